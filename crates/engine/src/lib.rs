@@ -1,0 +1,51 @@
+//! The two reasoners: an interpreter that runs any rulesheet, and a compiler from rules to circuits.
+//!
+//! This crate is internal to anygame and is not an interface: use the `anygame` crate.
+//! `docs/architecture.md` follows a rulesheet through these modules.
+
+mod background;
+mod budget;
+mod builtins;
+mod circuit;
+mod components;
+mod facts;
+mod game;
+mod ground;
+mod interpreter;
+mod kernel;
+mod logic;
+mod machine;
+mod netlist;
+mod perft;
+mod plan;
+mod program;
+pub mod random;
+mod tabling;
+mod terms;
+
+pub use budget::{Budget, NoCircuit};
+pub use game::{CircuitOptions, CircuitSummary, Game, Move, Role, State};
+pub use interpreter::{answer_query, apply_move};
+pub use kernel::Kernel;
+pub use machine::{Ending, Goals, JointMove, MAX_STEPS, Machine, Scores, Turn};
+pub use perft::perft;
+
+/// Runs a step of a recursion whose depth the rulesheet decides, on a new stack if need be.
+#[inline]
+pub fn deep<T>(step: impl FnOnce() -> T) -> T {
+    // The reserve covers the longest rule body, which runs without coming back here.
+    stacker::maybe_grow(512 << 10, 8 << 20, step)
+}
+
+/// Calls `visit` with the place of each set bit within `range`.
+#[inline]
+fn for_each_bit(words: &[u64], range: std::ops::Range<usize>, mut visit: impl FnMut(usize)) {
+    for (word, &bits) in words.iter().enumerate().take(range.end.div_ceil(64)).skip(range.start / 64) {
+        let mut bits = bits & u64::MAX << range.start.saturating_sub(64 * word);
+        bits &= u64::MAX >> (64 * word + 64).saturating_sub(range.end);
+        while bits != 0 {
+            visit(64 * word + bits.trailing_zeros() as usize);
+            bits &= bits - 1;
+        }
+    }
+}

@@ -15,8 +15,13 @@ fn classify(mut term: Term, source: &str) -> Result<Statement, Diagnostic> {
         None => (term, Vec::new()),
     };
     if let Some(inner) = body.iter().chain([&head]).flat_map(Term::subterms).find(|t| is_rule(t)) {
-        return Err(Diagnostic::error("nested-rule", source, inner.span, "a rule cannot stand inside another")
-            .with_help("a `)` is probably missing before it"));
+        return Err(Diagnostic::error(
+            "nested-rule",
+            source,
+            inner.span,
+            "a rule cannot stand inside another",
+        )
+        .with_help("a `)` is probably missing before it"));
     }
     match head.parts() {
         None | Some((names::NOT | names::OR | "distinct" | "true" | "does", [_, ..]) | (IMPLIED_BY, _)) => {
@@ -45,7 +50,8 @@ pub(crate) fn parse_expressions(source: &str) -> Result<Vec<Term>, Diagnostic> {
             '(' if open.len() == MAX_NESTING => return Err(Diagnostic::too_deep(source, here)),
             '(' => open.push((at, std::mem::take(&mut terms))),
             ')' => {
-                let unopened = || Diagnostic::error("stray-character", source, here, "this `)` closes nothing");
+                let unopened =
+                    || Diagnostic::error("stray-character", source, here, "this `)` closes nothing");
                 let (start, outer) = open.pop().ok_or_else(unopened)?;
                 let items = std::mem::replace(&mut terms, outer);
                 terms.push(compound(items, Span::new(start, end), source)?);
@@ -59,9 +65,12 @@ pub(crate) fn parse_expressions(source: &str) -> Result<Vec<Term>, Diagnostic> {
         at = end;
     }
     match open.first() {
-        Some(&(start, _)) => {
-            Err(Diagnostic::error("unclosed-bracket", source, Span::new(start, start + 1), "this `(` is not closed"))
-        }
+        Some(&(start, _)) => Err(Diagnostic::error(
+            "unclosed-bracket",
+            source,
+            Span::new(start, start + 1),
+            "this `(` is not closed",
+        )),
         None => Ok(terms),
     }
 }

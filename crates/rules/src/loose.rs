@@ -53,7 +53,11 @@ impl InfixReader<'_> {
         if self.eat('[') {
             let span = Span::new(self.at - 1, self.at);
             let cons = |tail, head| Term::compound(names::CONS, vec![head, tail], span);
-            return Ok(self.arguments(']', depth)?.into_iter().rev().fold(Term::symbol(names::NIL, span), cons));
+            return Ok(self
+                .arguments(']', depth)?
+                .into_iter()
+                .rev()
+                .fold(Term::symbol(names::NIL, span), cons));
         }
         let rest = &self.text[self.at..];
         let name = &rest[..rest.find(|c| is_blank(c) || "(),]".contains(c)).unwrap_or(rest.len())];

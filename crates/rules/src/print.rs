@@ -54,7 +54,12 @@ fn is_list(mut term: &Term) -> bool {
     term.parts() == Some((names::NIL, &[]))
 }
 
-fn write_bracketed<'a>(terms: impl IntoIterator<Item = &'a Term>, marks: [char; 2], lists: bool, text: &mut String) {
+fn write_bracketed<'a>(
+    terms: impl IntoIterator<Item = &'a Term>,
+    marks: [char; 2],
+    lists: bool,
+    text: &mut String,
+) {
     text.push(marks[0]);
     for (index, term) in terms.into_iter().enumerate() {
         if index > 0 {
@@ -78,11 +83,14 @@ enum Binding {
 fn formula(term: &Term, context: Binding) -> String {
     let (binding, text) = match term.parts() {
         Some((names::NOT, [inner])) => (Binding::Not, format!("~{}", formula(inner, Binding::Not))),
-        Some((names::AND, all @ [_, _, ..])) => (Binding::And, join(all, " & ", |t| formula(t, Binding::Not))),
-        Some((names::OR, any @ [_, _, ..])) => (Binding::Or, join(any, " | ", |t| formula(t, Binding::And))),
-        Some((names::TRANSITION, [condition, effect])) => {
-            (Binding::Arrow, format!("{} ==> {}", formula(condition, Binding::Or), formula(effect, Binding::Arrow)))
+        Some((names::AND, all @ [_, _, ..])) => {
+            (Binding::And, join(all, " & ", |t| formula(t, Binding::Not)))
         }
+        Some((names::OR, any @ [_, _, ..])) => (Binding::Or, join(any, " | ", |t| formula(t, Binding::And))),
+        Some((names::TRANSITION, [condition, effect])) => (
+            Binding::Arrow,
+            format!("{} ==> {}", formula(condition, Binding::Or), formula(effect, Binding::Arrow)),
+        ),
         _ => return infix(term, Dialect::Epilog),
     };
     if binding < context { format!("({text})") } else { text }
@@ -92,12 +100,16 @@ pub(crate) fn statement(statement: &Statement, dialect: Dialect) -> String {
     let plain = |term| infix(term, dialect);
     match (dialect, statement) {
         (Dialect::Kif, Statement::Rule { head, body }) if body.is_empty() => prefix(head),
-        (Dialect::Kif, Statement::Rule { head, body }) => format!("(<= {} {})", prefix(head), join(body, " ", prefix)),
+        (Dialect::Kif, Statement::Rule { head, body }) => {
+            format!("(<= {} {})", prefix(head), join(body, " ", prefix))
+        }
         (_, Statement::Rule { head, body }) if body.is_empty() => plain(head),
         (_, Statement::Rule { head, body }) => {
             format!("{} :- {}", plain(head), join(body, " & ", |term| formula(term, Binding::Not)))
         }
-        (_, Statement::Operation { head, effect }) => format!("{} :: {}", plain(head), formula(effect, Binding::Arrow)),
+        (_, Statement::Operation { head, effect }) => {
+            format!("{} :: {}", plain(head), formula(effect, Binding::Arrow))
+        }
         (_, Statement::Function { head, value }) => format!("{} := {}", plain(head), plain(value)),
         // Without operators, it cannot start with a `(` that would join it to the statement before.
         (_, Statement::Inert(term)) => plain(term),

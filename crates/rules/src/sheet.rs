@@ -45,7 +45,9 @@ pub enum Statement {
 impl Statement {
     pub fn head(&self) -> Option<&Term> {
         match self {
-            Self::Rule { head, .. } | Self::Operation { head, .. } | Self::Function { head, .. } => Some(head),
+            Self::Rule { head, .. } | Self::Operation { head, .. } | Self::Function { head, .. } => {
+                Some(head)
+            }
             Self::Inert(_) => None,
         }
     }

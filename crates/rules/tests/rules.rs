@@ -76,7 +76,10 @@ fn kif_ignores_case_and_allows_odd_symbols() {
 /// Token soup finds the corners of the grammar: whatever parses must print and parse back.
 #[test]
 fn whatever_parses_prints_back() {
-    let tokens = ["a", "b", "f(", "X", "_", "(", ")", ")", "[", "]", ",", "!", "~", "&", "|", "==>", ":-", "::", ":=", "-1.5"];
+    let tokens = [
+        "a", "b", "f(", "X", "_", "(", ")", ")", "[", "]", ",", "!", "~", "&", "|", "==>", ":-", "::", ":=",
+        "-1.5",
+    ];
     let mut seed = 1_u64;
     let mut below = |bound: usize| {
         seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);

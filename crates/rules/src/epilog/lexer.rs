@@ -54,7 +54,10 @@ fn scan(rest: &str) -> Option<(Kind, usize)> {
         b'a'..=b'z' | b'0'..=b'9' | b'.' | b'/' => Some((Kind::Symbol, word)),
         b'-' if bytes.get(1).is_some_and(u8::is_ascii_digit) => Some((Kind::Symbol, word)),
         b'"' => rest[1..].find('"').map(|close| (Kind::Symbol, close + 2)),
-        _ => PUNCTUATION.iter().find(|&&mark| rest.starts_with(mark)).map(|mark| (Kind::Punctuation, mark.len())),
+        _ => PUNCTUATION
+            .iter()
+            .find(|&&mark| rest.starts_with(mark))
+            .map(|mark| (Kind::Punctuation, mark.len())),
     }
 }
 
@@ -63,7 +66,8 @@ fn stray(source: &str, at: usize, found: char) -> Diagnostic {
     if found == '"' {
         return Diagnostic::error("unclosed-string", source, span, "this string has no closing `\"`");
     }
-    let shown = if found.is_ascii() { format!("`{found}`") } else { format!("`{found}` (U+{:04X})", found as u32) };
+    let shown =
+        if found.is_ascii() { format!("`{found}`") } else { format!("`{found}` (U+{:04X})", found as u32) };
     let error = Diagnostic::error("stray-character", source, span, format!("{shown} has no meaning here"));
     let help = match found {
         '_' => "a variable starts with a capital letter, or is a lone `_`",

@@ -75,7 +75,9 @@ impl<'a> Parser<'a> {
             } else {
                 self.next += 1;
                 match self.nested(|parser| parser.expression(level))? {
-                    body if functor == names::RULE && body.args_of(names::AND).is_some() => args.extend(body.args),
+                    body if functor == names::RULE && body.args_of(names::AND).is_some() => {
+                        args.extend(body.args)
+                    }
                     right => args.push(right),
                 }
             }

@@ -1,0 +1,58 @@
+//! Grounds a game on another thread, so that play can start on the interpreter meanwhile.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::time::Instant;
+
+use crate::budget::NoCircuit;
+use crate::game::{CircuitOptions, Game};
+
+#[derive(Default)]
+struct Progress {
+    outcome: Mutex<Option<Result<Game, NoCircuit>>>,
+    finished: Condvar,
+}
+
+pub struct Grounding {
+    progress: Arc<Progress>,
+    cancelled: Arc<AtomicBool>,
+}
+
+impl Drop for Grounding {
+    fn drop(&mut self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+}
+
+#[doc(hidden)]
+impl Game {
+    /// This game on the interpreter, while a thread builds its circuit. Dropping it stops that thread.
+    #[must_use]
+    pub fn grounding_in_background(&self, options: CircuitOptions) -> Self {
+        let progress = Arc::<Progress>::default();
+        let grounding =
+            Grounding { progress: Arc::clone(&progress), cancelled: Arc::clone(&options.budget.cancelled) };
+        let game = self.without_circuit();
+        std::thread::spawn(move || {
+            let attempt = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| game.compiled(&options)));
+            *progress.outcome.lock().unwrap_or_else(PoisonError::into_inner) =
+                Some(attempt.unwrap_or(Err(NoCircuit::Cancelled)));
+            progress.finished.notify_all();
+        });
+        Self { grounding: Some(Arc::new(grounding)), ..self.without_circuit() }
+    }
+
+    /// How the grounding in the background ended, if there is one and it ends by the deadline.
+    pub fn await_circuit(&self, deadline: Instant) -> Option<Result<Self, NoCircuit>> {
+        let progress = &self.grounding.as_ref()?.progress;
+        let outcome = progress.outcome.lock().ok()?;
+        let patience = deadline.saturating_duration_since(Instant::now());
+        progress.finished.wait_timeout_while(outcome, patience, |outcome| outcome.is_none()).ok()?.0.clone()
+    }
+
+    /// This game on the best engine that is ready by the deadline.
+    #[must_use]
+    pub fn fastest_by(&self, deadline: Instant) -> Self {
+        self.await_circuit(deadline).and_then(Result::ok).unwrap_or_else(|| self.clone())
+    }
+}

@@ -1,0 +1,226 @@
+//! Lays a seat's moves out in rows and columns.
+//!
+//! The move that a lane plays is then one row and one column, not one wire for each move. Rows and
+//! columns follow the moves' arguments, so sets such as "all moves of this piece" or "all moves to
+//! that square" are unions of a few rectangles.
+
+use rustc_hash::FxHashMap;
+
+use crate::logic::complement;
+use crate::netlist::arithmetic::width;
+use crate::netlist::{Netlist, Wire};
+use crate::terms::{TermId, Terms};
+
+/// With more varying arguments than this, only their prefixes are tried as rows.
+const MAX_FREE_ARGUMENTS: usize = 7;
+/// How many of the cheapest layouts are tried against the sets of moves that the rules use.
+const FINALISTS: usize = 6;
+/// Sets are sampled when comparing layouts.
+const MAX_TRIAL_SETS: usize = 200;
+
+/// Rows (or columns), each with its columns (or rows) that hold a move, in rising order.
+type Lines = Vec<Vec<u32>>;
+
+pub struct Grid {
+    /// The row and column of each move.
+    pub cells: Vec<[u32; 2]>,
+    /// By rows, then by columns.
+    lines: [Lines; 2],
+}
+
+/// The moves in some rows and some columns; `None` stands for all.
+type Rectangle = [Option<Vec<u32>>; 2];
+
+/// A term's functors and arities, and its symbols from left to right.
+fn flatten(term: TermId, terms: &Terms, shape: &mut Vec<(TermId, usize)>, symbols: &mut Vec<TermId>) {
+    match terms.args(term) {
+        [] => {
+            shape.push((TermId::NIL, 0));
+            symbols.push(term);
+        }
+        args => {
+            shape.push((terms.functor(term), args.len()));
+            args.iter().for_each(|&arg| crate::deep(|| flatten(arg, terms, shape, symbols)));
+        }
+    }
+}
+
+fn numbered<K: std::hash::Hash + Eq>(numbers: &mut FxHashMap<K, u32>, key: K) -> u32 {
+    let next = numbers.len() as u32;
+    *numbers.entry(key).or_insert(next)
+}
+
+impl Grid {
+    /// The cheapest layout for choosing among `moves` and for recognising the `sets` of them.
+    pub fn new(moves: &[TermId], sets: &[&[u32]], terms: &Terms) -> Self {
+        let mut shapes = FxHashMap::default();
+        let parts = |&action: &TermId| {
+            let (mut shape, mut symbols) = (Vec::new(), Vec::new());
+            flatten(action, terms, &mut shape, &mut symbols);
+            (numbered(&mut shapes, shape), symbols)
+        };
+        let parts: Vec<_> = moves.iter().map(parts).collect();
+        let longest = parts.iter().map(|(_, symbols)| symbols.len()).max().unwrap_or(0);
+        let varying: Vec<_> = (0..longest)
+            .filter(|&at| parts.iter().any(|(_, symbols)| symbols.get(at) != parts[0].1.get(at)))
+            .collect();
+        let in_rows: Vec<Vec<usize>> = match varying.len() {
+            count @ ..=MAX_FREE_ARGUMENTS => (0..1 << count)
+                .map(|mask: usize| {
+                    (0..count).filter(|bit| mask >> bit & 1 == 1).map(|bit| varying[bit]).collect()
+                })
+                .collect(),
+            count => (0..=count.min(64)).map(|length| varying[..length].to_vec()).collect(),
+        };
+        let by_arguments = in_rows.iter().map(|in_row| {
+            let (mut rows, mut columns) = (FxHashMap::default(), FxHashMap::default());
+            let cell = |(shape, symbols): &(u32, Vec<TermId>)| {
+                let side = |is_row| {
+                    (0..symbols.len())
+                        .filter(|at| in_row.contains(at) == is_row)
+                        .map(|at| symbols[at])
+                        .collect()
+                };
+                let [row, column]: [smallvec::SmallVec<[TermId; 6]>; 2] = [side(true), side(false)];
+                [numbered(&mut rows, (*shape, row)), numbered(&mut columns, column)]
+            };
+            parts.iter().map(cell).collect()
+        });
+        let count = moves.len() as u32;
+        let in_turn = [count, 2 * count.isqrt()]
+            .map(|length| (0..count).map(|at| [at / length, at % length]).collect());
+        let mut grids: Vec<_> = by_arguments.chain(in_turn).map(Self::of_cells).collect();
+        grids.sort_by_key(Self::choice_cost);
+        grids.truncate(FINALISTS);
+        let stride = sets.len().div_ceil(MAX_TRIAL_SETS).max(1);
+        let cost = |grid: &Self| {
+            let recognising: usize = sets.iter().step_by(stride).map(|set| cost(&grid.cover(set).0)).sum();
+            grid.choice_cost() + stride * recognising / 4
+        };
+        grids.into_iter().min_by_key(cost).unwrap_or_else(|| Self::of_cells(Vec::new()))
+    }
+
+    fn of_cells(cells: Vec<[u32; 2]>) -> Self {
+        let lines = [0, 1].map(|axis| {
+            let mut lines =
+                vec![Vec::new(); cells.iter().map(|cell| cell[axis] as usize + 1).max().unwrap_or(0)];
+            cells.iter().for_each(|cell| lines[cell[axis] as usize].push(cell[1 - axis]));
+            lines.iter_mut().for_each(|line| line.sort_unstable());
+            lines
+        });
+        Self { cells, lines }
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.lines[0].len()
+    }
+
+    pub fn column_count(&self) -> usize {
+        self.lines[1].len()
+    }
+
+    /// Roughly the instructions that choosing a move takes.
+    fn choice_cost(&self) -> usize {
+        let columns = 7 * self.column_count();
+        match self.row_count() {
+            0 | 1 => columns,
+            _ => {
+                columns
+                    + 3 * self.cells.len()
+                    + self.lines[0].iter().map(|row| 3 * width(row.len()) + 3).sum::<usize>()
+            }
+        }
+    }
+
+    /// Rectangles whose union is the set, or its complement if the flag is set.
+    fn cover(&self, set: &[u32]) -> (Vec<Rectangle>, bool) {
+        let mut covers = vec![(self.cover_along(set, 0), false), (self.cover_along(set, 1), false)];
+        if set.len() * 4 > self.cells.len() {
+            let others = complement(set, self.cells.len());
+            covers.extend([(self.cover_along(&others, 0), true), (self.cover_along(&others, 1), true)]);
+        }
+        covers.into_iter().min_by_key(|(rectangles, _)| cost(rectangles)).unwrap_or_default()
+    }
+
+    fn cover_along(&self, set: &[u32], axis: usize) -> Vec<Rectangle> {
+        let mut cells: Vec<_> = set
+            .iter()
+            .map(|&action| self.cells[action as usize])
+            .map(|cell| [cell[axis], cell[1 - axis]])
+            .collect();
+        cells.sort_unstable();
+        let whole = [0, 1].map(|side| {
+            let mut lines: Vec<_> = cells.iter().map(|cell| cell[side]).collect();
+            lines.sort_unstable();
+            let is_whole = |line: &&[u32]| line.len() == self.lines[axis ^ side][line[0] as usize].len();
+            lines.chunk_by(|a, b| a == b).filter(is_whole).map(|line| line[0]).collect::<Vec<_>>()
+        });
+        let is_covered = |cell: &[u32; 2]| [0, 1].map(|side| whole[side].binary_search(&cell[side]).is_ok());
+        // A short line that lies within whole lines of the other kind is not worth naming.
+        let [mut lines, mut acrosses] = whole.clone();
+        let sticks_out =
+            |cells: &[u32], others: &[u32]| cells.iter().any(|other| others.binary_search(other).is_err());
+        lines.retain(|&line| sticks_out(&self.lines[axis][line as usize], &acrosses));
+        acrosses.retain(|&across| sticks_out(&self.lines[1 - axis][across as usize], &lines));
+
+        // A rectangle may spread over cells that hold no move, but not over another move.
+        let fits = |line: u32, across: &u32| {
+            cells.binary_search(&[line, *across]).is_ok()
+                || self.lines[axis][line as usize].binary_search(across).is_err()
+        };
+        let mut partial: Vec<[Vec<u32>; 2]> = Vec::new();
+        for line in cells.chunk_by(|a, b| a[0] == b[0]) {
+            let needed: Vec<_> =
+                line.iter().filter(|cell| is_covered(cell) == [false; 2]).map(|cell| cell[1]).collect();
+            let line = line[0][0];
+            let can_join = |[lines, acrosses]: &&mut [Vec<u32>; 2]| {
+                acrosses.iter().all(|across| fits(line, across))
+                    && needed.iter().all(|across| {
+                        acrosses.contains(across) || lines.iter().all(|&other| fits(other, across))
+                    })
+            };
+            match partial.iter_mut().find(can_join) {
+                _ if needed.is_empty() => {}
+                Some([lines, acrosses]) => {
+                    lines.push(line);
+                    acrosses.extend(needed);
+                    acrosses.sort_unstable();
+                    acrosses.dedup();
+                }
+                None => partial.push([vec![line], needed]),
+            }
+        }
+        let all = [[Some(lines), None], [None, Some(acrosses)]]
+            .into_iter()
+            .chain(partial.into_iter().map(|sides| sides.map(Some)));
+        let upright = |[line, across]: Rectangle| if axis == 0 { [line, across] } else { [across, line] };
+        all.filter(|sides| sides.iter().flatten().all(|side| !side.is_empty())).map(upright).collect()
+    }
+
+    /// Whether the move in the `chosen` row and column is in `set`.
+    pub fn recognise(&self, net: &mut Netlist, set: &[u32], chosen: &[Vec<Wire>; 2]) -> Wire {
+        let (rectangles, is_complement) = self.cover(set);
+        let mut found = Wire::ZERO;
+        for rectangle in rectangles {
+            let [row, column] = [0, 1].map(|axis| {
+                let wires = &chosen[axis];
+                match &rectangle[axis] {
+                    None => Wire::ONE,
+                    // Exactly one line is chosen, so most of them is none of the rest.
+                    Some(lines) if lines.len() * 2 > wires.len() => {
+                        !net.any(complement(lines, wires.len()).iter().map(|&at| wires[at as usize]))
+                    }
+                    Some(lines) => net.any(lines.iter().map(|&at| wires[at as usize])),
+                }
+            });
+            let inside = net.and(row, column);
+            found = net.or(found, inside);
+        }
+        found.negated_if(is_complement)
+    }
+}
+
+/// In quarters of an instruction. Unions of lines count for little, as sets tend to share them.
+fn cost(rectangles: &[Rectangle]) -> usize {
+    rectangles.iter().map(|sides| sides.iter().flatten().map(|lines| 1 + lines.len()).sum::<usize>()).sum()
+}

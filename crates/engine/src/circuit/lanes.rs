@@ -1,0 +1,317 @@
+//! Drives 512 playouts at once, one in each bit of a vector.
+//!
+//! Every lane has its own start and plays the same number of playouts from it, one after another.
+//! A fixed quota, unlike a fixed time, does not favour short playouts.
+
+use std::time::Instant;
+
+use super::Circuit;
+use super::draw::LaneRandom;
+use super::playout_program::{ADVANCE, CHECK, SCORE};
+use super::wiring::FIRST_FACT;
+use crate::kernel::{Block, Memory, Task, Vector, transpose};
+use crate::netlist::arithmetic::width;
+use crate::random::Random;
+
+pub const LANES: usize = 512;
+/// The most playouts in a lane at one go, which keeps a lane's sums within a word.
+pub const MAX_ROUNDS: usize = 1 << 20;
+/// How often old refills are forgotten and the deadline is checked, in steps.
+const STEPS_BETWEEN_REVIEWS: usize = 256;
+
+/// A playout that left the circuit, and that the caller must finish.
+pub struct Escaped {
+    pub start: usize,
+    pub state: Vec<u64>,
+    pub steps: usize,
+}
+
+/// One thread's scratch space, and the results of its last batch.
+pub struct Lanes {
+    memory: Memory<8>,
+    starts: Memory<8>,
+    /// Role by role, the digits of each lane's sum of goal codes.
+    sums: Vec<Block>,
+    /// The digits of a counter that overflows when a lane has met its quota.
+    rounds: Vec<Block>,
+    /// The step at which some lanes started.
+    refills: Vec<(usize, Block)>,
+    pub escaped: Vec<Escaped>,
+    /// By start and role, the sum of the goals' codes. Escaped playouts add nothing.
+    pub codes: Vec<u64>,
+    pub steps: u64,
+    /// Whether the deadline cut the batch short, which voids it.
+    pub is_interrupted: bool,
+}
+
+impl Lanes {
+    pub fn new(circuit: &Circuit) -> Self {
+        let slot_count = circuit.phases.iter().map(|phase| phase.playout.code.slot_count).max().unwrap_or(0);
+        let (sums, rounds, refills, escaped, codes) = Default::default();
+        let (memory, starts) = (Memory::new(slot_count), Memory::new(64 * circuit.words));
+        Self { memory, starts, sums, rounds, refills, escaped, codes, steps: 0, is_interrupted: false }
+    }
+}
+
+pub struct Batch<'a> {
+    pub circuit: &'a Circuit,
+    pub lanes: &'a mut Lanes,
+    /// States and their phases. Each fills `copies` lanes in a row.
+    pub starts: &'a [(&'a [u64], usize)],
+    pub copies: usize,
+    pub rounds: usize,
+    /// Playouts end after this many steps.
+    pub limit: usize,
+    pub deadline: Option<Instant>,
+    pub random: &'a mut Random,
+}
+
+impl Task for Batch<'_> {
+    #[inline(always)]
+    fn run<V: Vector>(mut self) {
+        let Circuit { phases, slots, refill_at, .. } = self.circuit;
+        let mut random = LaneRandom::<V>::new(self.random);
+        let (in_phase, zero) = (self.prepare::<V>(), V::from(0));
+        // A lane with playouts left is in just one of these.
+        let (mut waiting, mut live, mut finished) = (zero, zero, zero);
+        for lanes in &in_phase {
+            waiting = waiting | V::load(lanes);
+        }
+        let mut threshold = 0;
+        // After the lanes have drained, each phase in turn starts all that it has.
+        let mut opening = 0;
+        let (mut step, mut next_review) = (0, 0);
+        let mut phase = self.starts[0].1;
+        loop {
+            let is_drained = !live.any();
+            opening = if is_drained { phases.len() } else { opening.max(1) - 1 };
+            let startable = V::load(&in_phase[phase]);
+            if opening > 0 || (refill_at.is_some() && ((waiting | finished) & startable).count() >= threshold)
+            {
+                waiting = waiting | self.harvest(finished);
+                finished = zero;
+                if is_drained && !waiting.any() {
+                    break;
+                }
+                threshold = 1 + refill_at.unwrap_or(0) * (live | waiting).count() / LANES as u32;
+                self.refill(waiting & startable, step);
+                (live, waiting) = (live | (waiting & startable), waiting & !startable);
+            }
+            let program = &phases[phase].playout;
+            phase = if phase + 1 == phases.len() { 0 } else { phase + 1 };
+            if !live.any() {
+                continue;
+            }
+            let mut done = zero;
+            if step >= next_review {
+                let overdue;
+                (overdue, next_review) = self.lanes.review(live.block(), step, self.limit);
+                done = V::load(&overdue);
+                self.lanes.is_interrupted =
+                    step > 0 && self.deadline.is_some_and(|deadline| Instant::now() > deadline);
+                if self.lanes.is_interrupted {
+                    return;
+                }
+            }
+
+            let memory = self.lanes.memory.slots();
+            program.code.run(CHECK, memory);
+            let mut escaping = V::load(&memory[slots.escape]) & live;
+            done = (done | V::load(&memory[slots.over])) & live & !escaping;
+            if done.any() {
+                memory[slots.done] = done.block();
+                program.code.run(SCORE, memory);
+                escaping = escaping | (V::load(&memory[slots.goal_escape]) & done);
+            }
+            if escaping.any() {
+                self.escape(escaping.block(), step);
+            }
+            (live, finished) = (live & !(done | escaping), finished | done | escaping);
+            if live.any() {
+                self.lanes.steps += u64::from(live.count());
+                let memory = self.lanes.memory.slots();
+                for draw in &program.draws {
+                    let (last, index) = memory[draw.last.start..draw.index.end].split_at_mut(draw.last.len());
+                    random.draw(last, live, index);
+                }
+                program.code.run(ADVANCE, memory);
+            }
+            step += 1;
+        }
+        self.add_up::<V>();
+    }
+}
+
+impl Batch<'_> {
+    fn sum_width(&self) -> usize {
+        self.circuit.scale.width + width(self.rounds - 1)
+    }
+
+    /// Loads the starts and clears the results. Returns the lanes that start in each phase.
+    #[inline(always)]
+    fn prepare<V: Vector>(&mut self) -> Vec<Block> {
+        let mut in_phase = vec![Block::default(); self.circuit.phases.len()];
+        for (start, &(_, phase)) in self.starts.iter().enumerate() {
+            set_lanes(&mut in_phase[phase], start * self.copies, self.copies);
+        }
+        for (word, planes) in self.lanes.starts.slots().chunks_exact_mut(64).enumerate() {
+            let mut by_lane = [0; LANES];
+            for (lanes, (state, _)) in by_lane.chunks_mut(self.copies).zip(self.starts) {
+                lanes.fill(state[word]);
+            }
+            let mut rows = [V::from(0); 64];
+            for (bit, row) in rows.iter_mut().enumerate() {
+                *row = V::load(&std::array::from_fn(|part| by_lane[64 * part + bit]));
+            }
+            transpose(&mut rows);
+            for (plane, row) in planes.iter_mut().zip(rows) {
+                *plane = row.block();
+            }
+        }
+        let sum_count = self.circuit.roles * self.sum_width();
+        let lanes = &mut *self.lanes;
+        lanes.memory.slots()[self.circuit.slots.results.clone()].fill(Block::default());
+        lanes.sums.clear();
+        lanes.sums.resize(sum_count, Block::default());
+        let count_from = self.rounds.wrapping_neg();
+        lanes.rounds.clear();
+        lanes.rounds.extend(
+            (0..width(self.rounds - 1)).map(|place| [(count_from as u64 >> place & 1).wrapping_neg(); 8]),
+        );
+        lanes.refills.clear();
+        lanes.escaped.clear();
+        (lanes.steps, lanes.is_interrupted) = (0, false);
+        in_phase
+    }
+
+    #[inline(always)]
+    fn refill<V: Vector>(&mut self, starting: V, step: usize) {
+        if starting.any() {
+            let facts = &mut self.lanes.memory.slots()[FIRST_FACT..][..self.circuit.facts.len()];
+            for (fact, start) in facts.iter_mut().zip(self.lanes.starts.slots()) {
+                *fact = ((V::load(start) & starting) | (V::load(fact) & !starting)).block();
+            }
+            self.lanes.refills.push((step, starting.block()));
+        }
+    }
+
+    /// Adds the results of the finished lanes to their sums. Returns those with playouts left.
+    #[inline(always)]
+    fn harvest<V: Vector>(&mut self, finished: V) -> V {
+        let (code_width, sum_width) = (self.circuit.scale.width, self.sum_width());
+        if code_width > 0 && finished.any() {
+            let results = &mut self.lanes.memory.slots()[self.circuit.slots.results.clone()];
+            for (code, sum) in
+                results.chunks_exact_mut(code_width).zip(self.lanes.sums.chunks_exact_mut(sum_width))
+            {
+                let (low, high) = sum.split_at_mut(code_width);
+                let mut carry = V::from(0);
+                for (digit, total) in code.iter_mut().zip(low) {
+                    let (a, b) = (V::load(&std::mem::take(digit)), V::load(total));
+                    *total = (a ^ b ^ carry).block();
+                    carry = (a & b) | (carry & (a | b));
+                }
+                increment(high, carry);
+            }
+        }
+        finished & !increment(&mut self.lanes.rounds, finished)
+    }
+
+    #[cold]
+    fn escape(&mut self, escaping: Block, step: usize) {
+        for lane in (0..LANES).filter(|&lane| has_lane(&escaping, lane)) {
+            let mut state = vec![0; self.circuit.words];
+            for (fact, plane) in
+                self.lanes.memory.slots()[FIRST_FACT..][..self.circuit.facts.len()].iter().enumerate()
+            {
+                state[fact / 64] |= u64::from(has_lane(plane, lane)) << (fact % 64);
+            }
+            let started = self
+                .lanes
+                .refills
+                .iter()
+                .rfind(|(_, lanes)| has_lane(lanes, lane))
+                .map_or(step, |refill| refill.0);
+            self.lanes.escaped.push(Escaped { start: lane / self.copies, state, steps: step - started });
+        }
+    }
+
+    #[inline(always)]
+    fn add_up<V: Vector>(&mut self) {
+        let (roles, sum_width) = (self.circuit.roles, self.sum_width());
+        let Lanes { codes, sums, .. } = &mut *self.lanes;
+        codes.clear();
+        codes.resize(self.starts.len() * roles, 0);
+        if sum_width == 0 {
+            return;
+        }
+        // One transposition puts several roles' sums side by side in a word for each lane.
+        let roles_in_word = 64 / sum_width;
+        for (group, digits) in sums.chunks(roles_in_word * sum_width).enumerate() {
+            let mut rows = [V::from(0); 64];
+            for (row, digit) in rows.iter_mut().zip(digits) {
+                *row = V::load(digit);
+            }
+            transpose(&mut rows);
+            let mut by_lane = [0; LANES];
+            for (bit, row) in rows.into_iter().enumerate() {
+                for (part, word) in row.block().into_iter().enumerate() {
+                    by_lane[64 * part + bit] = word;
+                }
+            }
+            for role in 0..digits.len() / sum_width {
+                let sum = |word: &u64| word >> (role * sum_width) & ((1 << sum_width) - 1);
+                for (codes, lanes) in codes.chunks_exact_mut(roles).zip(by_lane.chunks_exact(self.copies)) {
+                    codes[group * roles_in_word + role] = lanes.iter().map(sum).sum();
+                }
+            }
+        }
+    }
+}
+
+impl Lanes {
+    /// The live lanes that have reached the limit, and the step at which to look again.
+    #[inline(never)]
+    fn review(&mut self, mut unseen: Block, step: usize, limit: usize) -> (Block, usize) {
+        let (mut overdue, mut next_review) =
+            (Block::default(), step + STEPS_BETWEEN_REVIEWS.min(limit.max(1)));
+        // A live lane began at the latest refill that had it.
+        for (started, lanes) in self.refills.iter_mut().rev() {
+            for word in 0..8 {
+                lanes[word] &= unseen[word];
+                unseen[word] &= !lanes[word];
+                if step - *started >= limit {
+                    overdue[word] |= lanes[word];
+                } else if lanes[word] != 0 {
+                    next_review = next_review.min(*started + limit);
+                }
+            }
+        }
+        self.refills.retain(|(_, lanes)| *lanes != Block::default());
+        (overdue, next_review)
+    }
+}
+
+/// Adds 1 to a number in the given lanes, and returns those in which it overflows.
+#[inline(always)]
+fn increment<V: Vector>(digits: &mut [Block], mut carry: V) -> V {
+    for digit in digits {
+        let old = V::load(digit);
+        *digit = (old ^ carry).block();
+        carry = carry & old;
+    }
+    carry
+}
+
+fn has_lane(block: &Block, lane: usize) -> bool {
+    block[lane / 64] >> (lane % 64) & 1 == 1
+}
+
+#[inline(always)]
+fn set_lanes(block: &mut Block, mut first: usize, mut count: usize) {
+    while count > 0 {
+        let here = count.min(64 - first % 64);
+        block[first / 64] |= u64::MAX >> (64 - here) << (first % 64);
+        (first, count) = (first + here, count - here);
+    }
+}

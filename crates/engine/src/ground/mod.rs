@@ -1,0 +1,205 @@
+//! Turns a game's rules into Boolean logic over its possible facts and moves.
+
+mod bounds;
+mod conditions;
+mod evaluator;
+mod samples;
+mod universe;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use bounds::Bounds;
+use evaluator::{Evaluator, Grounded};
+pub use universe::Universe;
+
+use crate::budget::{Meter, NoCircuit};
+use crate::interpreter::{Definition, Interpreter, goal_value};
+use crate::logic::{Graph, Lit, Logic, Outputs};
+use crate::plan::{GameProcedures, Order, Planner, ProcedureId};
+use crate::terms::{TermId, Terms};
+
+/// Goals that take more rows than this are left to the interpreter, at the end of each playout.
+const MAX_GOAL_WORK: usize = 5_000_000;
+const MAX_GATES: usize = 2_000_000;
+
+pub struct GroundGame {
+    pub universe: Universe,
+    pub logic: Logic,
+    /// The true facts of each state of some random matches.
+    pub samples: Vec<Vec<Vec<usize>>>,
+    pub terms: Terms,
+}
+
+pub fn ground(definition: &Arc<Definition>, meter: &Meter<'_>) -> Grounded<GroundGame> {
+    let mut interpreter = Interpreter::new(Arc::clone(definition), definition.terms.clone());
+    interpreter.set_deadline(Some(meter.deadline));
+    let program = definition.program();
+    let invents_symbols = program.invents_symbols();
+    let declared =
+        if invents_symbols { interpreter.declared_facts().unwrap_or_default() } else { Vec::new() };
+    let samples = samples::sample(definition, &mut interpreter);
+    let mut sampled: Vec<_> = samples.iter().flatten().flatten().copied().collect();
+    let mut seen = rustc_hash::FxHashSet::default();
+    sampled.retain(|&fact| seen.insert(fact));
+    let terms = interpreter.terms().clone();
+    drop(interpreter);
+
+    let bounds = Bounds::new(&declared, &sampled, invents_symbols, definition.terms.len(), &terms);
+    let mut planner = Planner::new(program, &terms, Order::Compact);
+    let procedures = planner.game(&definition.predicates)?;
+    let plans = planner.finish();
+    let on_state =
+        [procedures.legal, procedures.terminal].into_iter().chain(procedures.goals.iter().copied());
+    if on_state.into_iter().any(|id| plans.procedures[id.0].reads.has_moves()) {
+        return Err(NoCircuit::Unsupported("`legal`, `terminal` or `goal` that depends on `does`"));
+    }
+    let mut evaluator = Evaluator::new(program, &plans, terms, meter);
+    let universe = universe::discover(&mut evaluator, &procedures, &definition.seats, &sampled, &bounds)?;
+
+    let numbers: FxHashMap<_, _> = universe.facts.iter().copied().zip(0..).collect();
+    let (logic, terms) = Gates::new(evaluator, definition, &universe).build(&procedures)?;
+    let logic = logic.unrolled(meter)?;
+    if logic.size() > MAX_GATES {
+        return Err(NoCircuit::TooLarge("gates"));
+    }
+    let numbered = |facts: &Vec<TermId>| facts.iter().map(|fact| numbers[fact]).collect();
+    let samples = samples.iter().map(|states| states.iter().map(numbered).collect()).collect();
+    Ok(GroundGame { universe, logic, samples, terms })
+}
+
+/// Asks the game's questions of all states at once, and wires the answers into outputs.
+struct Gates<'a> {
+    evaluator: Evaluator<'a>,
+    definition: &'a Definition,
+    universe: &'a Universe,
+}
+
+impl<'a> Gates<'a> {
+    fn new(mut evaluator: Evaluator<'a>, definition: &'a Definition, universe: &'a Universe) -> Self {
+        let mut graph = Graph::new(universe.moves.iter().map(Vec::len).collect());
+        let mut leaves: Vec<_> =
+            universe.facts.iter().zip(0..).map(|(&fact, number)| (fact, graph.fact(number))).collect();
+        for (seat, moves) in universe.moves.iter().enumerate() {
+            for (&action, number) in moves.iter().zip(0..) {
+                leaves.push((
+                    evaluator.does(definition.seats[seat], action),
+                    graph.moves(seat as u32, vec![number]),
+                ));
+            }
+        }
+        evaluator.start_building(graph, leaves);
+        Self { evaluator, definition, universe }
+    }
+
+    fn graph(&mut self) -> &mut Graph {
+        self.evaluator.algebra.graph.as_mut().expect("building has started")
+    }
+
+    /// The answers of a procedure with at most one output.
+    fn answers(&mut self, procedure: ProcedureId, inputs: &[TermId]) -> Grounded<Vec<(TermId, Lit)>> {
+        let rows = self.evaluator.ask(procedure, inputs)?;
+        let algebra = &mut self.evaluator.algebra;
+        Ok(rows
+            .iter()
+            .map(|(values, when)| (values.first().copied().unwrap_or_default(), algebra.lit(when)))
+            .collect())
+    }
+
+    /// For each of `wanted`, whether any of the procedures gives it.
+    fn each(
+        &mut self,
+        wanted: &[TermId],
+        procedures: &[ProcedureId],
+        inputs: &[TermId],
+    ) -> Grounded<Vec<Lit>> {
+        let mut ways: FxHashMap<TermId, Vec<Lit>> = FxHashMap::default();
+        for &procedure in procedures {
+            self.answers(procedure, inputs)?
+                .into_iter()
+                .for_each(|(term, lit)| ways.entry(term).or_default().push(lit));
+        }
+        Ok(wanted.iter().map(|term| self.graph().or(ways.remove(term).unwrap_or_default())).collect())
+    }
+
+    fn build(mut self, procedures: &GameProcedures) -> Grounded<(Logic, Terms)> {
+        let (definition, universe) = (self.definition, self.universe);
+        let mut legal = Vec::new();
+        for (&seat, moves) in definition.seats.iter().zip(&universe.moves) {
+            legal.push(self.each(moves, &[procedures.legal], &[seat])?);
+        }
+        let terminal = self.answers(procedures.terminal, &[])?.first().map_or(Lit::FALSE, |&(_, lit)| lit);
+        let beyond_bounds = universe.within_bounds..universe.facts.len();
+        let mut escapes: Vec<_> = beyond_bounds.map(|fact| self.graph().fact(fact)).collect();
+        let mut control = Vec::new();
+        let mut next = self.each(&universe.facts, &procedures.additions, &[])?;
+        if let Some(procedure) = procedures.control {
+            control = self.each(&definition.roles, &[procedure], &[])?;
+            // Which of several answers is the first is the interpreter's to say.
+            let movers = self.answers(procedure, &[])?;
+            escapes.push(self.graph().several(movers.into_iter().map(|(_, lit)| lit)));
+            let deleted = self.each(&universe.facts, &procedures.deletions, &[])?;
+            let graph = self.graph();
+            for fact in 0..universe.within_bounds {
+                let holds = graph.fact(fact);
+                let stays = graph.and([holds, !deleted[fact]]);
+                next[fact] = graph.or([next[fact], stays]);
+            }
+        }
+        self.evaluator.limit_work(MAX_GOAL_WORK);
+        let (goals, goal_escape) = match self.goals(&procedures.goals) {
+            Err(NoCircuit::TooLarge(_) | NoCircuit::Unsupported(_) | NoCircuit::Rules(_)) => {
+                (vec![Vec::new(); definition.roles.len()], Lit::TRUE)
+            }
+            other => other?,
+        };
+        let outputs =
+            Outputs { terminal, escape: self.graph().or(escapes), goal_escape, control, legal, goals, next };
+        let empty = Graph::new(Vec::new());
+        Ok((Logic { graph: std::mem::replace(self.graph(), empty), outputs }, self.evaluator.terms))
+    }
+
+    fn goals(&mut self, cases: &[ProcedureId]) -> Grounded<(Vec<Vec<(f64, Lit)>>, Lit)> {
+        let mut unclear = Vec::new();
+        let mut goals = Vec::new();
+        for &role in &self.definition.roles {
+            // The first rank with an answer decides: Epilog ranks by rule, and KIF by value.
+            let mut ranks = Vec::new();
+            for &case in cases {
+                let answers = self.answers(case, &[role])?.into_iter();
+                ranks.push(
+                    answers
+                        .map(|(value, lit)| (goal_value(value, &self.evaluator.terms), lit))
+                        .collect::<Vec<_>>(),
+                );
+            }
+            if !self.definition.is_epilog() {
+                ranks = by_value(ranks.concat(), self.graph()).into_iter().map(|only| vec![only]).collect();
+            }
+            let graph = self.graph();
+            let mut undecided = Lit::TRUE;
+            let mut values = Vec::new();
+            for rank in ranks {
+                let lits = || rank.iter().map(|&(_, lit)| lit);
+                let several = graph.several(lits());
+                unclear.push(graph.and([undecided, several]));
+                values.extend(rank.iter().map(|&(value, lit)| (value, graph.and([undecided, lit]))));
+                let any = graph.or(lits());
+                undecided = graph.and([undecided, !any]);
+            }
+            values.retain(|&(value, _)| value != 0.0);
+            goals.push(by_value(values, graph));
+        }
+        Ok((goals, self.graph().or(unclear)))
+    }
+}
+
+/// Each value once, in rising order.
+fn by_value(mut values: Vec<(f64, Lit)>, graph: &mut Graph) -> Vec<(f64, Lit)> {
+    values.sort_by(|a, b| a.0.total_cmp(&b.0));
+    values
+        .chunk_by(|a, b| a.0 == b.0)
+        .map(|equal| (equal[0].0, graph.or(equal.iter().map(|each| each.1))))
+        .collect()
+}

@@ -1,0 +1,83 @@
+//! One-off questions to a rulesheet that need not be a whole game.
+
+use std::sync::Arc;
+
+use anygame_rules::{Diagnostic, Dialect, Rules, Term};
+
+use super::solver::{Code, Solver};
+use crate::plan::{Order, Planner};
+use crate::program::{Builder, PredicateId, Program};
+use crate::terms::{TermId, Terms};
+
+/// The distinct instances of `query` that hold in `state`, as sorted text.
+pub fn answer_query(rules: &Rules, query: &Term, state: &[Term]) -> Result<Vec<String>, Diagnostic> {
+    let mut terms = Terms::new(rules.dialect());
+    let mut builder = Builder::new(rules, &mut terms)?;
+    let predicate = builder.query(query)?;
+    let program = builder.finish();
+    let facts = intern_all(&mut terms, state);
+    let ([answers], terms) = solve(program, terms, &facts, &[], [&[predicate]])?;
+    Ok(sorted_text(&answers, &terms))
+}
+
+/// The facts of the state after `moves`, one for each role that acts, as sorted text. Legality is
+/// not checked.
+pub fn apply_move(rules: &Rules, moves: &[Term], state: &[Term]) -> Result<Vec<String>, Diagnostic> {
+    let is_kif = rules.dialect() == Dialect::Kif;
+    let mut terms = Terms::new(rules.dialect());
+    let seats = match is_kif {
+        true => {
+            let definition = super::Definition::new(rules)?;
+            terms = definition.terms;
+            definition.seats
+        }
+        false => vec![TermId::NIL],
+    };
+    if moves.len() != seats.len() {
+        let message = format!("a step of this game takes {} move(s), not {}", seats.len(), moves.len());
+        return Err(rules.error("wrong-arity", anygame_rules::Span::default(), message));
+    }
+    let mut builder = Builder::new(rules, &mut terms)?;
+    let effects = builder.game()?.effects;
+    let program = builder.finish();
+    let mut facts = intern_all(&mut terms, state);
+    let moves: Vec<_> =
+        seats.into_iter().zip(moves.iter().filter_map(|action| terms.intern(action))).collect();
+    let ([added, deleted], terms) =
+        solve(program, terms, &facts, &moves, [&effects.additions, &effects.deletions])?;
+    facts.retain(|fact| !is_kif && !deleted.contains(fact));
+    Ok(sorted_text(&[facts, added].concat(), &terms))
+}
+
+/// The answers to each group of one-argument predicates.
+fn solve<const GROUPS: usize>(
+    program: Program,
+    terms: Terms,
+    facts: &[TermId],
+    moves: &[(TermId, TermId)],
+    groups: [&[PredicateId]; GROUPS],
+) -> Result<([Vec<TermId>; GROUPS], Terms), Diagnostic> {
+    let mut planner = Planner::new(&program, &terms, Order::Written);
+    let procedures = groups.iter().map(|group| planner.entries(group, 0)).collect::<Result<Vec<_>, _>>()?;
+    let code = Arc::new(Code { plans: planner.finish(), program });
+    let mut solver = Solver::new(Arc::clone(&code), terms);
+    solver.set_state(facts);
+    solver.set_moves(moves.iter().copied());
+    let mut answers = [const { Vec::new() }; GROUPS];
+    for (group, found) in procedures.iter().zip(&mut answers) {
+        solver.gather(&code, group, found)?;
+    }
+    Ok((answers, solver.terms))
+}
+
+fn intern_all(terms: &mut Terms, written: &[Term]) -> Vec<TermId> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    written.iter().filter_map(|term| terms.intern(term)).filter(|&id| seen.insert(id)).collect()
+}
+
+fn sorted_text(ids: &[TermId], terms: &Terms) -> Vec<String> {
+    let mut texts: Vec<_> = ids.iter().map(|&id| terms.text(id)).collect();
+    texts.sort();
+    texts.dedup();
+    texts
+}

@@ -1,0 +1,188 @@
+//! 512 lanes as one value, for the work between a program's sections.
+
+use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Shl, Shr};
+
+/// One bit for each of 512 lanes. Lane `n` is bit `n % 64` of word `n / 64`.
+pub type Block = [u64; 8];
+
+/// Independent 64-bit words.
+pub trait Words:
+    Copy
+    + From<u64>
+    + BitAnd<Output = Self>
+    + BitXor<Output = Self>
+    + Shl<u32, Output = Self>
+    + Shr<u32, Output = Self>
+{
+}
+
+impl Words for u64 {}
+
+/// A [`Block`] in registers.
+pub trait Vector: Words + BitOr<Output = Self> + Not<Output = Self> + Add<Output = Self> {
+    fn load(block: &Block) -> Self;
+    fn block(self) -> Block;
+    fn any(self) -> bool;
+
+    #[inline(always)]
+    fn rotate(self, bits: u32) -> Self {
+        if bits == 0 { self } else { self << bits | self >> (64 - bits) }
+    }
+
+    #[inline(always)]
+    fn count(self) -> u32 {
+        let mut count = 0;
+        for word in self.block() {
+            count += word.count_ones();
+        }
+        count
+    }
+}
+
+/// Work that is compiled once for each kernel's instructions. All that `run` calls with a vector
+/// must be `#[inline(always)]` and no closure, or it is compiled without them and runs slowly.
+pub trait Task {
+    fn run<V: Vector>(self);
+}
+
+/// Transposes the 64×64 matrix of bits that each word's place in the rows makes.
+#[inline(always)]
+pub fn transpose<W: Words>(rows: &mut [W; 64]) {
+    swap_corners::<W, 32>(rows);
+    swap_corners::<W, 16>(rows);
+    swap_corners::<W, 8>(rows);
+    swap_corners::<W, 4>(rows);
+    swap_corners::<W, 2>(rows);
+    swap_corners::<W, 1>(rows);
+}
+
+#[inline(always)]
+fn swap_corners<W: Words, const SIDE: usize>(rows: &mut [W; 64]) {
+    let low_halves = W::from(u64::MAX / ((1 << SIDE) + 1));
+    for square in rows.chunks_exact_mut(2 * SIDE) {
+        for row in 0..SIDE {
+            let difference = ((square[row] >> SIDE as u32) ^ square[row + SIDE]) & low_halves;
+            square[row] = square[row] ^ (difference << SIDE as u32);
+            square[row + SIDE] = square[row + SIDE] ^ difference;
+        }
+    }
+}
+
+/// Defines a vector made of `$count` parts, from the operations on one part.
+macro_rules! vector {
+    ($name:ident: [$part:ty; $count:literal], splat $splat:expr, any $any:expr,
+     $($operator:ident $method:ident $right:ident $apply:expr),*) => {
+        #[derive(Clone, Copy)]
+        pub(super) struct $name([$part; $count]);
+
+        impl Words for $name {}
+
+        impl Vector for $name {
+            #[inline(always)]
+            fn load(block: &Block) -> Self {
+                // SAFETY: both are 64 bytes, and any bits are valid in either.
+                unsafe { std::mem::transmute::<Block, Self>(*block) }
+            }
+
+            #[inline(always)]
+            fn block(self) -> Block {
+                // SAFETY: as above.
+                unsafe { std::mem::transmute::<Self, Block>(self) }
+            }
+
+            #[inline(always)]
+            fn any(self) -> bool {
+                $any(self.0)
+            }
+        }
+
+        impl From<u64> for $name {
+            #[inline(always)]
+            fn from(word: u64) -> Self {
+                Self([$splat(word); $count])
+            }
+        }
+
+        impl Not for $name {
+            type Output = Self;
+
+            #[inline(always)]
+            fn not(self) -> Self {
+                self ^ Self::from(!0)
+            }
+        }
+
+        $(impl $operator<$right> for $name {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(mut self, right: $right) -> Self {
+                let right = Self::from(vector!(@operand $right right));
+                for part in 0..$count {
+                    // SAFETY: only `Kernel::run` makes these vectors, once it has seen the instructions.
+                    #[allow(unused_unsafe)]
+                    let result = unsafe { $apply(self.0[part], right.0[part]) };
+                    self.0[part] = result;
+                }
+                self
+            }
+        })*
+    };
+    (@operand u32 $value:ident) => { u64::from($value) };
+    (@operand $other:ident $value:ident) => { $value };
+}
+
+#[inline(always)]
+fn any_word(words: Block) -> bool {
+    words.into_iter().fold(0, BitOr::bitor) != 0
+}
+
+vector!(Portable: [u64; 8], splat std::convert::identity, any any_word,
+    BitAnd bitand Portable BitAnd::bitand, BitOr bitor Portable BitOr::bitor, BitXor bitxor Portable BitXor::bitxor,
+    Add add Portable u64::wrapping_add, Shl shl u32 Shl::shl, Shr shr u32 Shr::shr);
+
+#[cfg(target_arch = "x86_64")]
+pub(super) mod x86 {
+    use std::arch::x86_64::*;
+
+    use super::*;
+
+    // SAFETY, for these four: as in the macro.
+    #[inline(always)]
+    fn splat_256(word: u64) -> __m256i {
+        unsafe { _mm256_set1_epi64x(word as i64) }
+    }
+
+    #[inline(always)]
+    fn any_256([low, high]: [__m256i; 2]) -> bool {
+        unsafe { _mm256_testz_si256(_mm256_or_si256(low, high), splat_256(!0)) == 0 }
+    }
+
+    #[inline(always)]
+    fn splat_512(word: u64) -> __m512i {
+        unsafe { _mm512_set1_epi64(word as i64) }
+    }
+
+    #[inline(always)]
+    fn any_512([all]: [__m512i; 1]) -> bool {
+        unsafe { _mm512_test_epi64_mask(all, all) != 0 }
+    }
+
+    vector!(Avx2: [__m256i; 2], splat splat_256, any any_256,
+        BitAnd bitand Avx2 _mm256_and_si256, BitOr bitor Avx2 _mm256_or_si256, BitXor bitxor Avx2 _mm256_xor_si256,
+        Add add Avx2 _mm256_add_epi64, Shl shl u32 _mm256_sllv_epi64, Shr shr u32 _mm256_srlv_epi64);
+
+    vector!(Avx512: [__m512i; 1], splat splat_512, any any_512,
+        BitAnd bitand Avx512 _mm512_and_si512, BitOr bitor Avx512 _mm512_or_si512, BitXor bitxor Avx512 _mm512_xor_si512,
+        Add add Avx512 _mm512_add_epi64, Shl shl u32 _mm512_sllv_epi64, Shr shr u32 _mm512_srlv_epi64);
+
+    #[target_feature(enable = "avx2,popcnt")]
+    pub fn run_avx2(task: impl Task) {
+        task.run::<Avx2>();
+    }
+
+    #[target_feature(enable = "avx512f,avx512vl,popcnt")]
+    pub fn run_avx512(task: impl Task) {
+        task.run::<Avx512>();
+    }
+}

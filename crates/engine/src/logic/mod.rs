@@ -1,0 +1,128 @@
+//! A ground game as Boolean logic, and the passes that shrink it.
+
+mod cycles;
+mod factor;
+mod graph;
+mod phases;
+mod share;
+
+pub use graph::{Graph, Lit, Node, complement};
+pub use phases::Phase;
+
+use crate::budget::{Meter, NoCircuit};
+
+#[derive(Clone)]
+pub struct Outputs {
+    pub terminal: Lit,
+    /// The circuit is not valid for this state, and the interpreter must take it.
+    pub escape: Lit,
+    /// Likewise, for the goals alone.
+    pub goal_escape: Lit,
+    /// For each role, whether it fills Epilog's one seat. Empty for KIF.
+    pub control: Vec<Lit>,
+    /// By seat and move.
+    pub legal: Vec<Vec<Lit>>,
+    /// For each role, its values other than 0. At most one holds.
+    pub goals: Vec<Vec<(f64, Lit)>>,
+    /// By fact.
+    pub next: Vec<Lit>,
+}
+
+impl Outputs {
+    fn lits_mut(&mut self) -> impl Iterator<Item = &mut Lit> {
+        let goals = self.goals.iter_mut().flatten().map(|(_, lit)| lit);
+        let flags = [&mut self.terminal, &mut self.escape, &mut self.goal_escape].into_iter();
+        flags
+            .chain(&mut self.control)
+            .chain(self.legal.iter_mut().flatten())
+            .chain(goals)
+            .chain(&mut self.next)
+    }
+
+    pub fn lits(&self) -> Vec<Lit> {
+        self.clone().lits_mut().map(|lit| *lit).collect()
+    }
+
+    fn map(&self, mut replace: impl FnMut(Lit) -> Lit) -> Self {
+        let mut mapped = self.clone();
+        mapped.lits_mut().for_each(|lit| *lit = replace(*lit));
+        mapped
+    }
+}
+
+#[derive(Clone)]
+pub struct Logic {
+    pub graph: Graph,
+    pub outputs: Outputs,
+}
+
+/// `lit`, once each node has become the literal that `images` gives for it.
+fn image(images: &[Lit], lit: Lit) -> Lit {
+    images[lit.node()].negated_if(lit.is_negated())
+}
+
+/// How often each node is used by `roots` and the nodes that they need. The graph has no cycles.
+pub fn count_uses(graph: &Graph, roots: &[Lit]) -> Vec<u32> {
+    let mut uses = vec![0; graph.len()];
+    roots.iter().for_each(|lit| uses[lit.node()] += 1);
+    for node in (0..graph.len()).rev() {
+        if uses[node] > 0 {
+            graph.inputs(node).iter().for_each(|input| uses[input.node()] += 1);
+        }
+    }
+    uses
+}
+
+/// Copies what `roots` need of `from` into `to`, with `leaf` giving the images of facts and moves.
+fn copy(
+    from: &Graph,
+    roots: &[Lit],
+    to: &mut Graph,
+    mut leaf: impl FnMut(&Node, &mut Graph) -> Lit,
+) -> Vec<Lit> {
+    let mut images = vec![Lit::FALSE; from.len()];
+    for (node, _) in count_uses(from, roots).into_iter().enumerate().skip(1).filter(|&(_, uses)| uses > 0) {
+        images[node] = match from.node(node) {
+            Node::And(inputs) => to.and(inputs.iter().map(|&input| image(&images, input))),
+            other => leaf(other, to),
+        };
+    }
+    images
+}
+
+fn same_leaf(leaf: &Node, graph: &mut Graph) -> Lit {
+    match leaf {
+        Node::Fact(fact) => graph.fact(*fact),
+        Node::Moves(seat, set) => graph.moves(*seat, set.to_vec()),
+        _ => Lit::FALSE,
+    }
+}
+
+impl Logic {
+    /// The number of two-input gates that the outputs need.
+    pub fn size(&self) -> usize {
+        let uses = count_uses(&self.graph, &self.outputs.lits());
+        (0..self.graph.len())
+            .filter(|&node| uses[node] > 0)
+            .map(|node| self.graph.inputs(node).len().saturating_sub(1))
+            .sum()
+    }
+
+    /// The smallest equivalent that the passes find.
+    pub fn optimised(&self, meter: &Meter<'_>) -> Result<Self, NoCircuit> {
+        let mut smallest = self.factored(false);
+        let mut size = smallest.size();
+        // Opening shared conjunctions finds a ray's flood fill, but elsewhere can lose sharing.
+        for opens_shared in [true, false, false] {
+            meter.check(0)?;
+            let candidate = smallest.factored(opens_shared);
+            let candidate_size = candidate.size();
+            if candidate_size < size {
+                (smallest, size) = (candidate, candidate_size);
+            } else if !opens_shared {
+                break;
+            }
+        }
+        Ok(smallest.with_shared_subsets())
+    }
+}

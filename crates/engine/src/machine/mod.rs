@@ -1,0 +1,167 @@
+//! One thread's way to ask questions of a game. The circuit answers where it can, and the
+//! interpreter elsewhere.
+
+mod playouts;
+mod stepping;
+mod turn;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use anygame_rules::{Diagnostic, Span, Term};
+
+pub use playouts::{MAX_STEPS, Scores};
+pub use turn::{Ending, Goals, JointMove, Turn};
+
+use crate::circuit::lanes::Lanes;
+use crate::game::{Game, Move, Role, State};
+use crate::interpreter::{Interpreter, canonicalise};
+use crate::kernel::Memory;
+use crate::terms::TermId;
+
+type Answer<T = ()> = Result<T, Diagnostic>;
+
+/// Answers questions about the states of one [`Game`].
+///
+/// A question fails only if the rules go wrong while they run, such as by recursing without end.
+pub struct Machine {
+    game: Game,
+    /// Made when first needed, as are the lanes.
+    interpreter: Option<Box<Interpreter>>,
+    lanes: Option<Box<Lanes>>,
+    memory: Memory<2>,
+    facts: Vec<TermId>,
+    findings: Vec<u64>,
+    deadline: Option<Instant>,
+}
+
+impl Machine {
+    pub(crate) fn new(game: Game) -> Self {
+        let phases = game.circuit.iter().flat_map(|circuit| &circuit.phases);
+        let memory = Memory::new(phases.map(|phase| phase.step.code.slot_count).max().unwrap_or(0));
+        Self {
+            game,
+            interpreter: None,
+            lanes: None,
+            memory,
+            facts: Vec::new(),
+            findings: Vec::new(),
+            deadline: None,
+        }
+    }
+
+    /// Whether play has ended: the state is terminal, or a role that must act has no move.
+    pub fn is_over(&mut self, state: &State) -> Result<bool, Diagnostic> {
+        Ok(self.turn(state)?.ending.is_some())
+    }
+
+    /// A role's moves, sorted by their text. Empty if it does not act, or if play has ended.
+    pub fn legal_moves(&mut self, state: &State, role: Role) -> Result<Vec<Move>, Diagnostic> {
+        let mut moves = self.turn(state)?.moves_of(role).to_vec();
+        moves.sort_by_cached_key(|&action| self.move_text(action));
+        Ok(moves)
+    }
+
+    /// Each role's goal as it stands, in the order of [`Game::roles`]. A missing goal is 0.
+    pub fn goals(&mut self, state: &State) -> Result<Vec<f64>, Diagnostic> {
+        let mut turn = [Turn::default()];
+        self.inspect_all(&[state], &mut turn, true)?;
+        Ok(turn[0].goals.to_vec())
+    }
+
+    /// The state after `moves`: one for each role that acts, in the order of the roles.
+    /// Gives `None` if they are not that, or if one is illegal.
+    pub fn play(&mut self, state: &State, moves: &[Move]) -> Result<Option<State>, Diagnostic> {
+        let turn = self.turn(state)?;
+        let are_legal = turn.seats().len() == moves.len()
+            && turn.seats().zip(moves).all(|(seat, action)| seat.1.contains(action));
+        (are_legal && turn.ending.is_none()).then(|| self.advance(state, moves)).transpose()
+    }
+
+    /// The facts of a state as sorted text, such as `cell(1,1,x)`.
+    pub fn facts(&mut self, state: &State) -> Vec<String> {
+        let facts = self.fact_ids(state);
+        let terms = self.interpreter().terms();
+        let mut texts: Vec<_> = facts.into_iter().map(|fact| terms.text(fact)).collect();
+        texts.sort();
+        texts
+    }
+
+    /// A move as text, such as `mark(1,1)`.
+    pub fn move_text(&mut self, action: Move) -> String {
+        if action.0.index() < self.game.terms().len() {
+            return self.game.terms().text(action.0);
+        }
+        let terms = self.interpreter().terms();
+        terms.catch_up(action.0);
+        terms.text(action.0)
+    }
+
+    fn interpreter(&mut self) -> &mut Interpreter {
+        let game = &self.game;
+        let interpreter = self.interpreter.get_or_insert_with(|| {
+            Box::new(Interpreter::new(Arc::clone(&game.definition), game.terms().clone()))
+        });
+        interpreter.set_deadline(self.deadline);
+        interpreter
+    }
+
+    fn fact_ids(&mut self, state: &State) -> Vec<TermId> {
+        let (game, mut facts) = (self.game.clone(), Vec::new());
+        game.facts_of(state, self.interpreter().terms(), &mut facts);
+        facts
+    }
+
+    /// The interpreter, with `state` loaded.
+    fn interpreter_at(&mut self, state: &State) -> &mut Interpreter {
+        self.interpreter();
+        let interpreter = self.interpreter.as_mut().expect("it was just made");
+        self.game.facts_of(state, interpreter.terms(), &mut self.facts);
+        interpreter.load(&self.facts);
+        interpreter
+    }
+}
+
+#[doc(hidden)]
+impl Machine {
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    /// Long questions that are still running at the deadline fail with the code `interrupted`.
+    pub fn set_deadline(&mut self, deadline: Option<Instant>) {
+        self.deadline = deadline;
+    }
+
+    pub fn turn(&mut self, state: &State) -> Answer<Turn> {
+        let mut turn = Turn::default();
+        self.inspect(state, &mut turn)?;
+        Ok(turn)
+    }
+
+    /// A state of `other`, which is this game on another engine, as a state of this one.
+    pub fn adopt(&mut self, other: &Game, state: &State) -> State {
+        let mut facts = Vec::new();
+        let terms = self.interpreter().terms();
+        terms.catch_up(TermId::from_index(other.terms().len() - 1));
+        other.facts_of(state, terms, &mut facts);
+        self.game.state_of(&facts)
+    }
+
+    /// The state with these facts. Those with variables are left out.
+    pub fn state_from(&mut self, facts: &[Term]) -> State {
+        let terms = self.interpreter().terms();
+        let mut ids: Vec<_> = facts.iter().filter_map(|fact| terms.intern(fact)).collect();
+        canonicalise(&mut ids, terms);
+        self.game.state_of(&ids)
+    }
+
+    /// The facts of the initial state as text, in the order that the rulesheet gives them.
+    pub fn initial_facts(&self) -> Vec<String> {
+        self.game.definition.initial.iter().map(|&fact| self.game.terms().text(fact)).collect()
+    }
+
+    fn interrupted(&self) -> Diagnostic {
+        self.game.rules().error("interrupted", Span::default(), "time ran out")
+    }
+}

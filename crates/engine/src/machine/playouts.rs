@@ -1,0 +1,117 @@
+//! Uniformly random playouts.
+
+use std::time::Instant;
+
+use super::{Answer, Goals, JointMove, Machine, Turn};
+use crate::circuit::lanes::{Batch, LANES, Lanes, MAX_ROUNDS};
+use crate::game::State;
+use crate::random::{Random, below};
+
+/// A match or playout that reaches this many steps ends there, with the goals as they stand.
+pub const MAX_STEPS: usize = 10_000;
+
+/// The results of playouts from several starts.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scores {
+    /// How many were played from each start.
+    pub each: usize,
+    /// By start and role, the sum of the goals.
+    pub sums: Vec<f64>,
+    /// In all of them together.
+    pub steps: u64,
+}
+
+#[doc(hidden)]
+impl Machine {
+    /// How many playouts cost about as much as one.
+    pub fn lane_count(&self) -> usize {
+        if self.game.circuit.as_ref().is_some_and(|circuit| !circuit.leaves_goals) { LANES } else { 1 }
+    }
+
+    /// Plays one game to its end, or for `limit` steps. Returns the goals and its length.
+    pub fn playout(&mut self, start: &State, limit: usize, random: &mut Random) -> Answer<(Goals, usize)> {
+        let (mut state, mut next, mut turn) = (start.clone(), [State::default()], [Turn::default()]);
+        for steps in 0.. {
+            self.inspect_all(&[&state], &mut turn, steps >= limit)?;
+            if turn[0].ending.is_some() || steps >= limit {
+                return Ok((std::mem::take(&mut turn[0].goals), steps));
+            } else if steps % 64 == 63 && self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                break;
+            }
+            let pick =
+                |moves: &[_]| if let [only] = moves { *only } else { moves[below(random, moves.len())] };
+            let moves: JointMove = turn[0].seats().map(|seat| seat.1).map(pick).collect();
+            self.advance_all(&[(&state, &moves)], &mut next)?;
+            std::mem::swap(&mut state, &mut next[0]);
+        }
+        Err(self.interrupted())
+    }
+
+    /// Plays at least `each` playouts from every start; more if the lanes have room.
+    pub fn playouts(
+        &mut self,
+        starts: &[&State],
+        each: usize,
+        limit: usize,
+        random: &mut Random,
+        scores: &mut Scores,
+    ) -> Answer {
+        let roles = self.game.definition.roles.len();
+        let most = (self.lane_count() / starts.len().max(1)).max(1);
+        let copies = if self.lane_count() > 1 { most } else { each.min(LANES / starts.len().max(1)).max(1) };
+        let rounds = each.div_ceil(copies).clamp(1, MAX_ROUNDS);
+        (scores.each, scores.steps) = (copies * rounds, 0);
+        scores.sums.clear();
+        scores.sums.resize(starts.len() * roles, 0.0);
+
+        // Playouts that the lanes cannot play or finish: the start, the state, its steps, how many.
+        let mut leftovers = Vec::new();
+        let (mut loaded, mut places) = (Vec::with_capacity(starts.len()), Vec::with_capacity(starts.len()));
+        for (place, state) in starts.iter().enumerate() {
+            match self.game.circuit.as_ref().and_then(|circuit| circuit.phase_of(&state.0)) {
+                Some(phase) => {
+                    loaded.push((&state.0[..], phase));
+                    places.push(place);
+                }
+                None => leftovers.push((place, (*state).clone(), 0, scores.each)),
+            }
+        }
+        for (starts, places) in loaded.chunks(LANES).zip(places.chunks(LANES)) {
+            let Some(circuit) = self.game.circuit.as_deref() else { break };
+            let lanes = self.lanes.get_or_insert_with(|| Box::new(Lanes::new(circuit)));
+            circuit.kernel.run(Batch {
+                circuit,
+                lanes,
+                starts,
+                copies,
+                rounds,
+                limit,
+                deadline: self.deadline,
+                random,
+            });
+            if lanes.is_interrupted {
+                return Err(self.interrupted());
+            }
+            let (lowest, unit) = (circuit.scale.lowest, circuit.scale.unit);
+            scores.steps += lanes.steps;
+            for (&place, codes) in places.iter().zip(lanes.codes.chunks_exact(roles)) {
+                for (sum, &code) in scores.sums[place * roles..].iter_mut().zip(codes) {
+                    *sum = lowest * scores.each as f64 + unit * code as f64;
+                }
+            }
+            for escaped in lanes.escaped.drain(..) {
+                let place = places[escaped.start];
+                scores.sums[place * roles..][..roles].iter_mut().for_each(|sum| *sum -= lowest);
+                leftovers.push((place, State(escaped.state.into()), escaped.steps, 1));
+            }
+        }
+        for (place, state, steps, count) in leftovers {
+            for _ in 0..count {
+                let (goals, more) = self.playout(&state, limit.saturating_sub(steps), random)?;
+                scores.sums[place * roles..].iter_mut().zip(goals).for_each(|(sum, goal)| *sum += goal);
+                scores.steps += more as u64;
+            }
+        }
+        Ok(())
+    }
+}

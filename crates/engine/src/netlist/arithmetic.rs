@@ -1,0 +1,162 @@
+//! Counting and choosing, with one wire for each binary digit.
+
+use super::{Netlist, Wire};
+
+/// How many binary digits the numbers up to `max` need.
+pub fn width(max: usize) -> usize {
+    (usize::BITS - max.leading_zeros()) as usize
+}
+
+#[derive(Clone)]
+pub struct Number {
+    /// Lowest first.
+    pub digits: Vec<Wire>,
+    pub max: usize,
+}
+
+impl Number {
+    pub fn of_bit(bit: Wire) -> Self {
+        Self { digits: vec![bit], max: 1 }
+    }
+
+    fn digit(&self, place: usize) -> Wire {
+        self.digits.get(place).copied().unwrap_or(Wire::ZERO)
+    }
+}
+
+/// The sum's digit and its carry. Each is one three-input instruction.
+fn full_adder(net: &mut Netlist, a: Wire, b: Wire, c: Wire) -> (Wire, Wire) {
+    let half = net.xor(a, b);
+    let (both, one_and_c) = (net.and(a, b), net.and(half, c));
+    let carry = net.or(both, one_and_c);
+    (net.xor(half, c), carry)
+}
+
+/// Counts bits with carry-save adders as they arrive, so that few are waiting at any time.
+#[derive(Default)]
+pub struct Counter {
+    /// For each place, at most two wires.
+    columns: Vec<Vec<Wire>>,
+    max: usize,
+}
+
+impl Counter {
+    pub fn add(&mut self, net: &mut Netlist, bit: Wire) {
+        self.max += 1;
+        self.push(net, 0, bit);
+    }
+
+    fn push(&mut self, net: &mut Netlist, place: usize, bit: Wire) {
+        self.columns.resize(self.columns.len().max(place + 1), Vec::new());
+        self.columns[place].push(bit);
+        if let [a, b, c] = self.columns[place][..] {
+            let (sum, carry) = full_adder(net, a, b, c);
+            self.columns[place] = vec![sum];
+            self.push(net, place + 1, carry);
+        }
+    }
+
+    pub fn total(mut self, net: &mut Netlist) -> Number {
+        let max = self.max;
+        let digit = |place: usize| {
+            if self.columns[place].len() == 2 {
+                self.push(net, place, Wire::ZERO);
+            }
+            self.columns[place][0]
+        };
+        Number { digits: (0..width(max)).map(digit).collect(), max }
+    }
+}
+
+fn add(net: &mut Netlist, a: &Number, b: &Number) -> Number {
+    let mut carry = Wire::ZERO;
+    let digit = |place| {
+        let sum;
+        (sum, carry) = full_adder(net, a.digit(place), b.digit(place), carry);
+        sum
+    };
+    Number { digits: (0..width(a.max + b.max)).map(digit).collect(), max: a.max + b.max }
+}
+
+/// The digits of `a - b`, and whether `b` is the greater.
+pub fn subtract(net: &mut Netlist, a: &Number, b: &Number) -> (Vec<Wire>, Wire) {
+    let mut carry = Wire::ONE;
+    let digit = |place| {
+        let sum;
+        (sum, carry) = full_adder(net, a.digit(place), !b.digit(place), carry);
+        sum
+    };
+    let digits = (0..a.digits.len().max(b.digits.len())).map(digit).collect();
+    (digits, !carry)
+}
+
+/// The sums of some counts, in a binary tree.
+pub struct SumTree {
+    pub total: Number,
+    leaves: std::ops::Range<usize>,
+    halves: Option<Box<[SumTree; 2]>>,
+}
+
+impl SumTree {
+    /// `leaves` is not empty, and `count` is called for each in turn.
+    pub fn new(
+        net: &mut Netlist,
+        leaves: std::ops::Range<usize>,
+        count: &mut impl FnMut(&mut Netlist, usize) -> Number,
+    ) -> Self {
+        if leaves.len() == 1 {
+            return Self { total: count(net, leaves.start), leaves, halves: None };
+        }
+        // The descent reads the left sums, so those are the smaller.
+        let middle = leaves.start + leaves.len() / 2;
+        let halves = [Self::new(net, leaves.start..middle, count), Self::new(net, middle..leaves.end, count)];
+        Self { total: add(net, &halves[0].total, &halves[1].total), leaves, halves: Some(Box::new(halves)) }
+    }
+
+    /// With the counts laid end to end: for each leaf whether `index` falls in it, and how far in.
+    ///
+    /// Each lane follows one path, so a level needs one subtraction, from the sum that it selects.
+    pub fn locate(&self, net: &mut Netlist, mut index: Number) -> (Vec<Wire>, Number) {
+        let mut found = vec![Wire::ZERO; self.leaves.len()];
+        let mut level = vec![(self, Wire::ONE)];
+        let mut widest_leaf = 0;
+        loop {
+            let mut forks = Vec::new();
+            for (tree, is_here) in level.drain(..) {
+                match &tree.halves {
+                    Some(halves) => forks.push((halves, is_here)),
+                    None => {
+                        (found[tree.leaves.start], widest_leaf) = (is_here, widest_leaf.max(tree.total.max))
+                    }
+                }
+            }
+            let Some(max) = forks.iter().map(|(halves, _)| halves[0].total.max).max() else {
+                return (found, index);
+            };
+            let mut left = Number { digits: vec![Wire::ZERO; width(max)], max };
+            for (halves, is_here) in &forks {
+                for (selected, &digit) in left.digits.iter_mut().zip(&halves[0].total.digits) {
+                    let term = net.and(*is_here, digit);
+                    *selected = net.or(*selected, term);
+                }
+            }
+            let (beyond, goes_left) = subtract(net, &index, &left);
+            let max = forks
+                .iter()
+                .flat_map(|(halves, _)| halves.iter())
+                .map(|half| half.total.max)
+                .fold(widest_leaf, usize::max)
+                - 1;
+            let digits = (0..width(max))
+                .map(|place| net.choose(goes_left, index.digit(place), beyond[place]))
+                .collect();
+            index = Number { digits, max };
+            for (halves, is_here) in forks {
+                level.extend([
+                    (&halves[0], net.and(is_here, goes_left)),
+                    (&halves[1], net.and(is_here, !goes_left)),
+                ]);
+            }
+        }
+    }
+}

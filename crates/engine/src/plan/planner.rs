@@ -1,0 +1,162 @@
+//! Makes and remembers a procedure for each shape of call.
+
+use anygame_rules::Diagnostic;
+use rustc_hash::FxHashMap;
+
+use super::{GameProcedures, IndexSpec, Order, Plans, Procedure, ProcedureId};
+use crate::program::{GamePredicates, Pattern, PredicateId, Program, Var};
+use crate::terms::Terms;
+
+/// The most literals that planning may process. Real games need under a tenth of it.
+const MAX_WORK: usize = 5_000_000;
+
+pub(super) type Planned<T> = Result<T, Diagnostic>;
+
+/// A call's arguments, with the inputs as its first variables, then the outputs, then variables
+/// whose values the caller ignores.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Shape {
+    pub args: Vec<Pattern>,
+    pub input_count: usize,
+    pub output_count: usize,
+    pub var_count: usize,
+}
+
+/// A call's shape, and the caller's side of its inputs and outputs.
+pub(super) struct Site {
+    pub shape: Shape,
+    pub inputs: Vec<Pattern>,
+    pub outputs: Vec<Var>,
+}
+
+impl Site {
+    /// Each largest part of `args` for which `is_input` holds becomes an input.
+    pub fn new(
+        args: &[Pattern],
+        is_input: &impl Fn(&Pattern) -> bool,
+        is_wanted: impl Fn(Var) -> bool,
+    ) -> Self {
+        fn split(
+            arg: &Pattern,
+            is_input: &impl Fn(&Pattern) -> bool,
+            inputs: &mut Vec<Pattern>,
+            open: &mut Vec<Var>,
+        ) {
+            match arg {
+                _ if is_input(arg) => inputs.push(arg.clone()),
+                Pattern::Var(var) if !open.contains(var) => open.push(*var),
+                Pattern::Compound(_, args) => args.iter().for_each(|arg| split(arg, is_input, inputs, open)),
+                _ => {}
+            }
+        }
+        fn rename(
+            arg: &Pattern,
+            is_input: &impl Fn(&Pattern) -> bool,
+            next: &mut usize,
+            open: &impl Fn(Var) -> Var,
+        ) -> Pattern {
+            match arg {
+                _ if is_input(arg) => Pattern::Var(std::mem::replace(next, *next + 1)),
+                Pattern::Var(var) => Pattern::Var(open(*var)),
+                Pattern::Ground(_) => arg.clone(),
+                Pattern::Compound(functor, args) => Pattern::Compound(
+                    *functor,
+                    args.iter().map(|arg| rename(arg, is_input, next, open)).collect(),
+                ),
+            }
+        }
+        let (mut inputs, mut open) = (Vec::new(), Vec::new());
+        args.iter().for_each(|arg| split(arg, is_input, &mut inputs, &mut open));
+        open.sort_by_key(|&var| !is_wanted(var));
+        let outputs: Vec<_> = open.iter().copied().filter(|&var| is_wanted(var)).collect();
+        let (input_count, mut next) = (inputs.len(), 0);
+        let number = |var| input_count + open.iter().take_while(|&&other| other != var).count();
+        let args = args.iter().map(|arg| rename(arg, is_input, &mut next, &number)).collect();
+        let shape =
+            Shape { args, input_count, output_count: outputs.len(), var_count: input_count + open.len() };
+        Self { shape, inputs, outputs }
+    }
+}
+
+pub struct Planner<'a> {
+    pub(super) program: &'a Program,
+    pub(super) terms: &'a Terms,
+    pub(super) order: Order,
+    pub(super) plans: Plans,
+    pub(super) known_indexes: FxHashMap<IndexSpec, super::IndexId>,
+    known: FxHashMap<(PredicateId, Shape), ProcedureId>,
+    work: usize,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(program: &'a Program, terms: &'a Terms, order: Order) -> Self {
+        let order = if program.lists_answers() { Order::Written } else { order };
+        let (plans, known_indexes, known) = Default::default();
+        Self { program, terms, order, plans, known_indexes, known, work: 0 }
+    }
+
+    pub fn finish(self) -> Plans {
+        self.plans
+    }
+
+    /// The procedure whose inputs are the first arguments, and whose outputs are the rest.
+    pub fn entry(
+        &mut self,
+        predicate: PredicateId,
+        input_count: usize,
+        output_count: usize,
+    ) -> Planned<ProcedureId> {
+        let var_count = input_count + output_count;
+        let args = (0..var_count).map(Pattern::Var).collect();
+        self.procedure(predicate, Shape { args, input_count, output_count, var_count })
+    }
+
+    pub fn entries(&mut self, predicates: &[PredicateId], input_count: usize) -> Planned<Vec<ProcedureId>> {
+        predicates.iter().map(|&predicate| self.entry(predicate, input_count, 1)).collect()
+    }
+
+    pub fn game(&mut self, game: &GamePredicates) -> Planned<GameProcedures> {
+        Ok(GameProcedures {
+            terminal: self.entry(game.terminal, 0, 0)?,
+            control: game.control.map(|control| self.entry(control, 0, 1)).transpose()?,
+            legal: self.entry(game.legal, 1, 1)?,
+            goals: self.entries(&game.goals, 1)?,
+            additions: self.entries(&game.effects.additions, 0)?,
+            deletions: self.entries(&game.effects.deletions, 0)?,
+        })
+    }
+
+    pub(super) fn procedure(&mut self, predicate: PredicateId, shape: Shape) -> Planned<ProcedureId> {
+        let key = (predicate, shape);
+        if let Some(&known) = self.known.get(&key) {
+            return Ok(known);
+        }
+        let id = ProcedureId(self.plans.procedures.len());
+        let shape = key.1.clone();
+        self.known.insert(key, id);
+        let Shape { input_count, output_count, .. } = shape;
+        let (program, bodies) = (self.program, Vec::new());
+        let reads = program.traits[predicate.0].reads;
+        self.plans.procedures.push(Procedure { predicate, input_count, output_count, bodies, reads });
+        let mut bodies = Vec::new();
+        for clause in &program.predicates[predicate.0].clauses {
+            for moded in crate::deep(|| self.resolve_modes(clause, &shape))? {
+                bodies.push(crate::deep(|| self.emit(moded, input_count, clause.span))?);
+            }
+        }
+        self.plans.procedures[id.0].bodies = bodies;
+        Ok(id)
+    }
+
+    pub(super) fn spend(&mut self, work: usize, span: anygame_rules::Span) -> Planned<()> {
+        self.work += work;
+        if self.work > MAX_WORK {
+            return Err(self.program.rules.error(
+                "too-large",
+                span,
+                "this rule is called in too many different ways",
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,29 @@
+//! What the referee asks of a player.
+
+use std::time::Instant;
+
+use anygame_engine::{Game, Move, Role, State};
+
+/// Why a player gave no answer.
+pub type PlayerError = Box<dyn std::error::Error + Send + Sync>;
+
+/// Something that plays one role of one match at a time.
+///
+/// If `choose` fails, panics, is late or gives an illegal move, the referee records an error and
+/// plays a random legal move in its place.
+pub trait Player: Send {
+    /// Begins a match, and may prepare until `deadline`. All that the player does at random should
+    /// follow from `seed`.
+    fn start(&mut self, game: &Game, role: Role, seed: u64, deadline: Instant) -> Result<(), PlayerError>;
+
+    /// Picks one of `legal`, the role's moves in `state`, before `deadline`.
+    fn choose(&mut self, state: &State, legal: &[Move], deadline: Instant) -> Result<Move, PlayerError>;
+
+    /// Hears the moves of each step as they were played, one for each role that acted.
+    fn observe(&mut self, _moves: &[(Role, Move)]) {}
+
+    /// Whether the clocks apply. They do not to a person.
+    fn is_timed(&self) -> bool {
+        true
+    }
+}

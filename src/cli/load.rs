@@ -1,0 +1,116 @@
+//! The `GAME` argument and the choice of engine, which most commands share.
+
+use std::time::Duration;
+
+use anygame_arena::MatchError;
+use anygame_engine::{Budget, CircuitOptions, Game, Kernel, NoCircuit};
+use anygame_rules::{Diagnostic, Rules};
+use clap::ValueEnum;
+
+use super::{Failure, Outcome};
+use crate::catalog::{self, GameFiles};
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Engine {
+    /// The circuit if it can be built within the budget, else the interpreter
+    Auto,
+    Interpreter,
+    /// Fail rather than fall back
+    Circuit,
+}
+
+#[derive(clap::Args)]
+pub struct GameArgs {
+    /// A shipped game's name, a rulesheet (.hrf or .kif) or a game folder
+    pub game: String,
+    /// The reasoner
+    #[arg(long, value_enum, default_value = "auto", help_heading = "Engine")]
+    pub engine: Engine,
+    /// The instructions for the circuit: auto, avx512, avx2 or portable
+    #[arg(long, default_value = "auto", help_heading = "Engine")]
+    kernel: Kernel,
+    /// The time that building the circuit may take
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = super::seconds, help_heading = "Engine")]
+    ground_seconds: Duration,
+    /// The memory that the grounder's tables may take
+    #[arg(long, value_name = "MB", default_value_t = 1024, help_heading = "Engine")]
+    ground_memory: u32,
+}
+
+pub struct Loaded {
+    pub files: GameFiles,
+    pub game: Game,
+}
+
+impl Loaded {
+    pub fn fault(&self, error: impl Into<MatchError>) -> Failure {
+        match error.into() {
+            MatchError::Rules(diagnostic) => in_rulesheet(&self.files, diagnostic),
+            other => other.to_string().into(),
+        }
+    }
+}
+
+pub fn in_rulesheet(files: &GameFiles, diagnostic: Diagnostic) -> Failure {
+    Failure::located(&files.origin, &files.rulesheet, diagnostic)
+}
+
+pub fn warn_of_interpreter(name: &str, reason: &NoCircuit) {
+    eprintln!("warning: {name} runs on the interpreter, which is slower, because {reason}");
+}
+
+impl GameArgs {
+    pub fn load(&self) -> Outcome<Loaded> {
+        let mut loaded = self.interpreted()?;
+        if self.engine != Engine::Interpreter {
+            match loaded.game.compiled(&self.options()?) {
+                Ok(compiled) => loaded.game = compiled,
+                Err(reason) if self.engine == Engine::Auto => {
+                    warn_of_interpreter(&loaded.files.name, &reason)
+                }
+                Err(reason) => {
+                    return Err(format!("{} has no circuit, because {reason}", loaded.files.name).into());
+                }
+            }
+        }
+        Ok(loaded)
+    }
+
+    /// Like `load`, but on `auto` it returns at once, while the circuit is still being built.
+    pub fn load_without_waiting(&self) -> Outcome<Loaded> {
+        if self.engine != Engine::Auto {
+            return self.load();
+        }
+        let Loaded { files, game } = self.interpreted()?;
+        Ok(Loaded { files, game: game.grounding_in_background(self.options()?) })
+    }
+
+    /// For a few questions, which the interpreter answers before a circuit could be built.
+    pub fn load_for_a_glance(&self) -> Outcome<Loaded> {
+        if self.engine == Engine::Circuit { self.load() } else { self.interpreted() }
+    }
+
+    fn interpreted(&self) -> Outcome<Loaded> {
+        let files = catalog::find(&self.game)?;
+        let game = Rules::parse(&files.rulesheet).and_then(|rules| Game::interpreted(&rules));
+        Ok(Loaded { game: game.map_err(|diagnostic| in_rulesheet(&files, diagnostic))?, files })
+    }
+
+    fn options(&self) -> Outcome<CircuitOptions> {
+        if !self.kernel.is_available() {
+            let available: Vec<_> = Kernel::available().map(|kernel| kernel.to_string()).collect();
+            return Err(format!(
+                "the {} kernel cannot run on this machine, which has: {}",
+                self.kernel,
+                available.join(", ")
+            )
+            .into());
+        }
+        let budget = Budget {
+            time: self.ground_seconds,
+            memory: (self.ground_memory as usize) << 20,
+            ..Budget::default()
+        };
+        Ok(CircuitOptions { kernel: self.kernel, budget, ..CircuitOptions::default() })
+    }
+}

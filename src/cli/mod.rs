@@ -1,0 +1,94 @@
+//! The command line. Each command has a file.
+
+mod bench;
+mod failure;
+mod games;
+mod load;
+mod perft;
+mod query;
+mod show;
+mod verify;
+
+use std::io::Write;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{Parser, Subcommand};
+
+use failure::{Failure, Outcome};
+
+/// Plays any game from its rules, in Gamemaster's Epilog or classic GDL.
+#[derive(Parser)]
+#[command(version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object, and nothing else, on standard output
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the shipped games
+    Games,
+    /// Show the position after some moves
+    Show(show::Args),
+    /// Ask a rulesheet a question, or apply a move to a state
+    Query(query::Args),
+    /// Replay a trace and report the first difference from the rules
+    Verify(verify::Args),
+    /// Count the sequences of moves of each length
+    Perft(perft::Args),
+    /// Measure random playouts a second
+    Bench(bench::Args),
+}
+
+/// What a command has to say, in both forms.
+struct Report {
+    text: String,
+    json: serde_json::Value,
+}
+
+pub fn main() -> ExitCode {
+    let Cli { command, json } = Cli::parse();
+    let outcome = match command {
+        Command::Games => Ok(games::run()),
+        Command::Show(args) => show::run(&args),
+        Command::Query(args) => query::run(&args),
+        Command::Verify(args) => verify::run(&args),
+        Command::Perft(args) => perft::run(&args),
+        Command::Bench(args) => bench::run(&args),
+    };
+    match outcome.and_then(|report| report.print(json)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(json),
+    }
+}
+
+impl Report {
+    fn print(&self, as_json: bool) -> Outcome<()> {
+        let text = if as_json { &self.json.to_string() } else { self.text.trim_end() };
+        match (text.is_empty(), &mut std::io::stdout()) {
+            (true, _) => Ok(()),
+            (_, out) => match writeln!(out, "{text}") {
+                // A reader such as `head` has all that it wants.
+                Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+                    Err(format!("cannot write the output: {error}").into())
+                }
+                _ => Ok(()),
+            },
+        }
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().filter(|seconds: &f64| *seconds > 0.0 && *seconds <= 1e7);
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or_else(|| "expected seconds, above 0 and up to 10000000, such as 0.5".to_owned())
+}
+
+fn usage(message: impl Into<String>) -> Failure {
+    Failure::Usage(message.into())
+}

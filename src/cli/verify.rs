@@ -1,0 +1,36 @@
+//! `anygame verify`
+
+use std::path::PathBuf;
+
+use anygame_arena::MatchError;
+use anygame_arena::trace::{self, Mismatch};
+use serde_json::json;
+
+use super::load::GameArgs;
+use super::{Outcome, Report};
+use crate::catalog::read_text;
+
+const MAX_TRACE_BYTES: usize = 1 << 30;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    game: GameArgs,
+    /// One JSON object a line, as `match --trace` writes
+    #[arg(help_heading = "Arguments")]
+    trace: PathBuf,
+}
+
+pub fn run(args: &Args) -> Outcome<Report> {
+    let trace = read_text(&args.trace, MAX_TRACE_BYTES)?;
+    let loaded = args.game.load()?;
+    let states = trace::verify(&loaded.game, &trace).map_err(|mismatch| match mismatch {
+        Mismatch { problem: problem @ MatchError::Rules(_), .. } => loaded.fault(problem),
+        other => other.to_string().into(),
+    })?;
+    let engine = loaded.game.engine_name();
+    Ok(Report {
+        text: format!("all {states} states agree with the rules, on the {engine}"),
+        json: json!({ "states": states, "engine": engine }),
+    })
+}

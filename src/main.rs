@@ -1,0 +1,8 @@
+//! The `anygame` command.
+
+mod catalog;
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}
