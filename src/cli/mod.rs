@@ -3,7 +3,9 @@
 mod bench;
 mod failure;
 mod games;
+mod human;
 mod load;
+mod matches;
 mod perft;
 mod query;
 mod show;
@@ -42,6 +44,8 @@ enum Command {
     Perft(perft::Args),
     /// Measure random playouts a second
     Bench(bench::Args),
+    /// Referee matches between players
+    Match(matches::Args),
 }
 
 /// What a command has to say, in both forms.
@@ -59,6 +63,7 @@ pub fn main() -> ExitCode {
         Command::Verify(args) => verify::run(&args),
         Command::Perft(args) => perft::run(&args),
         Command::Bench(args) => bench::run(&args),
+        Command::Match(args) => matches::run(&args),
     };
     match outcome.and_then(|report| report.print(json)) {
         Ok(()) => ExitCode::SUCCESS,

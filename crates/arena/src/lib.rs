@@ -5,6 +5,7 @@
 pub mod notation;
 mod record;
 mod referee;
+pub mod tally;
 pub mod trace;
 
 pub use record::{GameFault, Match, MatchError};

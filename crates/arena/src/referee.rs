@@ -61,8 +61,16 @@ fn ask<T>(
     }
 }
 
+fn tell(players: &mut [&mut dyn Player], step: &[(Role, Move)]) {
+    for player in players {
+        // A player that this breaks is charged when it next fails to move.
+        let _ = catch_unwind(AssertUnwindSafe(|| player.observe(step)));
+    }
+}
+
 impl Match {
-    /// Has `players`, one for each role, play from here to the end.
+    /// Has `players`, one for each role, play from here to the end. A KIF role named `random` is
+    /// chance: the referee plays it, and it takes no player.
     ///
     /// They are asked one after another, each on its own clock, so that none takes processor time
     /// from another. The seed fixes each player's seed, and the moves that replace their errors.
@@ -87,37 +95,34 @@ impl Match {
         mut watch: impl FnMut(&mut Self) -> bool,
     ) -> Result<(), MatchError> {
         let game = self.game().clone();
-        if players.len() != game.roles().len() {
+        let seats: Vec<_> = game.roles().filter(|&role| !game.is_chance(role)).collect();
+        if players.len() != seats.len() {
             return Err(MatchError::Refused(format!(
                 "the game takes {} player(s), not {}",
-                game.roles().len(),
+                seats.len(),
                 players.len()
             )));
         }
         let mut random = Random::seed_from_u64(seed);
-        let is_chance: Vec<_> = game.roles().map(|role| game.is_chance(role)).collect();
-        for role in game.roles().filter(|role| !is_chance[role.index()]) {
+        for (player, &role) in players.iter_mut().zip(&seats) {
             let seed = random.next_u64();
             if let Err((kind, detail)) =
-                ask(players[role.index()], start_clock, |player, by| player.start(&game, role, seed, by))
+                ask(*player, start_clock, |player, by| player.start(&game, role, seed, by))
             {
                 self.fouls.push(Foul { step: None, role, kind, detail });
             }
         }
+        self.steps().iter().for_each(|earlier| tell(players, earlier));
         while let Ok(actors) = self.actors() {
             let mut moves = Vec::new();
-            for &role in &actors {
+            for role in actors {
                 let legal: Vec<_> = self.legal(role).into_iter().map(|(_, action)| action).collect();
-                let chosen = (!is_chance[role.index()])
-                    .then(|| self.move_of(players[role.index()], role, &legal, play_clock));
-                moves.push(chosen.flatten().unwrap_or_else(|| legal[below(&mut random, legal.len())]));
+                let seat = seats.iter().position(|&other| other == role);
+                let chosen = seat.and_then(|seat| self.move_of(players[seat], role, &legal, play_clock));
+                moves.push(chosen.unwrap_or_else(|| legal[below(&mut random, legal.len())]));
             }
             self.play(&moves)?;
-            let step: Vec<_> = actors.into_iter().zip(moves).collect();
-            for (player, _) in players.iter_mut().zip(&is_chance).filter(|(_, is_chance)| !**is_chance) {
-                // A player that this breaks is charged when it next fails to move.
-                let _ = catch_unwind(AssertUnwindSafe(|| player.observe(&step)));
-            }
+            tell(players, &self.steps()[self.steps().len() - 1]);
             if !watch(self) {
                 break;
             }

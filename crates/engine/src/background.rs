@@ -42,6 +42,11 @@ impl Game {
         Self { grounding: Some(Arc::new(grounding)), ..self.without_circuit() }
     }
 
+    /// Whether a circuit was ordered for this game, and is not the one that it runs on.
+    pub fn is_grounding(&self) -> bool {
+        self.grounding.is_some()
+    }
+
     /// How the grounding in the background ended, if there is one and it ends by the deadline.
     pub fn await_circuit(&self, deadline: Instant) -> Option<Result<Self, NoCircuit>> {
         let progress = &self.grounding.as_ref()?.progress;

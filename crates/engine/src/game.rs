@@ -44,11 +44,16 @@ impl Move {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct State(pub(crate) SmallVec<[u64; 4]>);
 
+#[doc(hidden)]
 impl State {
-    /// The bytes that it holds outside itself.
-    #[doc(hidden)]
-    pub fn heap_bytes(&self) -> usize {
-        if self.0.spilled() { 8 * self.0.capacity() + 16 } else { 0 }
+    /// For keeping many states end to end.
+    pub fn words(&self) -> &[u64] {
+        &self.0
+    }
+
+    pub fn set_words(&mut self, words: &[u64]) {
+        self.0.clear();
+        self.0.extend_from_slice(words);
     }
 }
 
@@ -199,6 +204,16 @@ impl Game {
             gates_per_step: circuit.gates_per_step(),
             leaves_goals: circuit.leaves_goals,
         })
+    }
+
+    /// A goal that the role cannot exceed, if that is known. GDL's goals end at 100; Epilog's need not.
+    pub fn goal_ceiling(&self, role: Role) -> Option<f64> {
+        let by_circuit = self
+            .circuit
+            .as_ref()
+            .filter(|circuit| !circuit.leaves_goals)
+            .map(|circuit| circuit.ceilings[role.0]);
+        by_circuit.or((!self.definition.is_epilog()).then_some(100.0))
     }
 
     pub fn engine_name(&self) -> &'static str {

@@ -4,6 +4,7 @@ use crate::sheet::is_blank;
 use crate::{Diagnostic, MAX_NESTING, Span, Statement, Term, names};
 
 const IMPLIED_BY: &str = "<=";
+pub(crate) const NO_ARGUMENTS: &str = "()";
 
 pub(crate) fn parse_statements(source: &str) -> Result<Vec<Statement>, Diagnostic> {
     parse_expressions(source)?.into_iter().map(|term| classify(term, source)).collect()
@@ -82,7 +83,13 @@ pub(crate) fn word(text: &str, span: Span) -> Term {
 
 fn compound(mut items: Vec<Term>, span: Span, source: &str) -> Result<Term, Diagnostic> {
     match items.first().map(Term::parts) {
-        Some(Some((_, []))) => Ok(Term::compound(items.remove(0).name, items, span)),
+        // To ggp-base `(p)` is not `p`, so it gets a name that no symbol can have.
+        Some(Some((name, []))) if items.len() == 1 && name != IMPLIED_BY && !name.ends_with(NO_ARGUMENTS) => {
+            Ok(Term::symbol(format!("{name}{NO_ARGUMENTS}"), span))
+        }
+        Some(Some((name, []))) if !name.ends_with(NO_ARGUMENTS) => {
+            Ok(Term::compound(items.remove(0).name, items, span))
+        }
         Some(_) => Err(Diagnostic::error("expected-name", source, items[0].span, "a name must follow `(`")),
         None => Err(Diagnostic::error("expected-name", source, span, "these brackets are empty")),
     }

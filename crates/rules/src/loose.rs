@@ -68,7 +68,8 @@ impl InfixReader<'_> {
         self.at = span.end;
         if self.eat('(') {
             let args = self.arguments(')', depth)?;
-            return Ok(Term::compound(name.to_lowercase(), args, Span::new(span.start, self.at)));
+            let name = name.to_lowercase() + if args.is_empty() { kif::NO_ARGUMENTS } else { "" };
+            return Ok(Term::compound(name, args, Span::new(span.start, self.at)));
         }
         let is_variable = name == names::ANONYMOUS || name.starts_with(|c: char| c.is_ascii_uppercase());
         Ok(if is_variable { Term::variable(name, span) } else { kif::word(name, span) })

@@ -1,5 +1,6 @@
 //! Prints terms and statements so that they parse back.
 
+use crate::kif::NO_ARGUMENTS;
 use crate::{Dialect, Statement, Term, names};
 
 /// A term as traces have it: infix and without spaces, with Epilog's lists in brackets.
@@ -12,7 +13,7 @@ pub fn infix(term: &Term, dialect: Dialect) -> String {
 /// A term in KIF.
 pub fn prefix(term: &Term) -> String {
     if term.args.is_empty() {
-        return term.name.clone();
+        return term.name.strip_suffix(NO_ARGUMENTS).map_or(term.name.clone(), |name| format!("({name})"));
     }
     format!("({} {})", term.name, join(&term.args, " ", prefix))
 }

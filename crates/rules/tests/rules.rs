@@ -23,9 +23,9 @@ fn statements_end_where_no_operator_follows() {
 }
 
 #[test]
-fn empty_brackets_mean_the_bare_name() {
+fn empty_brackets_mean_the_bare_name_only_in_epilog() {
     assert_eq!(printed("t :- ~alive()"), "t :- ~alive\n");
-    assert_eq!(printed("(<= t (not (alive)))"), "(<= t (not alive))\n");
+    assert_eq!(printed("(<= t (not (alive)))"), "(<= t (not (alive)))\n");
 }
 
 #[test]

@@ -49,6 +49,8 @@ pub struct Circuit {
     pub words: usize,
     pub phases: Vec<PhaseCode>,
     pub scale: GoalScale,
+    /// For each role, the highest goal that the circuit can give.
+    pub ceilings: Vec<f64>,
     pub kernel: Kernel,
     /// Whether the interpreter works out every goal.
     pub leaves_goals: bool,
@@ -119,6 +121,12 @@ impl Circuit {
             facts: universe.facts,
             within_bounds: universe.within_bounds,
             leaves_goals: logic.outputs.goal_escape == Lit::TRUE,
+            ceilings: logic
+                .outputs
+                .goals
+                .iter()
+                .map(|goals| goals.last().map_or(0.0, |goal| goal.0.max(0.0)))
+                .collect(),
             words,
             phases,
             scale,

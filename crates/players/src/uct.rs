@@ -1,0 +1,144 @@
+//! Textbook UCT: one new node and one random playout at a time, and a new tree for each move.
+//! It is the yardstick for the other players, so it must not be improved.
+
+use anygame_engine::random::{Random, below};
+use anygame_engine::{Game, Goals, JointMove, Machine, Move, Role, State};
+use anygame_rules::Diagnostic;
+use rustc_hash::FxHashMap;
+
+use crate::allowance::{Allowance, Pace};
+use crate::thinker::{Opinion, PLAYOUT_LIMIT, Search};
+
+/// UCB1's constant, for goals from 0 to 100.
+const EXPLORATION: f64 = 100.0 * std::f64::consts::SQRT_2;
+
+struct Arm {
+    action: Move,
+    visits: f64,
+    total: f64,
+}
+
+struct Node {
+    state: State,
+    visits: f64,
+    /// Each seat picks on its own. Empty at an ending.
+    seats: Vec<(Role, Vec<Arm>)>,
+    goals: Goals,
+}
+
+pub struct Uct {
+    nodes: Vec<Node>,
+    children: FxHashMap<(usize, JointMove), usize>,
+    is_chance: Vec<bool>,
+    memory: usize,
+    bytes: usize,
+}
+
+impl Uct {
+    fn add(&mut self, machine: &mut Machine, state: State) -> Result<usize, Diagnostic> {
+        let turn = machine.turn(&state)?;
+        let arms =
+            |moves: &[Move]| moves.iter().map(|&action| Arm { action, visits: 0.0, total: 0.0 }).collect();
+        let seats: Vec<(_, Vec<_>)> = turn.seats().map(|(role, moves)| (role, arms(moves))).collect();
+        self.bytes += 400
+            + 8 * state.words().len()
+            + seats.iter().map(|(_, arms)| size_of_val(&arms[..])).sum::<usize>();
+        self.nodes.push(Node { state, visits: 0.0, seats, goals: turn.goals });
+        Ok(self.nodes.len() - 1)
+    }
+
+    fn pick(&self, node: &Node, role: Role, arms: &[Arm], random: &mut Random) -> usize {
+        let untried = arms.iter().filter(|arm| arm.visits == 0.0).count();
+        if self.is_chance[role.index()] {
+            return below(random, arms.len());
+        } else if untried > 0 {
+            return (0..arms.len())
+                .filter(|&at| arms[at].visits == 0.0)
+                .nth(below(random, untried))
+                .unwrap_or(0);
+        }
+        let log_visits = node.visits.ln();
+        let bounds =
+            arms.iter().map(|arm| arm.total / arm.visits + EXPLORATION * (log_visits / arm.visits).sqrt());
+        bounds.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(at, _)| at)
+    }
+
+    fn simulate(&mut self, machine: &mut Machine, random: &mut Random) -> Result<(), Diagnostic> {
+        let mut path = Vec::new();
+        let mut at = 0;
+        let goals = loop {
+            let node = &self.nodes[at];
+            if node.seats.is_empty() {
+                break node.goals.clone();
+            }
+            let mut moves = JointMove::new();
+            for (seat, (role, arms)) in node.seats.iter().enumerate() {
+                let arm = self.pick(node, *role, arms, random);
+                path.push((at, seat, arm));
+                moves.push(arms[arm].action);
+            }
+            let key = (at, moves);
+            let Some(&child) = self.children.get(&key) else {
+                let state = machine.advance(&node.state, &key.1)?;
+                let (goals, _) = machine.playout(&state, PLAYOUT_LIMIT, random)?;
+                if self.bytes < self.memory {
+                    let child = self.add(machine, state)?;
+                    self.children.insert(key, child);
+                }
+                break goals;
+            };
+            at = child;
+        };
+        for (at, seat, arm) in path {
+            let node = &mut self.nodes[at];
+            let (role, arms) = &mut node.seats[seat];
+            node.visits += f64::from(seat == 0);
+            arms[arm].visits += 1.0;
+            arms[arm].total += goals[role.index()];
+        }
+        Ok(())
+    }
+}
+
+impl Search for Uct {
+    fn new(game: &Game, memory: usize) -> Self {
+        let is_chance = game.roles().map(|role| game.is_chance(role)).collect();
+        Self { nodes: Vec::new(), children: FxHashMap::default(), is_chance, memory, bytes: 0 }
+    }
+
+    fn search(
+        &mut self,
+        machine: &mut Machine,
+        state: &State,
+        allowance: Allowance,
+        random: &mut Random,
+    ) -> Result<(), Diagnostic> {
+        self.nodes.clear();
+        self.children.clear();
+        self.bytes = 0;
+        self.add(machine, state.clone())?;
+        let mut pace = Pace::new(allowance);
+        self.simulate(machine, random)?;
+        while pace.allows_more_after(1) {
+            self.simulate(machine, random)?;
+        }
+        Ok(())
+    }
+
+    fn opinions(&self, role: Role) -> Vec<Opinion> {
+        let arms = self
+            .nodes
+            .first()
+            .into_iter()
+            .flat_map(|root| &root.seats)
+            .filter(|seat| seat.0 == role)
+            .flat_map(|seat| &seat.1);
+        arms.map(|arm| Opinion {
+            action: arm.action,
+            visits: arm.visits,
+            value: arm.total / arm.visits,
+            is_proved: false,
+        })
+        .collect()
+    }
+}
