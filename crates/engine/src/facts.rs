@@ -121,7 +121,7 @@ impl Facts {
     }
 
     /// The first fact with this key, in the order in which the facts were added.
-    #[inline]
+    #[inline(always)]
     pub fn first(
         &mut self,
         id: IndexId,
@@ -158,6 +158,7 @@ impl Facts {
 }
 
 impl Index {
+    #[inline(never)]
     fn relink(&mut self, spec: &IndexSpec, members: &Members, facts: &[TermId], terms: &Terms) {
         self.version = members.version;
         self.row_of.resize(facts.len(), None);

@@ -97,6 +97,10 @@ impl OpenCalls {
             self.low = self.low.min(low);
             return Outcome::Waiting;
         }
+        if let (NO_CYCLE, true) = (low, self.calls.len() == pass.place + 1) {
+            self.calls.pop().into_iter().for_each(|call| set(call, Status::Complete));
+            return Outcome::Complete;
+        }
         let is_settled = low == NO_CYCLE || (self.growth == pass.growth && low >= pass.place);
         let leader = self.calls[pass.place];
         for call in self.calls.drain(pass.place..) {

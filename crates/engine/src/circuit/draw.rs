@@ -70,21 +70,22 @@ impl<V: Vector> LaneRandom<V> {
             drawn[place] = self.next() & higher;
         }
         let mut rejected = exceeds(&drawn, &bound);
-        let mut tries = 0;
-        while rejected.any() {
-            if tries % RULER.len() == 0 {
-                for word in &mut noise {
-                    *word = self.next();
-                }
+        'tries: while rejected.any() {
+            for word in &mut noise {
+                *word = self.next();
             }
             // Two tries between tests: a wasted try costs less than a mispredicted branch.
-            for _ in 0..2 {
-                let rotation = RULER[tries % RULER.len()];
-                for place in 0..WIDTH {
-                    drawn[place] = drawn[place] ^ (noise[place].rotate(rotation) & mask[place] & rejected);
+            for pair in 0..RULER.len() / 2 {
+                for rotation in [RULER[2 * pair], RULER[2 * pair + 1]] {
+                    for place in 0..WIDTH {
+                        drawn[place] =
+                            drawn[place] ^ (noise[place].rotate(rotation) & mask[place] & rejected);
+                    }
+                    rejected = exceeds(&drawn, &bound);
                 }
-                rejected = exceeds(&drawn, &bound);
-                tries += 1;
+                if !rejected.any() {
+                    break 'tries;
+                }
             }
         }
         for (slot, digit) in index.iter_mut().zip(drawn) {

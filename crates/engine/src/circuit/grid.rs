@@ -31,17 +31,33 @@ pub struct Grid {
 /// The moves in some rows and some columns; `None` stands for all.
 type Rectangle = [Option<Vec<u32>>; 2];
 
-/// A term's functors and arities, and its symbols from left to right.
-fn flatten(term: TermId, terms: &Terms, shape: &mut Vec<(TermId, usize)>, symbols: &mut Vec<TermId>) {
-    match terms.args(term) {
-        [] => {
-            shape.push((TermId::NIL, 0));
-            symbols.push(term);
-        }
-        args => {
-            shape.push((terms.functor(term), args.len()));
-            args.iter().for_each(|&arg| crate::deep(|| flatten(arg, terms, shape, symbols)));
-        }
+type Symbols = smallvec::SmallVec<[TermId; 6]>;
+
+/// A term as its form and the symbols that fill it.
+pub struct Spelling {
+    /// The same for terms that differ only in their symbols. Numbered from 0.
+    pub shape: u32,
+    pub symbols: Symbols,
+}
+
+impl Spelling {
+    pub fn of_all(all: &[TermId], terms: &Terms) -> Vec<Self> {
+        let mut shapes = FxHashMap::default();
+        let spell = |&term: &TermId| {
+            let (mut shape, mut symbols, mut pending) = (Vec::new(), Symbols::new(), vec![term]);
+            while let Some(part) = pending.pop() {
+                let args = terms.args(part);
+                shape.push((!args.is_empty()).then(|| (terms.functor(part), args.len())));
+                symbols.extend(args.is_empty().then_some(part));
+                pending.extend(args.iter().rev());
+            }
+            Self { shape: numbered(&mut shapes, shape), symbols }
+        };
+        all.iter().map(spell).collect()
+    }
+
+    pub fn select(&self, is_wanted: impl Fn(usize) -> bool) -> Symbols {
+        (0..self.symbols.len()).filter(|&place| is_wanted(place)).map(|place| self.symbols[place]).collect()
     }
 }
 
@@ -53,17 +69,40 @@ fn numbered<K: std::hash::Hash + Eq>(numbers: &mut FxHashMap<K, u32>, key: K) ->
 impl Grid {
     /// The cheapest layout for choosing among `moves` and for recognising the `sets` of them.
     pub fn new(moves: &[TermId], sets: &[&[u32]], terms: &Terms) -> Self {
-        let mut shapes = FxHashMap::default();
-        let parts = |&action: &TermId| {
-            let (mut shape, mut symbols) = (Vec::new(), Vec::new());
-            flatten(action, terms, &mut shape, &mut symbols);
-            (numbered(&mut shapes, shape), symbols)
+        let count = moves.len() as u32;
+        let mut grids = Self::layouts(moves, &[count, 2 * count.isqrt()], terms);
+        grids.sort_by_key(Self::choice_cost);
+        grids.truncate(FINALISTS);
+        let stride = sets.len().div_ceil(MAX_TRIAL_SETS).max(1);
+        let cost = |grid: &Self| {
+            let recognising: usize = sets.iter().step_by(stride).map(|set| cost(&grid.cover(set).0)).sum();
+            grid.choice_cost() + stride * recognising / 4
         };
-        let parts: Vec<_> = moves.iter().map(parts).collect();
-        let longest = parts.iter().map(|(_, symbols)| symbols.len()).max().unwrap_or(0);
-        let varying: Vec<_> = (0..longest)
-            .filter(|&at| parts.iter().any(|(_, symbols)| symbols.get(at) != parts[0].1.get(at)))
-            .collect();
+        grids.into_iter().min_by_key(cost).unwrap_or_else(|| Self::of_cells(Vec::new()))
+    }
+
+    /// A layout of `facts` with few lines, and one more cell in a row and column of its own.
+    pub fn compact(facts: &[TermId], terms: &Terms) -> Self {
+        // Lines that follow the arguments are worth a few more, as the rules' sets follow them too.
+        let layouts = Self::layouts(facts, &[(facts.len() as u32).isqrt()], terms);
+        let in_turn = layouts.len() - 1;
+        let cost = |(place, grid): &(usize, Self)| {
+            (grid.row_count() + grid.column_count()) * if *place == in_turn { 3 } else { 2 }
+        };
+        let mut cells =
+            layouts.into_iter().enumerate().min_by_key(cost).map(|(_, grid)| grid.cells).unwrap_or_default();
+        cells.push([0, 1].map(|axis| cells.iter().map(|cell| cell[axis] + 1).max().unwrap_or(0)));
+        Self::of_cells(cells)
+    }
+
+    /// Each way to share the arguments between row and column, then rows of the given lengths.
+    fn layouts(all: &[TermId], lengths: &[u32], terms: &Terms) -> Vec<Self> {
+        let spellings = Spelling::of_all(all, terms);
+        let longest = spellings.iter().map(|each| each.symbols.len()).max().unwrap_or(0);
+        let varies = |&place: &usize| {
+            spellings.iter().any(|each| each.symbols.get(place) != spellings[0].symbols.get(place))
+        };
+        let varying: Vec<_> = (0..longest).filter(varies).collect();
         let in_rows: Vec<Vec<usize>> = match varying.len() {
             count @ ..=MAX_FREE_ARGUMENTS => (0..1 << count)
                 .map(|mask: usize| {
@@ -74,30 +113,16 @@ impl Grid {
         };
         let by_arguments = in_rows.iter().map(|in_row| {
             let (mut rows, mut columns) = (FxHashMap::default(), FxHashMap::default());
-            let cell = |(shape, symbols): &(u32, Vec<TermId>)| {
-                let side = |is_row| {
-                    (0..symbols.len())
-                        .filter(|at| in_row.contains(at) == is_row)
-                        .map(|at| symbols[at])
-                        .collect()
-                };
-                let [row, column]: [smallvec::SmallVec<[TermId; 6]>; 2] = [side(true), side(false)];
-                [numbered(&mut rows, (*shape, row)), numbered(&mut columns, column)]
+            let cell = |each: &Spelling| {
+                let [row, column] =
+                    [true, false].map(|is_row| each.select(|place| in_row.contains(&place) == is_row));
+                [numbered(&mut rows, (each.shape, row)), numbered(&mut columns, column)]
             };
-            parts.iter().map(cell).collect()
+            spellings.iter().map(cell).collect()
         });
-        let count = moves.len() as u32;
-        let in_turn = [count, 2 * count.isqrt()]
-            .map(|length| (0..count).map(|at| [at / length, at % length]).collect());
-        let mut grids: Vec<_> = by_arguments.chain(in_turn).map(Self::of_cells).collect();
-        grids.sort_by_key(Self::choice_cost);
-        grids.truncate(FINALISTS);
-        let stride = sets.len().div_ceil(MAX_TRIAL_SETS).max(1);
-        let cost = |grid: &Self| {
-            let recognising: usize = sets.iter().step_by(stride).map(|set| cost(&grid.cover(set).0)).sum();
-            grid.choice_cost() + stride * recognising / 4
-        };
-        grids.into_iter().min_by_key(cost).unwrap_or_else(|| Self::of_cells(Vec::new()))
+        let in_turn =
+            lengths.iter().map(|length| (0..all.len() as u32).map(|at| [at / length, at % length]).collect());
+        by_arguments.chain(in_turn).map(Self::of_cells).collect()
     }
 
     fn of_cells(cells: Vec<[u32; 2]>) -> Self {

@@ -26,9 +26,20 @@ pub struct Escaped {
     pub steps: usize,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Played,
+    /// The deadline cut the batch short, which voids it.
+    Interrupted,
+    /// A start has two facts that the lanes take to be exclusive, so nothing was played.
+    Unfit,
+}
+
 /// One thread's scratch space, and the results of its last batch.
 pub struct Lanes {
     memory: Memory<8>,
+    /// The starts, by fact and then packed.
+    facts: Memory<8>,
     starts: Memory<8>,
     /// Role by role, the digits of each lane's sum of goal codes.
     sums: Vec<Block>,
@@ -40,16 +51,27 @@ pub struct Lanes {
     /// By start and role, the sum of the goals' codes. Escaped playouts add nothing.
     pub codes: Vec<u64>,
     pub steps: u64,
-    /// Whether the deadline cut the batch short, which voids it.
-    pub is_interrupted: bool,
+    pub outcome: Outcome,
 }
 
 impl Lanes {
     pub fn new(circuit: &Circuit) -> Self {
         let slot_count = circuit.phases.iter().map(|phase| phase.playout.code.slot_count).max().unwrap_or(0);
         let (sums, rounds, refills, escaped, codes) = Default::default();
-        let (memory, starts) = (Memory::new(slot_count), Memory::new(64 * circuit.words));
-        Self { memory, starts, sums, rounds, refills, escaped, codes, steps: 0, is_interrupted: false }
+        let [memory, facts, starts] =
+            [slot_count, 64 * circuit.words, circuit.packing.planes.len()].map(Memory::new);
+        Self {
+            memory,
+            facts,
+            starts,
+            sums,
+            rounds,
+            refills,
+            escaped,
+            codes,
+            steps: 0,
+            outcome: Outcome::Played,
+        }
     }
 }
 
@@ -72,6 +94,9 @@ impl Task for Batch<'_> {
         let Circuit { phases, slots, refill_at, .. } = self.circuit;
         let mut random = LaneRandom::<V>::new(self.random);
         let (in_phase, zero) = (self.prepare::<V>(), V::from(0));
+        if self.lanes.outcome == Outcome::Unfit {
+            return;
+        }
         // A lane with playouts left is in just one of these.
         let (mut waiting, mut live, mut finished) = (zero, zero, zero);
         for lanes in &in_phase {
@@ -107,9 +132,8 @@ impl Task for Batch<'_> {
                 let overdue;
                 (overdue, next_review) = self.lanes.review(live.block(), step, self.limit);
                 done = V::load(&overdue);
-                self.lanes.is_interrupted =
-                    step > 0 && self.deadline.is_some_and(|deadline| Instant::now() > deadline);
-                if self.lanes.is_interrupted {
+                if step > 0 && self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                    self.lanes.outcome = Outcome::Interrupted;
                     return;
                 }
             }
@@ -154,7 +178,7 @@ impl Batch<'_> {
         for (start, &(_, phase)) in self.starts.iter().enumerate() {
             set_lanes(&mut in_phase[phase], start * self.copies, self.copies);
         }
-        for (word, planes) in self.lanes.starts.slots().chunks_exact_mut(64).enumerate() {
+        for (word, planes) in self.lanes.facts.slots().chunks_exact_mut(64).enumerate() {
             let mut by_lane = [0; LANES];
             for (lanes, (state, _)) in by_lane.chunks_mut(self.copies).zip(self.starts) {
                 lanes.fill(state[word]);
@@ -180,14 +204,15 @@ impl Batch<'_> {
         );
         lanes.refills.clear();
         lanes.escaped.clear();
-        (lanes.steps, lanes.is_interrupted) = (0, false);
+        let fits = self.circuit.packing.pack::<V>(lanes.facts.slots(), lanes.starts.slots());
+        (lanes.steps, lanes.outcome) = (0, if fits { Outcome::Played } else { Outcome::Unfit });
         in_phase
     }
 
     #[inline(always)]
     fn refill<V: Vector>(&mut self, starting: V, step: usize) {
         if starting.any() {
-            let facts = &mut self.lanes.memory.slots()[FIRST_FACT..][..self.circuit.facts.len()];
+            let facts = &mut self.lanes.memory.slots()[FIRST_FACT..][..self.circuit.packing.planes.len()];
             for (fact, start) in facts.iter_mut().zip(self.lanes.starts.slots()) {
                 *fact = ((V::load(start) & starting) | (V::load(fact) & !starting)).block();
             }
@@ -221,10 +246,10 @@ impl Batch<'_> {
     fn escape(&mut self, escaping: Block, step: usize) {
         for lane in (0..LANES).filter(|&lane| has_lane(&escaping, lane)) {
             let mut state = vec![0; self.circuit.words];
-            for (fact, plane) in
-                self.lanes.memory.slots()[FIRST_FACT..][..self.circuit.facts.len()].iter().enumerate()
-            {
-                state[fact / 64] |= u64::from(has_lane(plane, lane)) << (fact % 64);
+            let planes = &self.lanes.memory.slots()[FIRST_FACT..];
+            for (fact, both) in self.circuit.packing.facts.iter().enumerate() {
+                state[fact / 64] |=
+                    u64::from(both.iter().all(|&plane| has_lane(&planes[plane], lane))) << (fact % 64);
             }
             let started = self
                 .lanes

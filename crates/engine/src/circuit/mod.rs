@@ -3,6 +3,7 @@
 mod draw;
 mod grid;
 pub mod lanes;
+mod packing;
 mod playout_program;
 mod scale;
 pub mod step_program;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use grid::Grid;
+use packing::{Packing, exclusive_groups};
 use playout_program::{PlayoutProgram, Slots};
 use scale::GoalScale;
 use step_program::StepProgram;
@@ -59,6 +61,7 @@ pub struct Circuit {
     within_bounds: usize,
     roles: usize,
     slots: Slots,
+    packing: Packing,
     /// How many lanes should have finished before they are started again.
     refill_at: Option<u32>,
 }
@@ -75,16 +78,30 @@ impl Circuit {
         let (words, roles) = (universe.facts.len().div_ceil(64), definition.roles.len());
         let scale =
             GoalScale::new(&logic.outputs.goals.iter().flatten().map(|goal| goal.0).collect::<Vec<_>>());
-        let slots = Slots::new(words, roles, scale);
+
+        let mut turns =
+            if optimises { logic.phases(&samples, &meter)? } else { vec![logic.in_phase(Vec::new())] };
+        let mut groups = Vec::new();
+        if optimises {
+            for turn in &mut turns {
+                turn.logic = turn.logic.optimised(&meter)?;
+            }
+            groups = exclusive_groups(
+                &turns.iter().map(|turn| &turn.logic).collect::<Vec<_>>(),
+                &universe.facts,
+                &samples,
+                &terms,
+            );
+            let lim: usize = std::env::var("PACK").map_or(1000, |v| v.parse().unwrap());
+            if groups.len() > lim {
+                groups.clear();
+            }
+        }
+        let packing = Packing::new(groups, &universe.facts, &terms);
+        let slots = Slots::new(packing.planes.len(), roles, scale);
 
         let mut phases = Vec::new();
-        for phase in
-            if optimises { logic.phases(&samples, &meter)? } else { vec![logic.in_phase(Vec::new())] }
-        {
-            let Phase { fixed, moves, mut logic } = phase;
-            if optimises {
-                logic = logic.optimised(&meter)?;
-            }
+        for Phase { fixed, moves, logic } in turns {
             let uses = count_uses(&logic.graph, &logic.outputs.lits());
             let (mut seats, mut grids) = (Vec::new(), Vec::new());
             for (seat, (kept, all)) in moves.iter().zip(&universe.moves).enumerate() {
@@ -107,7 +124,12 @@ impl Circuit {
             meter.check(0)?;
             let step = StepProgram::new(&logic, &grids, kernel);
             meter.check(0)?;
-            let playout = PlayoutProgram::new(&logic, &grids, &slots, scale, kernel);
+            let logic = if packing.groups.is_empty() {
+                logic
+            } else {
+                logic.packed(&packing.groups, &packing.planes).optimised(&meter)?
+            };
+            let playout = PlayoutProgram::new(&logic, &grids, &packing, &slots, scale, kernel);
             let fixed = fixed
                 .iter()
                 .map(|&(fact, value)| (fact / 64, 1 << (fact % 64), u64::from(value) << (fact % 64)))
@@ -116,7 +138,7 @@ impl Circuit {
         }
         let step_cost = phases.iter().map(|phase| phase.playout.size).sum::<usize>() / phases.len() / 2;
         Ok(Self {
-            refill_at: refill_threshold(&samples, universe.facts.len(), step_cost),
+            refill_at: refill_threshold(&samples, packing.planes.len(), step_cost),
             bits: universe.facts.iter().copied().zip(0..).collect(),
             facts: universe.facts,
             within_bounds: universe.within_bounds,
@@ -134,6 +156,7 @@ impl Circuit {
             terms,
             roles,
             slots,
+            packing,
         })
     }
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::grid::Grid;
+use super::packing::Packing;
 use super::scale::GoalScale;
 use super::wiring::{FIRST_FACT, Wiring};
 use crate::kernel::{Executable, Kernel};
@@ -29,8 +30,8 @@ pub struct Slots {
 }
 
 impl Slots {
-    pub fn new(words: usize, roles: usize, scale: GoalScale) -> Self {
-        let first = FIRST_FACT + 64 * words;
+    pub fn new(planes: usize, roles: usize, scale: GoalScale) -> Self {
+        let first = FIRST_FACT + planes;
         let results = first + 4..first + 4 + roles * scale.width;
         Self { over: first, escape: first + 1, done: first + 2, goal_escape: first + 3, results }
     }
@@ -59,10 +60,24 @@ struct Tally {
 }
 
 impl PlayoutProgram {
-    pub fn new(logic: &Logic, grids: &[Grid], slots: &Slots, scale: GoalScale, kernel: Kernel) -> Self {
+    /// `logic` is on the packed state.
+    pub fn new(
+        logic: &Logic,
+        grids: &[Grid],
+        packing: &Packing,
+        slots: &Slots,
+        scale: GoalScale,
+        kernel: Kernel,
+    ) -> Self {
         let outputs = &logic.outputs;
         let net = &mut Netlist::new(slots.results.end);
-        let mut wiring = Wiring::new(&logic.graph, &outputs.lits(), grids);
+        let mut wiring =
+            Wiring::new(&logic.graph, &outputs.lits(), grids.iter().chain(&packing.grids).collect());
+        for (chosen, lines) in wiring.chosen[grids.len()..].iter_mut().zip(&packing.lines) {
+            *chosen = lines
+                .each_ref()
+                .map(|planes| planes.iter().map(|plane| net.read(FIRST_FACT + plane)).collect());
+        }
 
         let mut over = Wire::ZERO;
         let (mut tallies, mut draws) = (Vec::new(), Vec::new());
@@ -114,8 +129,8 @@ impl PlayoutProgram {
         }
         wiring.end_optional_section(net, mark);
 
-        for (grid, tally) in grids.iter().zip(tallies) {
-            wiring.chosen.push(tally.map(|tally| choose(net, grid, tally)).unwrap_or_default());
+        for (seat, (grid, tally)) in grids.iter().zip(tallies).enumerate() {
+            wiring.chosen[seat] = tally.map(|tally| choose(net, grid, tally)).unwrap_or_default();
         }
         wiring.advance(net, &outputs.next);
         net.end_section();

@@ -43,7 +43,7 @@ impl StepProgram {
         let outputs = &logic.outputs;
         let facts = FIRST_FACT..FIRST_FACT + outputs.next.len();
         let net = &mut Netlist::new(facts.end);
-        let mut wiring = Wiring::new(&logic.graph, &outputs.lits(), grids);
+        let mut wiring = Wiring::new(&logic.graph, &outputs.lits(), grids.iter().collect());
         let start = net.mark();
 
         let lits =
@@ -64,10 +64,10 @@ impl StepProgram {
         wiring.end_optional_section(net, start);
 
         let mut lines = Vec::new();
-        for grid in grids {
+        for (seat, grid) in grids.iter().enumerate() {
             let slots = [grid.row_count(), grid.column_count()].map(|count| net.new_slots(count));
             lines.push([slots[0].start, slots[1].start]);
-            wiring.chosen.push(slots.map(|slots| net.read_all(slots)));
+            wiring.chosen[seat] = slots.map(|slots| net.read_all(slots));
         }
         let all_lines = scores.end..net.new_slots(0).end;
         wiring.advance(net, &outputs.next);

@@ -9,7 +9,7 @@ pub const FIRST_FACT: Slot = FIRST_FREE_SLOT;
 
 pub struct Wiring<'a> {
     graph: &'a Graph,
-    grids: &'a [Grid],
+    grids: Vec<&'a Grid>,
     uses: Vec<u32>,
     wires: Vec<Option<Wire>>,
     /// For each seat, whether each row and each column holds its move.
@@ -17,14 +17,9 @@ pub struct Wiring<'a> {
 }
 
 impl<'a> Wiring<'a> {
-    pub fn new(graph: &'a Graph, roots: &[Lit], grids: &'a [Grid]) -> Self {
-        Self {
-            graph,
-            grids,
-            uses: count_uses(graph, roots),
-            wires: vec![None; graph.len()],
-            chosen: Vec::new(),
-        }
+    pub fn new(graph: &'a Graph, roots: &[Lit], grids: Vec<&'a Grid>) -> Self {
+        let chosen = vec![Default::default(); grids.len()];
+        Self { graph, grids, uses: count_uses(graph, roots), wires: vec![None; graph.len()], chosen }
     }
 
     pub fn wire(&mut self, net: &mut Netlist, lit: Lit) -> Wire {

@@ -61,10 +61,11 @@ struct Run<'a> {
     body: &'a Body,
     /// Where its variables start in `Solver::values`.
     base: usize,
-    answers: &'a mut Tuples,
+    /// Its place in `Solver::answers`.
+    level: usize,
     weed_from: u64,
     /// For each step, the partial solutions that have passed it.
-    passed: Vec<Tuples>,
+    passed: Option<Box<[Tuples]>>,
 }
 
 pub struct Solver {
@@ -75,7 +76,9 @@ pub struct Solver {
     epochs: [u64; 3],
     open: OpenCalls,
     values: Vec<TermId>,
-    spare: Vec<Tuples>,
+    /// The answers so far of each call that is running, the outermost first.
+    answers: Vec<Tuples>,
+    depth: usize,
     work: u64,
     next_check: u64,
     /// The work, terms and stored values at which the current question is given up.
@@ -96,7 +99,8 @@ impl Solver {
             epochs: [1; 3],
             open: OpenCalls::default(),
             values: Vec::new(),
-            spare: Vec::new(),
+            answers: Vec::new(),
+            depth: 0,
             work: 0,
             next_check: 0,
             limits: (0, 0, 0),
@@ -152,13 +156,18 @@ impl Solver {
             (self.terms.len() + MAX_NEW_TERMS).min(MAX_TERMS),
             self.stored + MAX_STORED,
         );
-        let entry = self.call(code, id, inputs);
+        self.values.clear();
+        self.values.extend(inputs.iter().copied());
+        let entry = self.call(code, id, 0);
         if let Some(failure) = self.failure.take() {
             self.forget();
             return Err(failure);
         }
         let length = entry.count as usize * code.plans.procedures[id.0].output_count;
-        Ok((entry.count as usize, &self.tables[id.0].answers[entry.start as usize..][..length]))
+        Ok((
+            entry.count as usize,
+            self.tables[id.0].answers.get(entry.start as usize..).map_or(&[], |rest| &rest[..length]),
+        ))
     }
 
     /// Replaces `found` by the answers of procedures that have no input and one output.
@@ -178,12 +187,37 @@ impl Solver {
     fn forget(&mut self) {
         self.tables = empty_tables(&self.code.plans);
         self.open = OpenCalls::default();
-        self.spare.clear();
+        self.answers.clear();
         self.stored = 0;
     }
 
-    #[inline]
-    fn call(&mut self, code: &Code, id: ProcedureId, inputs: &[TermId]) -> Entry {
+    /// Makes the call whose inputs are the values from `base` on, and takes those off.
+    #[inline(always)]
+    fn call(&mut self, code: &Code, id: ProcedureId, base: usize) -> Entry {
+        let table = &mut self.tables[id.0];
+        let epoch = self.epochs[table.lifetime];
+        let (number, is_new) = table.inputs.insert(&self.values[base..]);
+        if is_new {
+            table.entries.push(Entry::default());
+            self.stored += self.values.len() - base + 8;
+        }
+        let mut entry = table.entries[number];
+        match entry.status {
+            Status::Complete if entry.epoch == epoch => {}
+            Status::Open(place) if entry.epoch == epoch => self.open.read(place),
+            _ => {
+                crate::deep(|| self.evaluate(code, id, number, base));
+                entry = self.tables[id.0].entries[number];
+            }
+        }
+        self.values.truncate(base);
+        entry
+    }
+
+    #[inline(never)]
+    fn evaluate(&mut self, code: &Code, id: ProcedureId, number: usize, base: usize) {
+        let procedure = &code.plans.procedures[id.0];
+        let width = procedure.output_count;
         let table = &mut self.tables[id.0];
         let epoch = self.epochs[table.lifetime];
         if table.epoch != epoch {
@@ -191,121 +225,116 @@ impl Solver {
             self.stored -= table.answers.len();
             table.answers.clear();
         }
-        let (number, is_new) = table.inputs.insert(inputs);
-        if is_new {
-            table.entries.push(Entry::default());
-            self.stored += inputs.len() + 8;
-        }
         let entry = &mut table.entries[number];
         if entry.epoch != epoch {
             *entry = Entry { epoch, ..Entry::default() };
         }
-        match entry.status {
-            Status::Complete => {}
-            Status::Open(place) => self.open.read(place),
-            Status::Stale => crate::deep(|| self.evaluate(code, id, number, inputs)),
+        let level = self.depth;
+        self.depth += 1;
+        if level == self.answers.len() {
+            self.answers.push(Tuples::default());
         }
-        self.tables[id.0].entries[number]
-    }
-
-    fn evaluate(&mut self, code: &Code, id: ProcedureId, number: usize, inputs: &[TermId]) {
-        let procedure = &code.plans.procedures[id.0];
-        let width = procedure.output_count;
-        let mut answers = self.spare.pop().unwrap_or_default();
-        answers.reset(width);
-        let table = &self.tables[id.0];
-        let Entry { start, count, .. } = table.entries[number];
-        for known in 0..count as usize {
-            answers.insert(&table.answers[start as usize + known * width..][..width]);
+        self.answers[level].reset(width);
+        for known in 0..entry.count as usize {
+            self.answers[level].insert(&table.answers[entry.start as usize + known * width..][..width]);
         }
+        self.values.resize(base + procedure.var_count, TermId::NIL);
         loop {
             let pass = self.open.begin((id.0, number));
             self.tables[id.0].entries[number].status = Status::Open(pass.place as u32);
-            let known = answers.len();
-            let base = self.values.len();
-            self.values.extend(inputs.iter().copied());
+            let known = self.answers[level].len();
             for body in &procedure.bodies {
-                self.values.resize(base + body.var_count, TermId::NIL);
                 let weed_from = self.work + WORK_BEFORE_WEEDING;
-                let mut run =
-                    Run { procedure, body, base, answers: &mut answers, weed_from, passed: Vec::new() };
-                if self.solve(code, &body.steps, &mut run) {
+                if self.solve(
+                    code,
+                    &body.steps,
+                    &mut Run { procedure, body, base, level, weed_from, passed: None },
+                ) {
                     break;
                 }
             }
-            self.values.truncate(base);
+            let answers = &self.answers[level];
             let grew = answers.len() > known;
             if grew {
                 let table = &mut self.tables[id.0];
                 let entry = &mut table.entries[number];
                 (entry.start, entry.count) = (table.answers.len() as u32, answers.len() as u32);
-                table.answers.extend_from_slice(answers.values());
+                table.answers.extend(answers.values().iter().copied());
                 self.stored += answers.values().len();
             }
-            let is_certain = (width == 0 && answers.len() == 1) || self.failure.is_some();
+            let is_certain = (width == 0 && grew) || self.failure.is_some();
             let set =
                 |(table, number): (usize, usize), status| self.tables[table].entries[number].status = status;
             if !matches!(self.open.end(&pass, grew, is_certain, set), Outcome::Repeat) {
                 break;
             }
         }
-        self.spare.push(answers);
+        self.depth -= 1;
     }
 
     /// Runs `steps` and records an answer for each solution. Returns whether to stop searching.
-    fn solve(&mut self, code: &Code, steps: &[Step], run: &mut Run<'_>) -> bool {
+    ///
+    /// It recurses only to try all but the last solution of a step.
+    fn solve(&mut self, code: &Code, mut steps: &[Step], run: &mut Run<'_>) -> bool {
+        let base = run.base;
         self.work += 1;
         if self.work >= self.next_check && self.is_over_limit(run) {
             return true;
         }
-        let Some((step, rest)) = steps.split_first() else { return self.answer(run) };
-        let base = run.base;
-        let holds = match &step.action {
-            Action::Lookup { index, key, outputs } => {
-                let mut values = Inputs::new();
-                key.iter().for_each(|var| values.push(self.values[base + var]));
-                let mut row = self.facts.first(
-                    *index,
-                    &code.plans.indexes[index.0],
-                    &values,
-                    &code.program,
-                    &self.terms,
-                );
-                while let (Some(current), false) = (row, outputs.is_empty()) {
-                    for (var, &value) in
-                        outputs.iter().zip(self.facts.outputs(*index, current, outputs.len()))
-                    {
-                        self.values[base + var] = value;
+        while let Some((step, rest)) = steps.split_first() {
+            self.work += 1;
+            let holds = match &step.action {
+                Action::Lookup { index, key, outputs } => {
+                    let spec = &code.plans.indexes[index.0];
+                    let frame = &self.values[base..];
+                    let mut find =
+                        |key: &[TermId]| self.facts.first(*index, spec, key, &code.program, &self.terms);
+                    let first = match key[..] {
+                        [] => find(&[]),
+                        [a] => find(&[frame[a]]),
+                        [a, b] => find(&[frame[a], frame[b]]),
+                        _ => find(&key.iter().map(|&var| frame[var]).collect::<Inputs>()),
+                    };
+                    let mut row = first.filter(|_| !outputs.is_empty());
+                    while let Some(current) = row {
+                        for (var, &value) in
+                            outputs.iter().zip(self.facts.outputs(*index, current, outputs.len()))
+                        {
+                            self.values[base + var] = value;
+                        }
+                        row = self.facts.next(*index, current);
+                        if row.is_some() && self.proceed(code, step, rest, run) {
+                            return true;
+                        }
                     }
-                    if self.proceed(code, step, rest, run) {
-                        return true;
-                    }
-                    row = self.facts.next(*index, current);
+                    first.is_some()
                 }
-                row.is_some()
-            }
-            Action::Call { procedure, inputs, outputs } => {
-                let Some(entry) = self.call_from(code, *procedure, inputs, step.negated, run) else {
-                    return true;
-                };
-                if outputs.is_empty() {
-                    entry.count > 0
-                } else {
-                    return (0..entry.count as usize).any(|answer| {
+                Action::Call { procedure, inputs, outputs } => {
+                    let Some(entry) = self.call_from(code, *procedure, inputs, step.negated, run) else {
+                        return true;
+                    };
+                    for answer in 0..if outputs.is_empty() { 0 } else { entry.count as usize } {
                         let values = &self.tables[procedure.0].answers
                             [entry.start as usize + answer * outputs.len()..];
                         outputs.iter().zip(values).for_each(|(var, &value)| self.values[base + var] = value);
-                        self.proceed(code, step, rest, run)
-                    });
+                        if answer + 1 < entry.count as usize && self.proceed(code, step, rest, run) {
+                            return true;
+                        }
+                    }
+                    entry.count > 0
                 }
+                Action::Match { value, against } => {
+                    let value = value.build(&self.values[base..], &mut self.terms);
+                    against.matches(value, &mut self.values[base..], &self.terms)
+                }
+                _ => return self.solve_rare(code, step, rest, run),
+            };
+            if holds == step.negated || self.is_weeded(step, rest, run) {
+                return false;
             }
-            Action::Match { value, against } => {
-                let value = value.build(&self.values[base..], &mut self.terms);
-                against.matches(value, &mut self.values[base..], &self.terms)
-            }
-            _ => return self.solve_rare(code, step, rest, run),
-        };
-        holds != step.negated && self.proceed(code, step, rest, run)
+            steps = rest;
+        }
+        self.answer(run)
     }
 
     /// The other steps, kept apart so that the stack frame of `solve` stays small.
@@ -314,7 +343,8 @@ impl Solver {
         let base = run.base;
         let (candidates, matcher): (Inputs, _) = match &step.action {
             Action::Builtin { builtin, inputs, result } => {
-                let Some(inputs) = self.build_all(inputs, run) else { return true };
+                let Some(top) = self.push_all(inputs, run) else { return true };
+                let inputs: Inputs = self.values.drain(top..).collect();
                 self.work += inputs.iter().map(|&input| u64::from(self.terms.size(input))).sum::<u64>();
                 (self.apply(*builtin, &inputs).into_iter().collect(), result.as_ref())
             }
@@ -349,7 +379,7 @@ impl Solver {
     }
 
     /// Makes a body's call. Gives `None` after a failure.
-    #[inline]
+    #[inline(always)]
     fn call_from(
         &mut self,
         code: &Code,
@@ -358,59 +388,64 @@ impl Solver {
         needs_all: bool,
         run: &Run<'_>,
     ) -> Option<Entry> {
-        let inputs = self.build_all(inputs, run)?;
-        if self.open.len() >= MAX_CALL_DEPTH {
+        let base = self.push_all(inputs, run)?;
+        if self.depth >= MAX_CALL_DEPTH {
             self.fail(Trouble::TooDeep, run);
             return None;
         }
-        let entry = self.call(code, id, &inputs);
+        let entry = self.call(code, id, base);
         if needs_all && entry.status != Status::Complete {
             self.fail(Trouble::NegativeCycle, run);
         }
         self.failure.is_none().then_some(entry)
     }
 
-    #[inline]
-    fn build_all(&mut self, patterns: &[Pattern], run: &Run<'_>) -> Option<Inputs> {
-        let mut built = Inputs::new();
+    /// Builds terms on top of the values, and returns where they start.
+    #[inline(always)]
+    fn push_all(&mut self, patterns: &[Pattern], run: &Run<'_>) -> Option<usize> {
+        let top = self.values.len();
         for pattern in patterns {
             let term = pattern.build(&self.values[run.base..], &mut self.terms);
             if self.terms.size(term) > MAX_TERM_SIZE {
                 self.fail(Trouble::TermTooLarge, run);
                 return None;
             }
-            built.push(term);
+            self.values.push(term);
         }
-        Some(built)
+        Some(top)
     }
 
-    /// Goes on from a solution of `step`, unless one that looks the same to `rest` came before.
-    #[inline]
+    #[inline(always)]
     fn proceed(&mut self, code: &Code, step: &Step, rest: &[Step], run: &mut Run<'_>) -> bool {
-        let is_repeat = step.forgets
-            && self.work > run.weed_from
-            && rest.len() > 1
-            && self.is_repeat(step, rest.len(), run);
-        !is_repeat && self.solve(code, rest, run)
+        !self.is_weeded(step, rest, run) && self.solve(code, rest, run)
+    }
+
+    /// Whether a solution of `step` that looks the same to `rest` came before this one.
+    #[inline(always)]
+    fn is_weeded(&mut self, step: &Step, rest: &[Step], run: &mut Run<'_>) -> bool {
+        self.work > run.weed_from && step.forgets && rest.len() > 1 && self.is_repeat(step, rest.len(), run)
     }
 
     #[inline(never)]
     fn is_repeat(&mut self, step: &Step, remaining: usize, run: &mut Run<'_>) -> bool {
-        if run.passed.is_empty() {
-            run.passed = run.body.steps.iter().rev().map(|step| Tuples::new(step.live.len())).collect();
-        }
+        let steps = &run.body.steps;
+        let passed = &mut run
+            .passed
+            .get_or_insert_with(|| steps.iter().rev().map(|step| Tuples::new(step.live.len())).collect())
+            [remaining];
         let live: Inputs = step.live.iter().map(|var| self.values[run.base + var]).collect();
-        let passed = &mut run.passed[remaining];
-        if passed.values().len() > MAX_KEPT / run.body.steps.len() {
+        if passed.values().len() > MAX_KEPT / steps.len() {
             passed.reset(live.len());
         }
         !passed.insert(&live).1
     }
 
+    #[inline(always)]
     fn answer(&mut self, run: &mut Run<'_>) -> bool {
         let Some(outputs) = &run.body.outputs else { return self.fail(Trouble::Unbound, run) };
-        let Some(values) = self.build_all(outputs, run) else { return true };
-        run.answers.insert(&values);
+        let Some(top) = self.push_all(outputs, run) else { return true };
+        self.answers[run.level].insert(&self.values[top..]);
+        self.values.truncate(top);
         outputs.is_empty()
     }
 
@@ -432,7 +467,10 @@ impl Solver {
     fn is_over_limit(&mut self, run: &Run<'_>) -> bool {
         self.next_check = self.work + WORK_BETWEEN_CHECKS;
         let (work, terms, stored) = self.limits;
-        if self.work > work || self.terms.len() > terms || self.stored + run.answers.values().len() > stored {
+        if self.work > work
+            || self.terms.len() > terms
+            || self.stored + self.answers[run.level].values().len() > stored
+        {
             return self.fail(Trouble::TooMuchWork, run);
         }
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)

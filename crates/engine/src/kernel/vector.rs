@@ -26,7 +26,7 @@ pub trait Vector: Words + BitOr<Output = Self> + Not<Output = Self> + Add<Output
 
     #[inline(always)]
     fn rotate(self, bits: u32) -> Self {
-        if bits == 0 { self } else { self << bits | self >> (64 - bits) }
+        self << bits | self >> (bits.wrapping_neg() % 64)
     }
 
     #[inline(always)]

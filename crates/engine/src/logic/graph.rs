@@ -193,7 +193,11 @@ impl Graph {
 
     /// Leaves one set of moves for each seat in a conjunction.
     fn merge_move_sets(&mut self, lits: &mut SmallVec<[Lit; 8]>) {
-        for seat in 0..self.move_counts.len() as u32 {
+        let seat_of =
+            |lit: &Lit| if let Node::Moves(seat, _) = self.nodes[lit.node()] { Some(seat) } else { None };
+        let mut seats: SmallVec<[u32; 8]> = lits.iter().filter_map(seat_of).collect();
+        seats.sort_unstable();
+        for seat in seats.chunk_by(|a, b| a == b).filter(|equal| equal.len() > 1).map(|equal| equal[0]) {
             let mut allowed: Option<Vec<u32>> = None;
             let mut barred = Vec::new();
             lits.retain(|lit| {

@@ -1,11 +1,13 @@
 //! A ground game as Boolean logic, and the passes that shrink it.
 
 mod cycles;
+mod exclusive;
 mod factor;
 mod graph;
 mod phases;
 mod share;
 
+pub use exclusive::Plane;
 pub use graph::{Graph, Lit, Node, complement};
 pub use phases::Phase;
 

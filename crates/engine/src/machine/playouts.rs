@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::{Answer, Goals, JointMove, Machine, Turn};
-use crate::circuit::lanes::{Batch, LANES, Lanes, MAX_ROUNDS};
+use crate::circuit::lanes::{Batch, LANES, Lanes, MAX_ROUNDS, Outcome};
 use crate::game::State;
 use crate::random::{Random, below};
 
@@ -89,8 +89,18 @@ impl Machine {
                 deadline: self.deadline,
                 random,
             });
-            if lanes.is_interrupted {
-                return Err(self.interrupted());
+            match lanes.outcome {
+                Outcome::Played => {}
+                Outcome::Interrupted => return Err(self.interrupted()),
+                Outcome::Unfit => {
+                    leftovers.extend(
+                        places
+                            .iter()
+                            .zip(starts)
+                            .map(|(&place, start)| (place, State(start.0.into()), 0, scores.each)),
+                    );
+                    continue;
+                }
             }
             let (lowest, unit) = (circuit.scale.lowest, circuit.scale.unit);
             scores.steps += lanes.steps;

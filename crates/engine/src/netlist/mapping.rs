@@ -1,5 +1,7 @@
 //! Covers a netlist with the instructions that a kernel has.
 
+use std::sync::LazyLock;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::{Event, Gate, Netlist, ONES_SLOT, Slot, Wire};
@@ -82,33 +84,41 @@ impl Cut {
     }
 
     fn join(gate: Gate, [a, b]: [&Self; 2]) -> Option<Self> {
-        let mut leaves: SmallVec<[usize; 6]> = a.leaves().chain(b.leaves()).collect();
-        leaves.sort_unstable();
-        leaves.dedup();
-        if leaves.len() > 3 {
-            return None;
+        // Merge the sorted leaves, noting as bits which places each side's own take.
+        let (mut leaves, mut len, mut places) = ([0; 3], 0, [0; 2]);
+        let mut rest = [a, b].map(|cut| &cut.leaves[..cut.len.into()]);
+        while let Some(&lowest) = rest.iter().filter_map(|side| side.first()).min() {
+            *leaves.get_mut(len)? = lowest;
+            for (side, places) in rest.iter_mut().zip(&mut places) {
+                if side.first() == Some(&lowest) {
+                    (*side, *places) = (&side[1..], *places | 1 << len);
+                }
+            }
+            len += 1;
         }
-        let table = |cut: &Self, wire: Wire| {
-            let table = Op::permute(
-                cut.table,
-                cut.leaves().map(|leaf| leaves.partition_point(|&other| other < leaf)),
-            );
+        let table = |side: usize, wire: Wire| {
+            let table = SPREAD[places[side]][usize::from([a, b][side].table)];
             if wire.is_negated() { !table } else { table }
         };
         let table = match gate {
-            Gate::And(left, right) => table(a, left) & table(b, right),
-            Gate::Xor(left, right) => table(a, left) ^ table(b, right),
+            Gate::And(left, right) => table(0, left) & table(1, right),
+            Gate::Xor(left, right) => table(0, left) ^ table(1, right),
             Gate::Input(_) => return None,
         };
-        let (len, volume) = (leaves.len() as u8, a.volume.saturating_add(b.volume).saturating_add(1));
         Some(Self {
-            leaves: std::array::from_fn(|k| leaves.get(k).map_or(0, |&leaf| leaf as u32)),
-            len,
+            leaves,
+            len: len as u8,
             table,
-            volume,
+            volume: a.volume.saturating_add(b.volume).saturating_add(1),
         })
     }
 }
+
+/// By a set of places, as bits, and a table: the table with its inputs moved to those places.
+static SPREAD: LazyLock<[[u8; 256]; 8]> = LazyLock::new(|| {
+    let places = |bits: usize| (0..3).filter(move |place| bits >> place & 1 == 1);
+    std::array::from_fn(|bits| std::array::from_fn(|table| Op::permute(table as u8, places(bits))))
+});
 
 impl Netlist {
     pub fn mapped(&self, library: Library) -> Mapped {

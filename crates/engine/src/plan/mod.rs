@@ -122,6 +122,8 @@ pub struct Procedure {
     pub predicate: PredicateId,
     pub input_count: usize,
     pub output_count: usize,
+    /// The most that any body has.
+    pub var_count: usize,
     pub bodies: Vec<Body>,
     pub reads: Reads,
 }

@@ -3,8 +3,9 @@
 //! Afterwards a positive literal binds all its variables, and a variable that was unbound in a
 //! negation or an aggregate is a separate one. That makes the literals safe to rearrange.
 
+use super::Order;
 use super::planner::{Planned, Planner, Shape, Site};
-use crate::program::{Clause, Goal, Literal, Pattern, PredicateId, Var, vars_of};
+use crate::program::{Clause, Goal, Literal, Pattern, PredicateId, RelationId, Var, vars_of};
 use crate::terms::{TermId, Terms};
 
 /// How deep an argument with unbound variables is passed to a callee. A limit keeps the number of
@@ -257,24 +258,46 @@ impl Planner<'_> {
                 walk.generalise(arg, MAX_SHAPE_DEPTH)
             };
         }
-        if !predicate.forwards && !self.program.traits[callee.0].pure && walk.unfoldings < MAX_UNFOLDINGS {
-            let wanted = walk.wanted();
-            let site = Site::new(&call.args, &|arg| walk.is_known(arg), |var| wanted[var]);
-            let procedure = self.procedure(callee, site.shape)?;
-            if self.plans.procedures[procedure.0].bodies.iter().any(|body| body.outputs.is_none()) {
-                // Tables hold ground answers only. In line, a variable can wait for a later binder.
-                walk.unfoldings += 1;
-                for clause in predicate.clauses.iter().rev() {
-                    self.spend(walk.bindings.len() + walk.done.len(), clause.span)?;
-                    let mut branch = walk.clone();
-                    branch.enter(clause, &call.args);
-                    walks.push(branch);
-                }
-                return Ok(());
+        if walk.unfoldings < MAX_UNFOLDINGS
+            && (self.is_not_worth_a_table(callee, &walk) || self.may_leave_unbound(&call, callee, &walk)?)
+        {
+            walk.unfoldings += 1;
+            for clause in predicate.clauses.iter().rev() {
+                self.spend(walk.bindings.len() + walk.done.len(), clause.span)?;
+                let mut branch = walk.clone();
+                branch.enter(clause, &call.args);
+                walks.push(branch);
             }
+            return Ok(());
         }
         walk.keep(call);
         walks.push(walk);
         Ok(())
+    }
+
+    /// A table costs the interpreter more than a look-up that it only passes on, or than clauses
+    /// that one rule alone calls, as all that it does.
+    fn is_not_worth_a_table(&self, callee: PredicateId, walk: &Walk) -> bool {
+        let traits = self.program.traits[callee.0];
+        let is_lookup = |literal: &Literal| {
+            matches!(literal.goal, Goal::Lookup(RelationId::MOVES) | Goal::Same) && !literal.negated
+        };
+        let only_passes_on = matches!(&self.program.predicates[callee.0].clauses[..], [only] if only.body.iter().all(is_lookup));
+        let is_whole_body =
+            walk.pending.is_empty() && walk.done.iter().all(|done| matches!(done.literal.goal, Goal::Same));
+        self.order == Order::Written
+            && (only_passes_on
+                || (is_whole_body && traits.callers == 1 && traits.ends && !traits.is_recursive))
+    }
+
+    /// Tables hold ground answers only. Unfolded, a variable can wait for a later binder.
+    fn may_leave_unbound(&mut self, call: &Literal, callee: PredicateId, walk: &Walk) -> Planned<bool> {
+        if self.program.predicates[callee.0].forwards || self.program.traits[callee.0].pure {
+            return Ok(false);
+        }
+        let wanted = walk.wanted();
+        let site = Site::new(&call.args, &|arg| walk.is_known(arg), |var| wanted[var]);
+        let procedure = self.procedure(callee, site.shape)?;
+        Ok(self.plans.procedures[procedure.0].bodies.iter().any(|body| body.outputs.is_none()))
     }
 }

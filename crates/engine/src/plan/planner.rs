@@ -95,7 +95,11 @@ impl<'a> Planner<'a> {
         Self { program, terms, order, plans, known_indexes, known, work: 0 }
     }
 
-    pub fn finish(self) -> Plans {
+    pub fn finish(mut self) -> Plans {
+        for procedure in &mut self.plans.procedures {
+            procedure.var_count =
+                procedure.bodies.iter().map(|body| body.var_count).fold(procedure.input_count, usize::max);
+        }
         self.plans
     }
 
@@ -115,14 +119,29 @@ impl<'a> Planner<'a> {
         predicates.iter().map(|&predicate| self.entry(predicate, input_count, 1)).collect()
     }
 
+    /// For the interpreter, one procedure that gives the answers of all.
+    fn effects(&mut self, predicates: &[PredicateId]) -> Planned<Vec<ProcedureId>> {
+        let mut procedures = self.entries(predicates, 0)?;
+        if let (Order::Written, &[first, ref others @ ..]) = (self.order, &procedures[..]) {
+            for other in others {
+                let Procedure { bodies, reads, .. } = &mut self.plans.procedures[other.0];
+                let (bodies, reads) = (std::mem::take(bodies), *reads);
+                self.plans.procedures[first.0].bodies.extend(bodies);
+                self.plans.procedures[first.0].reads.add(reads);
+            }
+            procedures.truncate(1);
+        }
+        Ok(procedures)
+    }
+
     pub fn game(&mut self, game: &GamePredicates) -> Planned<GameProcedures> {
         Ok(GameProcedures {
             terminal: self.entry(game.terminal, 0, 0)?,
             control: game.control.map(|control| self.entry(control, 0, 1)).transpose()?,
             legal: self.entry(game.legal, 1, 1)?,
             goals: self.entries(&game.goals, 1)?,
-            additions: self.entries(&game.effects.additions, 0)?,
-            deletions: self.entries(&game.effects.deletions, 0)?,
+            additions: self.effects(&game.effects.additions)?,
+            deletions: self.effects(&game.effects.deletions)?,
         })
     }
 
@@ -137,7 +156,14 @@ impl<'a> Planner<'a> {
         let Shape { input_count, output_count, .. } = shape;
         let (program, bodies) = (self.program, Vec::new());
         let reads = program.traits[predicate.0].reads;
-        self.plans.procedures.push(Procedure { predicate, input_count, output_count, bodies, reads });
+        self.plans.procedures.push(Procedure {
+            predicate,
+            input_count,
+            output_count,
+            var_count: input_count,
+            bodies,
+            reads,
+        });
         let mut bodies = Vec::new();
         for clause in &program.predicates[predicate.0].clauses {
             for moded in crate::deep(|| self.resolve_modes(clause, &shape))? {

@@ -1,7 +1,5 @@
 //! Terms with numbered variables.
 
-use smallvec::SmallVec;
-
 use crate::terms::{TermId, Terms};
 
 /// A variable of one clause.
@@ -53,11 +51,13 @@ impl Pattern {
 }
 
 fn build_compound(functor: TermId, args: &[Pattern], values: &[TermId], terms: &mut Terms) -> TermId {
-    let mut built = SmallVec::<[TermId; 8]>::new();
-    for arg in args {
-        built.push(arg.build(values, terms));
+    let mut short = [TermId::NIL; 8];
+    if args.len() > short.len() {
+        let long: Vec<_> = args.iter().map(|arg| arg.build(values, terms)).collect();
+        return terms.compound(functor, &long);
     }
-    terms.compound(functor, &built)
+    short.iter_mut().zip(args).for_each(|(built, arg)| *built = arg.build(values, terms));
+    terms.compound(functor, &short[..args.len()])
 }
 
 /// The distinct variables of `patterns`, in order of appearance.

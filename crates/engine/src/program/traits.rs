@@ -50,6 +50,9 @@ pub struct Traits {
     pub pure: bool,
     /// Any call of it ends, so it need not wait for the conditions written before it.
     pub ends: bool,
+    pub is_recursive: bool,
+    /// How many literals call it.
+    pub callers: usize,
 }
 
 pub fn analyse(predicates: &[Predicate], relations: &[Relation]) -> Vec<Traits> {
@@ -57,9 +60,9 @@ pub fn analyse(predicates: &[Predicate], relations: &[Relation]) -> Vec<Traits> 
     let literals = |at: usize| predicates[at].clauses.iter().flat_map(|clause| &clause.body);
     let callees = |at: usize| literals(at).filter_map(|literal| literal.callee()).map(|callee| callee.0);
     for_each_component(predicates.len(), 0..predicates.len(), callees, |members| {
-        let mut traits = Traits { reads: Reads::default(), pure: true, ends: true };
-        members.iter().for_each(|&member| all[member] = traits);
         let is_recursive = members.len() > 1 || callees(members[0]).any(|callee| callee == members[0]);
+        let mut traits = Traits { pure: true, ends: true, is_recursive, ..Traits::default() };
+        members.iter().for_each(|&member| all[member] = traits);
         for clause in members.iter().flat_map(|&member| &predicates[member].clauses) {
             traits.pure &= is_pure(clause, &all);
             traits.ends &= !is_recursive || stays_finite(clause, members);
@@ -77,6 +80,7 @@ pub fn analyse(predicates: &[Predicate], relations: &[Relation]) -> Vec<Traits> 
         }
         members.iter().for_each(|&member| all[member] = traits);
     });
+    (0..predicates.len()).flat_map(callees).for_each(|callee| all[callee].callers += 1);
     all
 }
 

@@ -35,7 +35,7 @@ impl Tuples {
         self.len
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, number: usize) -> &[TermId] {
         &self.values[number * self.width..][..self.width]
     }
@@ -45,13 +45,13 @@ impl Tuples {
         &self.values
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, tuple: &[TermId]) -> Option<usize> {
         self.probe(tuple).ok()
     }
 
     /// The tuple's number, and whether it is new.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, tuple: &[TermId]) -> (usize, bool) {
         debug_assert_eq!(tuple.len(), self.width);
         let bucket = match self.probe(tuple) {
@@ -71,7 +71,7 @@ impl Tuples {
     }
 
     /// The tuple's number, or the free bucket where it belongs.
-    #[inline]
+    #[inline(always)]
     fn probe(&self, tuple: &[TermId]) -> Result<usize, usize> {
         if self.buckets.is_empty() {
             return (0..self.len).find(|&number| same_ids(self.get(number), tuple)).ok_or(0);
@@ -86,7 +86,7 @@ impl Tuples {
         Err(bucket)
     }
 
-    #[inline]
+    #[inline(always)]
     fn home(&self, tuple: &[TermId]) -> usize {
         (hash_ids(0, tuple) >> (self.buckets.len().leading_zeros() + 1)) as usize
     }
