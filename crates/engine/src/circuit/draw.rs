@@ -58,34 +58,33 @@ impl<V: Vector> LaneRandom<V> {
     #[inline(always)]
     fn draw_digits<const WIDTH: usize>(&mut self, last: &[Block], live: V, index: &mut [Block]) {
         let zero = V::from(0);
-        let (mut bound, mut mask, mut drawn, mut noise) =
+        let (mut complement, mut mask, mut drawn, mut noise) =
             ([zero; WIDTH], [zero; WIDTH], [zero; WIDTH], [zero; WIDTH]);
         let mut higher = zero;
         for place in (0..WIDTH).rev() {
-            if let Some(digit) = last.get(place) {
-                bound[place] = V::load(digit) & live;
-            }
-            higher = higher | bound[place];
+            complement[place] = if place < last.len() { !(V::load(&last[place]) & live) } else { !zero };
+            higher = higher | !complement[place];
             mask[place] = higher;
             drawn[place] = self.next() & higher;
         }
-        let mut rejected = exceeds(&drawn, &bound);
-        'tries: while rejected.any() {
+        let mut rejected = exceeds(&drawn, &complement);
+        while rejected.any() {
             for word in &mut noise {
                 *word = self.next();
             }
-            // Two tries between tests: a wasted try costs less than a mispredicted branch.
-            for pair in 0..RULER.len() / 2 {
-                for rotation in [RULER[2 * pair], RULER[2 * pair + 1]] {
+            // Written out, so that each rotation is a constant.
+            macro_rules! try_again {
+                ($($mark:literal)*) => {$(
                     for place in 0..WIDTH {
-                        drawn[place] =
-                            drawn[place] ^ (noise[place].rotate(rotation) & mask[place] & rejected);
+                        drawn[place] = drawn[place] ^ (noise[place].rotate(RULER[$mark]) & mask[place] & rejected);
                     }
-                    rejected = exceeds(&drawn, &bound);
-                }
-                if !rejected.any() {
-                    break 'tries;
-                }
+                    rejected = exceeds(&drawn, &complement);
+                )*};
+            }
+            // A wasted try costs less than a mispredicted branch, so there are few tests.
+            try_again!(0 1 2 3);
+            if rejected.any() {
+                try_again!(4 5 6 7);
             }
         }
         for (slot, digit) in index.iter_mut().zip(drawn) {
@@ -94,13 +93,14 @@ impl<V: Vector> LaneRandom<V> {
     }
 }
 
+/// A number is above a bound just when adding the bound's complement overflows.
 #[inline(always)]
-fn exceeds<V: Vector, const WIDTH: usize>(number: &[V; WIDTH], bound: &[V; WIDTH]) -> V {
-    let mut is_greater = V::from(0);
-    for place in 0..WIDTH {
-        is_greater = (number[place] & !bound[place]) | (is_greater & (number[place] | !bound[place]));
+fn exceeds<V: Vector, const WIDTH: usize>(number: &[V; WIDTH], complement: &[V; WIDTH]) -> V {
+    let mut carry = number[0] & complement[0];
+    for place in 1..WIDTH {
+        carry = carry.majority(number[place], complement[place]);
     }
-    is_greater
+    carry
 }
 
 #[cfg(test)]

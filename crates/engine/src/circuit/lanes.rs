@@ -102,30 +102,30 @@ impl Task for Batch<'_> {
         for lanes in &in_phase {
             waiting = waiting | V::load(lanes);
         }
-        let mut threshold = 0;
+        // The number of live lanes, and that at or below which the idle ones are started again.
+        let (mut live_count, mut refill_below) = (0, 0);
         // After the lanes have drained, each phase in turn starts all that it has.
         let mut opening = 0;
         let (mut step, mut next_review) = (0, 0);
         let mut phase = self.starts[0].1;
         loop {
-            let is_drained = !live.any();
-            opening = if is_drained { phases.len() } else { opening.max(1) - 1 };
+            opening = if live_count == 0 { phases.len() } else { opening.max(1) - 1 };
             let startable = V::load(&in_phase[phase]);
-            if opening > 0 || (refill_at.is_some() && ((waiting | finished) & startable).count() >= threshold)
-            {
+            if (opening > 0 || live_count < refill_below) && ((waiting | finished) & startable).any() {
                 waiting = waiting | self.harvest(finished);
-                finished = zero;
-                if is_drained && !waiting.any() {
-                    break;
-                }
-                threshold = 1 + refill_at.unwrap_or(0) * (live | waiting).count() / LANES as u32;
                 self.refill(waiting & startable, step);
-                (live, waiting) = (live | (waiting & startable), waiting & !startable);
+                (live, waiting, finished) = (live | (waiting & startable), waiting & !startable, zero);
+                live_count = live.count();
+                refill_below = refill_at
+                    .map_or(0, |idle| (live | waiting).count() * (LANES as u32 - idle) / LANES as u32);
             }
             let program = &phases[phase].playout;
             phase = if phase + 1 == phases.len() { 0 } else { phase + 1 };
-            if !live.any() {
-                continue;
+            if live_count == 0 {
+                if (waiting | finished).any() {
+                    continue;
+                }
+                break;
             }
             let mut done = zero;
             if step >= next_review {
@@ -151,8 +151,9 @@ impl Task for Batch<'_> {
                 self.escape(escaping.block(), step);
             }
             (live, finished) = (live & !(done | escaping), finished | done | escaping);
+            live_count = live.count();
             if live.any() {
-                self.lanes.steps += u64::from(live.count());
+                self.lanes.steps += u64::from(live_count);
                 let memory = self.lanes.memory.slots();
                 for draw in &program.draws {
                     let (last, index) = memory[draw.last.start..draw.index.end].split_at_mut(draw.last.len());
@@ -214,7 +215,7 @@ impl Batch<'_> {
         if starting.any() {
             let facts = &mut self.lanes.memory.slots()[FIRST_FACT..][..self.circuit.packing.planes.len()];
             for (fact, start) in facts.iter_mut().zip(self.lanes.starts.slots()) {
-                *fact = ((V::load(start) & starting) | (V::load(fact) & !starting)).block();
+                *fact = starting.select(V::load(start), V::load(fact)).block();
             }
             self.lanes.refills.push((step, starting.block()));
         }
@@ -234,7 +235,7 @@ impl Batch<'_> {
                 for (digit, total) in code.iter_mut().zip(low) {
                     let (a, b) = (V::load(&std::mem::take(digit)), V::load(total));
                     *total = (a ^ b ^ carry).block();
-                    carry = (a & b) | (carry & (a | b));
+                    carry = carry.majority(a, b);
                 }
                 increment(high, carry);
             }

@@ -80,7 +80,7 @@ impl Circuit {
             GoalScale::new(&logic.outputs.goals.iter().flatten().map(|goal| goal.0).collect::<Vec<_>>());
 
         let mut turns =
-            if optimises { logic.phases(&samples, &meter)? } else { vec![logic.in_phase(Vec::new())] };
+            if optimises { logic.phases(&samples, &meter)? } else { vec![logic.in_phase(Vec::new(), &[])] };
         let mut groups = Vec::new();
         if optimises {
             for turn in &mut turns {
@@ -88,14 +88,10 @@ impl Circuit {
             }
             groups = exclusive_groups(
                 &turns.iter().map(|turn| &turn.logic).collect::<Vec<_>>(),
-                &universe.facts,
+                &universe.facts[..universe.within_bounds],
                 &samples,
                 &terms,
             );
-            let lim: usize = std::env::var("PACK").map_or(1000, |v| v.parse().unwrap());
-            if groups.len() > lim {
-                groups.clear();
-            }
         }
         let packing = Packing::new(groups, &universe.facts, &terms);
         let slots = Slots::new(packing.planes.len(), roles, scale);
@@ -186,7 +182,7 @@ impl Circuit {
 fn refill_threshold(samples: &[Vec<Vec<usize>>], fact_count: usize, step_cost: usize) -> Option<u32> {
     let mean_length = samples.iter().map(Vec::len).sum::<usize>() as f64 / samples.len() as f64;
     let longest = samples.iter().map(Vec::len).max().unwrap_or(1) as f64;
-    let (lanes, refill_cost) = (lanes::LANES as f64, 2.0 * fact_count as f64 + 150.0);
+    let (lanes, refill_cost) = (lanes::LANES as f64, 3.0 * fact_count as f64 + 300.0);
     let threshold = lanes * (2.0 * refill_cost / (mean_length * (step_cost as f64 + 200.0))).sqrt();
     // A few samples cannot show that the lengths are all alike.
     (mean_length < REFILL_BELOW * longest || samples.len() < 4).then_some(threshold.min(lanes) as u32)

@@ -76,6 +76,7 @@ impl Packing {
 /// Groups of facts that the samples suggest are exclusive, and that every phase proves to stay so.
 ///
 /// A candidate is the facts of one form that agree on some of their arguments.
+/// `facts` are those within the bounds.
 pub fn exclusive_groups(
     phases: &[&Logic],
     facts: &[TermId],
@@ -105,7 +106,8 @@ pub fn exclusive_groups(
         partitions.sort_by_key(Vec::len);
         partitions.dedup();
         let proved = |mut parts: Vec<Vec<usize>>| {
-            parts.retain(|part| part.len() >= MIN_GROUP);
+            parts
+                .retain(|part| part.len() >= MIN_GROUP && phases.iter().all(|phase| phase.keeps_alike(part)));
             let holds = !parts.is_empty()
                 && were_exclusive(&parts, facts.len(), samples)
                 && parts.iter().all(|part| phases.iter().all(|phase| phase.keeps_exclusive(part)));

@@ -9,6 +9,7 @@ use super::wiring::{FIRST_FACT, Wiring};
 use crate::kernel::{Executable, Kernel};
 use crate::logic::{Lit, Logic};
 use crate::netlist::arithmetic::{Counter, Number, SumTree, subtract, width};
+use crate::netlist::multiplex::Multiplexer;
 use crate::netlist::{Netlist, Slot, Wire};
 
 /// Finds the lanes that are over, and counts the others' legal moves.
@@ -91,6 +92,7 @@ impl PlayoutProgram {
                     Draw { last: net.new_slots(width(index.max)), index: net.new_slots(width(index.max)) };
                 draw.last.clone().zip(last).for_each(|(slot, digit)| net.write(slot, digit));
                 index.digits = net.read_all(draw.index.clone());
+                wiring.provide_none_of(legal, is_stuck);
                 draws.extend((index.max > 0).then_some(draw));
             }
             over = net.or(over, is_stuck);
@@ -173,11 +175,10 @@ fn choose(net: &mut Netlist, grid: &Grid, tally: Tally) -> [Vec<Wire>; 2] {
     for (moves, &is_row) in tally.rows.iter().zip(&found) {
         moves.iter().for_each(|&(column, is_legal)| columns[column].push((is_row, is_legal)));
     }
-    let sums = SumTree::new(net, 0..columns.len(), &mut |net, column| {
-        Number::of_bit(columns[column].iter().fold(Wire::ZERO, |any, &(is_row, is_legal)| {
-            let selected = net.and(is_row, is_legal);
-            net.or(any, selected)
-        }))
-    });
+    let mut multiplexer = Multiplexer::new(net, &columns);
+    let mut is_legal = |net: &mut Netlist, column: usize| {
+        Number::of_bit(multiplexer.select(net, &columns[column], found.len()))
+    };
+    let sums = SumTree::new(net, 0..columns.len(), &mut is_legal);
     [found, sums.locate(net, within).0]
 }

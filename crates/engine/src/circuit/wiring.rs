@@ -45,6 +45,16 @@ impl<'a> Wiring<'a> {
         })
     }
 
+    /// Lets `wire` stand for any node that says just that none of `lits` holds.
+    pub fn provide_none_of(&mut self, lits: &[Lit], wire: Wire) {
+        let mut wanted: Vec<_> = lits.iter().map(|&lit| !lit).collect();
+        wanted.sort_unstable();
+        wanted.dedup();
+        for node in (0..self.graph.len()).filter(|&node| self.graph.inputs(node) == wanted) {
+            self.wires[node].get_or_insert(wire);
+        }
+    }
+
     /// The binary digits of whichever number's literal holds; 0 if none does.
     pub fn encode(
         &mut self,

@@ -7,6 +7,8 @@ use crate::netlist::{Mapped, Op, Slot, Value};
 pub type Register = usize;
 
 const NEVER: u32 = u32::MAX;
+/// A value that is not needed for this many ops would lose its register first anyway.
+const FAR: u32 = 120;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Operand {
@@ -45,6 +47,8 @@ struct Allocator<'a, E> {
     free_slots: Vec<Slot>,
     first_spill: Slot,
     slot_count: usize,
+    /// Uses from this position on are not worth a register.
+    far: u32,
 }
 
 fn reads(op: &Op) -> SmallVec<[Value; 3]> {
@@ -75,8 +79,13 @@ pub fn allocate(program: &Mapped, first_spill: Slot, emitter: &mut impl Emitter)
         free_slots: Vec::new(),
         first_spill,
         slot_count: first_spill,
+        far: 0,
     };
-    for (op, later) in program.ops.iter().zip(later_uses) {
+    let section_ends: Vec<_> =
+        (0..).zip(&program.ops).filter(|(_, op)| matches!(op, Op::EndSection)).map(|(at, _)| at).collect();
+    for ((op, later), position) in program.ops.iter().zip(later_uses).zip(0..) {
+        allocator.far =
+            section_ends.iter().copied().filter(|&end| end >= position).fold(position + FAR, u32::min);
         let operands = reads(op);
         operands.iter().zip(later).for_each(|(&value, later)| allocator.values[value].next_use = later);
         match *op {
@@ -148,7 +157,7 @@ impl<E: Emitter> Allocator<'_, E> {
         let is_absent = |place: &usize| {
             self.values[inputs[*place]].register.is_none() && self.emitter.reads_memory(table, *place)
         };
-        let horizon = self.next_use_of(self.victim(inputs));
+        let horizon = self.next_use_of(self.victim(inputs)).min(self.far);
         // One input may stay in memory, unless it is needed again sooner than something in a register.
         let from_memory = (0..inputs.len())
             .filter(is_absent)
@@ -169,7 +178,13 @@ impl<E: Emitter> Allocator<'_, E> {
         let (place, latest) =
             held.max_by_key(|&(_, register)| self.next_use_of(register)).unwrap_or_default();
         let other = self.victim(inputs);
-        let to = if self.next_use_of(latest) >= self.next_use_of(other) { latest } else { other };
+        let to = if self.next_use_of(latest)
+            >= self.next_use_of(other).min(if inputs.len() == 2 { NEVER } else { self.far })
+        {
+            latest
+        } else {
+            other
+        };
         self.assign(to, result);
         if to != latest && inputs.len() != 2 {
             self.emitter.copy(to, latest);

@@ -24,6 +24,18 @@ pub trait Vector: Words + BitOr<Output = Self> + Not<Output = Self> + Add<Output
     fn block(self) -> Block;
     fn any(self) -> bool;
 
+    /// Where two or three of the three are set.
+    #[inline(always)]
+    fn majority(self, b: Self, c: Self) -> Self {
+        (self & b) | (c & (self | b))
+    }
+
+    /// `then` where this is set, and `otherwise` elsewhere.
+    #[inline(always)]
+    fn select(self, then: Self, otherwise: Self) -> Self {
+        otherwise ^ (self & (then ^ otherwise))
+    }
+
     #[inline(always)]
     fn rotate(self, bits: u32) -> Self {
         self << bits | self >> (bits.wrapping_neg() % 64)
@@ -70,7 +82,7 @@ fn swap_corners<W: Words, const SIDE: usize>(rows: &mut [W; 64]) {
 
 /// Defines a vector made of `$count` parts, from the operations on one part.
 macro_rules! vector {
-    ($name:ident: [$part:ty; $count:literal], splat $splat:expr, any $any:expr,
+    ($name:ident: [$part:ty; $count:literal], splat $splat:expr, any $any:expr, { $($overrides:item)* },
      $($operator:ident $method:ident $right:ident $apply:expr),*) => {
         #[derive(Clone, Copy)]
         pub(super) struct $name([$part; $count]);
@@ -94,6 +106,8 @@ macro_rules! vector {
             fn any(self) -> bool {
                 $any(self.0)
             }
+
+            $($overrides)*
         }
 
         impl From<u64> for $name {
@@ -137,7 +151,7 @@ fn any_word(words: Block) -> bool {
     words.into_iter().fold(0, BitOr::bitor) != 0
 }
 
-vector!(Portable: [u64; 8], splat std::convert::identity, any any_word,
+vector!(Portable: [u64; 8], splat std::convert::identity, any any_word, {},
     BitAnd bitand Portable BitAnd::bitand, BitOr bitor Portable BitOr::bitor, BitXor bitxor Portable BitXor::bitxor,
     Add add Portable u64::wrapping_add, Shl shl u32 Shl::shl, Shr shr u32 Shr::shr);
 
@@ -147,7 +161,7 @@ pub(super) mod x86 {
 
     use super::*;
 
-    // SAFETY, for these four: as in the macro.
+    // SAFETY, for the intrinsics here: as in the macro.
     #[inline(always)]
     fn splat_256(word: u64) -> __m256i {
         unsafe { _mm256_set1_epi64x(word as i64) }
@@ -168,11 +182,23 @@ pub(super) mod x86 {
         unsafe { _mm512_test_epi64_mask(all, all) != 0 }
     }
 
-    vector!(Avx2: [__m256i; 2], splat splat_256, any any_256,
+    vector!(Avx2: [__m256i; 2], splat splat_256, any any_256, {},
         BitAnd bitand Avx2 _mm256_and_si256, BitOr bitor Avx2 _mm256_or_si256, BitXor bitxor Avx2 _mm256_xor_si256,
         Add add Avx2 _mm256_add_epi64, Shl shl u32 _mm256_sllv_epi64, Shr shr u32 _mm256_srlv_epi64);
 
     vector!(Avx512: [__m512i; 1], splat splat_512, any any_512,
+        {
+            // Left to itself, the compiler spends two instructions on each of these.
+            #[inline(always)]
+            fn majority(self, b: Self, c: Self) -> Self {
+                Self([unsafe { _mm512_ternarylogic_epi64::<0xe8>(self.0[0], b.0[0], c.0[0]) }])
+            }
+
+            #[inline(always)]
+            fn select(self, then: Self, otherwise: Self) -> Self {
+                Self([unsafe { _mm512_ternarylogic_epi64::<0xca>(self.0[0], then.0[0], otherwise.0[0]) }])
+            }
+        },
         BitAnd bitand Avx512 _mm512_and_si512, BitOr bitor Avx512 _mm512_or_si512, BitXor bitxor Avx512 _mm512_xor_si512,
         Add add Avx512 _mm512_add_epi64, Shl shl u32 _mm512_sllv_epi64, Shr shr u32 _mm512_srlv_epi64);
 

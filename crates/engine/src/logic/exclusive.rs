@@ -5,6 +5,7 @@ use super::{Graph, Lit, Logic, Node, count_uses, image, same_leaf};
 
 /// The most operations on words that one group's proof may take.
 const MAX_PROOF_WORK: usize = 4_000_000;
+const MAX_WAYS_TO_STAY: usize = 3;
 
 /// One bit of a packed state: whether any of these facts holds, or if `is_inverted` whether none does.
 #[derive(Clone)]
@@ -88,7 +89,7 @@ impl Logic {
     ///
     /// Each of `groups` becomes a seat after the real ones, whose moves are its facts and, last,
     /// "none". So a function of one group's facts is one set, as a function of the move is.
-    /// Every other fact has a plane to itself.
+    /// Every other fact has a plane to itself. The logic must keep each group exclusive.
     pub fn packed(&self, groups: &[Vec<usize>], planes: &[Plane]) -> Self {
         let (old, seats) = (&self.graph, self.outputs.legal.len());
         let sizes = self.outputs.legal.iter().map(Vec::len).chain(groups.iter().map(|group| group.len() + 1));
@@ -109,42 +110,28 @@ impl Logic {
         let leaf = |leaf: &Node, graph: &mut Graph| {
             if let Node::Fact(fact) = leaf { facts[*fact] } else { same_leaf(leaf, graph) }
         };
-        let images = super::copy(old, &self.outputs.lits(), &mut graph, leaf);
+        let images = super::copy(old, &self.outputs.lits(), &[], &mut graph, leaf);
         let mut outputs = self.outputs.map(|lit| image(&images, lit));
 
-        // A plane holds next if one of its facts arrives, or if it holds now and the group's fact
-        // does not leave. Whether that leaves is worked out once for all the group's planes.
+        // A plane holds next if one of its facts arrives, or if it holds now and the group's fact stays.
         let mut arrives = outputs.next.clone();
-        let mut leaves = Vec::new();
+        let mut stays = Vec::new();
         for group in groups {
-            let mut ways_to_leave = Vec::new();
+            let mut ways_to_stay = Vec::new();
             for &fact in group {
-                let next = self.outputs.next[fact];
-                let ways = old
-                    .conjuncts(!next)
-                    .map_or(vec![next], |fails| fails.iter().map(|&fail| !fail).collect());
-                let is_fact = |lit: &Lit| *old.node(lit.node()) == Node::Fact(fact) && !lit.is_negated();
-                let (mut stays, mut others) = (Vec::new(), Vec::new());
-                for way in &ways {
-                    match old.conjuncts(*way).unwrap_or(std::slice::from_ref(way)) {
-                        parts if parts.iter().any(is_fact) => {
-                            stays.push(graph.and(
-                                parts.iter().filter(|part| !is_fact(part)).map(|&part| image(&images, part)),
-                            ));
-                        }
-                        _ => others.push(image(&images, *way)),
-                    }
-                }
-                arrives[fact] = graph.or(others);
-                let stays = graph.or(stays);
-                ways_to_leave.push((facts[fact], !stays));
+                let (arrivals, reasons) = self.ways_to_hold(fact);
+                arrives[fact] = graph.or(arrivals.into_iter().map(|way| image(&images, way)));
+                let all = |parts: &Vec<Lit>| {
+                    graph.and(parts.iter().map(|&part| image(&images, part)).chain([facts[fact]]))
+                };
+                ways_to_stay.extend(reasons.iter().map(all));
             }
-            leaves.push(any_pair(&ways_to_leave, &mut graph));
+            stays.push(graph.or(ways_to_stay));
         }
         let next = |plane: &Plane| {
             let Some(group) = group_of[plane.facts[0]] else { return arrives[plane.facts[0]] };
             let holds = graph.or(plane.facts.iter().map(|&fact| facts[fact]));
-            let stays = graph.and([holds, !leaves[group]]);
+            let stays = graph.and([holds, stays[group]]);
             graph
                 .or(plane.facts.iter().map(|&fact| arrives[fact]).chain([stays]))
                 .negated_if(plane.is_inverted)
@@ -152,13 +139,32 @@ impl Logic {
         outputs.next = planes.iter().map(next).collect();
         Self { graph, outputs }
     }
-}
 
-/// Whether both of some pair hold, given that the first of some pair does.
-fn any_pair(pairs: &[(Lit, Lit)], graph: &mut Graph) -> Lit {
-    // Moves that do so whichever fact holds are taken out first.
-    let are_sets = pairs.iter().all(|&(_, lit)| graph.is_moves(lit) || lit.node() == 0);
-    let common = if are_sets { graph.and(pairs.iter().map(|pair| pair.1)) } else { Lit::FALSE };
-    let rest: Vec<_> = pairs.iter().map(|&(fact, lit)| graph.and([fact, lit, !common])).collect();
-    graph.or(rest.into_iter().chain([common]))
+    /// The ways for a fact to hold next: those that do not name it, and the other conditions of
+    /// those that need it to hold now.
+    fn ways_to_hold(&self, fact: usize) -> (Vec<Lit>, Vec<Vec<Lit>>) {
+        let next = self.outputs.next[fact];
+        let ways =
+            self.graph.conjuncts(!next).map_or(vec![next], |fails| fails.iter().map(|&fail| !fail).collect());
+        let is_fact = |lit: &Lit| *self.graph.node(lit.node()) == Node::Fact(fact) && !lit.is_negated();
+        let (mut arrivals, mut reasons) = (Vec::new(), Vec::new());
+        for way in &ways {
+            match self.graph.conjuncts(*way).unwrap_or(std::slice::from_ref(way)) {
+                parts if parts.iter().any(is_fact) => {
+                    reasons.push(parts.iter().copied().filter(|part| !is_fact(part)).collect())
+                }
+                _ => arrivals.push(*way),
+            }
+        }
+        reasons.sort();
+        (arrivals, reasons)
+    }
+
+    /// Whether much the same conditions keep each fact. If they differ, as when a piece can be
+    /// captured where it stands, updating a packed group costs more than its smaller size saves.
+    pub fn keeps_alike(&self, group: &[usize]) -> bool {
+        let kinds: std::collections::BTreeSet<_> =
+            group.iter().map(|&fact| self.ways_to_hold(fact).1).collect();
+        kinds.len() <= MAX_WAYS_TO_STAY
+    }
 }

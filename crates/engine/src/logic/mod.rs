@@ -4,6 +4,7 @@ mod cycles;
 mod exclusive;
 mod factor;
 mod graph;
+mod legality;
 mod phases;
 mod share;
 
@@ -76,17 +77,20 @@ pub fn count_uses(graph: &Graph, roots: &[Lit]) -> Vec<u32> {
 }
 
 /// Copies what `roots` need of `from` into `to`, with `leaf` giving the images of facts and moves.
+/// The literals in `known_false`, which is sorted, become constants.
 fn copy(
     from: &Graph,
     roots: &[Lit],
+    known_false: &[Lit],
     to: &mut Graph,
     mut leaf: impl FnMut(&Node, &mut Graph) -> Lit,
 ) -> Vec<Lit> {
     let mut images = vec![Lit::FALSE; from.len()];
     for (node, _) in count_uses(from, roots).into_iter().enumerate().skip(1).filter(|&(_, uses)| uses > 0) {
-        images[node] = match from.node(node) {
-            Node::And(inputs) => to.and(inputs.iter().map(|&input| image(&images, input))),
-            other => leaf(other, to),
+        images[node] = match (known_false.binary_search_by_key(&node, |lit| lit.node()), from.node(node)) {
+            (Ok(place), _) => Lit::constant(known_false[place].is_negated()),
+            (_, Node::And(inputs)) => to.and(inputs.iter().map(|&input| image(&images, input))),
+            (_, other) => leaf(other, to),
         };
     }
     images
@@ -112,7 +116,7 @@ impl Logic {
 
     /// The smallest equivalent that the passes find.
     pub fn optimised(&self, meter: &Meter<'_>) -> Result<Self, NoCircuit> {
-        let mut smallest = self.factored(false);
+        let mut smallest = self.assuming_legal_moves().factored(false).assuming_legal_moves();
         let mut size = smallest.size();
         // Opening shared conjunctions finds a ray's flood fill, but elsewhere can lose sharing.
         for opens_shared in [true, false, false] {

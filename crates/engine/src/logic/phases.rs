@@ -3,6 +3,8 @@
 //! Sampled matches suggest facts whose truth depends only on the step number modulo some period.
 //! Induction then keeps those that the logic itself carries from each step to the next.
 
+use rustc_hash::FxHashSet;
+
 use super::{Graph, Lit, Logic, Node, copy, image, same_leaf};
 use crate::budget::{Meter, NoCircuit};
 
@@ -24,12 +26,12 @@ pub struct Phase {
 impl Logic {
     /// `matches` holds the true facts of each state of some matches from the start.
     pub fn phases(&self, matches: &[Vec<Vec<usize>>], meter: &Meter<'_>) -> Result<Vec<Phase>, NoCircuit> {
-        let mut best = vec![self.in_phase(Vec::new())];
+        let mut best = vec![self.in_phase(Vec::new(), &[])];
         for period in 2..=MAX_PERIOD.min(MAX_TOTAL_SIZE / (self.size() + 1)) {
             let mut guess = guess(matches, period, self.outputs.next.len());
             while guess[0].len() > best[0].fixed.len() {
                 meter.check(0)?;
-                let phases: Vec<_> = guess.iter().map(|fixed| self.in_phase(fixed.clone())).collect();
+                let phases: Vec<_> = guess.iter().map(|fixed| self.in_phase(fixed.clone(), &[])).collect();
                 let is_carried = |place: usize| {
                     (0..period).all(|at| {
                         let (fact, value) = phases[(at + 1) % period].fixed[place];
@@ -43,10 +45,51 @@ impl Logic {
                 guess = guess.iter().map(|fixed| kept.iter().map(|&place| fixed[place]).collect()).collect();
             }
         }
-        Ok(best)
+        // Only if the circuit makes every step, and the first state is live, is each state known to
+        // follow from a live one by the logic of the phase before.
+        if matches[0].len() == 1 || best.iter().any(|phase| phase.logic.outputs.escape != Lit::FALSE) {
+            return Ok(best);
+        }
+        let before = (0..best.len()).map(|at| &best[(at + best.len() - 1) % best.len()].logic);
+        let ruled_out: Vec<_> = before.map(|before| self.endings_left_alone_by(before)).collect();
+        let narrowed = |(phase, ruled_out): (Phase, Vec<Lit>)| {
+            if ruled_out.is_empty() { phase } else { self.in_phase(phase.fixed, &ruled_out) }
+        };
+        Ok(best.into_iter().zip(ruled_out).map(narrowed).collect())
     }
 
-    pub fn in_phase(&self, fixed: Fixed) -> Phase {
+    /// The ways for the game to end that read only facts which `step` never changes. They did not
+    /// hold before it, so they do not hold after: only the player who just moved can have a line.
+    fn endings_left_alone_by(&self, step: &Logic) -> Vec<Lit> {
+        let mut is_steady = vec![false; self.graph.len()];
+        for node in 0..self.graph.len() {
+            is_steady[node] = match self.graph.node(node) {
+                leaf @ Node::Fact(fact) => {
+                    !step.outputs.next[*fact].is_negated()
+                        && step.graph.node(step.outputs.next[*fact].node()) == leaf
+                }
+                Node::And(inputs) => inputs.iter().all(|input| is_steady[input.node()]),
+                _ => false,
+            };
+        }
+        let (mut endings, mut seen, mut pending) =
+            (Vec::new(), FxHashSet::default(), vec![self.outputs.terminal]);
+        while let Some(ending) = pending.pop() {
+            endings.extend(is_steady[ending.node()].then_some(ending));
+            pending.extend(
+                self.graph
+                    .conjuncts(!ending)
+                    .into_iter()
+                    .flatten()
+                    .map(|&way| !way)
+                    .filter(|&way| seen.insert(way)),
+            );
+        }
+        endings.sort_unstable();
+        endings
+    }
+
+    pub fn in_phase(&self, fixed: Fixed, known_false: &[Lit]) -> Phase {
         let with_facts = |leaf: &Node, graph: &mut Graph| match leaf {
             Node::Fact(fact) => match fixed.binary_search_by_key(fact, |&(known, _)| known) {
                 Ok(place) => Lit::constant(fixed[place].1),
@@ -54,8 +97,13 @@ impl Logic {
             },
             _ => same_leaf(leaf, graph),
         };
-        let images =
-            copy(&self.graph, &self.outputs.legal.concat(), &mut self.graph.empty_like(), with_facts);
+        let images = copy(
+            &self.graph,
+            &self.outputs.legal.concat(),
+            known_false,
+            &mut self.graph.empty_like(),
+            with_facts,
+        );
         let possible = |legal: &Vec<Lit>| {
             (0..legal.len()).filter(|&at| image(&images, legal[at]) != Lit::FALSE).collect()
         };
@@ -66,7 +114,7 @@ impl Logic {
             *legal = kept.iter().map(|&at| legal[at]).collect();
         }
         let mut graph = Graph::new(moves.iter().map(Vec::len).collect());
-        let images = copy(&self.graph, &outputs.lits(), &mut graph, |leaf, graph| match leaf {
+        let images = copy(&self.graph, &outputs.lits(), known_false, &mut graph, |leaf, graph| match leaf {
             Node::Moves(seat, set) => {
                 let places = set
                     .iter()

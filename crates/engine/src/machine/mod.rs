@@ -8,14 +8,14 @@ mod turn;
 use std::sync::Arc;
 use std::time::Instant;
 
-use anygame_rules::{Diagnostic, Span, Term};
+use anygame_rules::{Diagnostic, Span};
 
 pub use playouts::{MAX_STEPS, Scores};
 pub use turn::{Ending, Goals, JointMove, Turn};
 
 use crate::circuit::lanes::Lanes;
 use crate::game::{Game, Move, Role, State};
-use crate::interpreter::{Interpreter, canonicalise};
+use crate::interpreter::Interpreter;
 use crate::kernel::Memory;
 use crate::terms::TermId;
 
@@ -146,14 +146,6 @@ impl Machine {
         terms.catch_up(TermId::from_index(other.terms().len() - 1));
         other.facts_of(state, terms, &mut facts);
         self.game.state_of(&facts)
-    }
-
-    /// The state with these facts. Those with variables are left out.
-    pub fn state_from(&mut self, facts: &[Term]) -> State {
-        let terms = self.interpreter().terms();
-        let mut ids: Vec<_> = facts.iter().filter_map(|fact| terms.intern(fact)).collect();
-        canonicalise(&mut ids, terms);
-        self.game.state_of(&ids)
     }
 
     /// The facts of the initial state as text, in the order that the rulesheet gives them.

@@ -27,9 +27,9 @@ impl Number {
 /// The sum's digit and its carry. Each is one three-input instruction.
 fn full_adder(net: &mut Netlist, a: Wire, b: Wire, c: Wire) -> (Wire, Wire) {
     let half = net.xor(a, b);
+    let sum = net.xor(half, c);
     let (both, one_and_c) = (net.and(a, b), net.and(half, c));
-    let carry = net.or(both, one_and_c);
-    (net.xor(half, c), carry)
+    (sum, net.or(both, one_and_c))
 }
 
 /// Counts bits with carry-save adders as they arrive, so that few are waiting at any time.

@@ -126,7 +126,7 @@ impl Netlist {
         let mut uses = self.uses(&cover);
         if library == Library::ThreeInput {
             // First swallow all that is free to swallow, so that shared gates such as the middle of an
-            // adder vanish. Then, knowing which remain, read as few operands as possible.
+            // adder vanish. Then, knowing which remain, read few operands, and recent ones.
             for swallows in [true, false] {
                 cover = self.cover(&uses, swallows);
                 uses = self.uses(&cover);
@@ -178,7 +178,10 @@ impl Netlist {
                     }
                 }
                 let cost = |cut: &Cut| cut.leaves().fold(1_u32, |sum, leaf| sum.saturating_add(costs[leaf]));
-                found.sort_by_key(|cut| (cost(cut), if swallows { u8::MAX - cut.volume } else { cut.len }));
+                let newest = |cut: &Cut| std::cmp::Reverse(cut.leaves().last());
+                found.sort_by_key(|cut| {
+                    (cost(cut), if swallows { u8::MAX - cut.volume } else { cut.len }, newest(cut))
+                });
                 found.truncate(MAX_CUTS);
                 cover[number] = Some(found[0]);
                 costs[number] = if uses[number] > 1 { 0 } else { cost(&found[0]) };
@@ -217,6 +220,15 @@ impl Netlist {
                 if inputs.len() == 2 && table == Op::permute(Op::AND_NOT, [1, 0]) {
                     inputs.swap(0, 1);
                     table = Op::AND_NOT;
+                }
+                if let Some(Op::Gate { value: sum, table: parity @ (0x96 | 0x69), inputs: addends }) =
+                    mapped.ops.last()
+                    && *addends == inputs
+                {
+                    // An adder's carry can be had from its sum in place of one addend. Then each of the
+                    // two instructions overwrites a dead input, and neither needs a copy.
+                    (inputs[0], table) =
+                        (*sum as u32, compose(table, [*parity, INPUT_TABLES[1], INPUT_TABLES[2]]));
                 }
                 mapped.ops.push(Op::Gate { value, table, inputs });
             }

@@ -5,6 +5,7 @@
 
 pub mod arithmetic;
 mod mapping;
+pub mod multiplex;
 
 use std::ops::{Not, Range};
 

@@ -4,7 +4,7 @@ use anygame_rules::Span;
 
 use super::modes::ModedClause;
 use super::planner::{Planned, Planner, Site};
-use super::{Action, Body, IndexId, IndexSpec, Matcher, Step};
+use super::{Action, Body, IndexId, IndexSpec, Matcher, Order, Step};
 use crate::program::{Goal, Literal, Pattern, RelationId, Var, vars_of};
 
 fn matcher(pattern: &Pattern, bound: &mut [bool]) -> Matcher {
@@ -64,11 +64,18 @@ impl Planner<'_> {
         let is_known = |arg: &Pattern| arg.all_vars(|var| bound[var]);
         Ok(match literal.goal {
             Goal::Call(callee) => {
-                let mut site = Site::new(args, &is_known, &is_wanted);
-                if self.program.predicates[callee.0].forwards {
-                    // All callers share one table.
-                    site = Site::new(args, &is_known, |_| true);
-                }
+                // Callers share the table with every output if the predicate runs forwards, or if the
+                // grounder builds its gates anyway, as it does when `terminal` asks for any legal move.
+                let whole = Site::new(args, &is_known, |_| true);
+                let is_shared = self.program.predicates[callee.0].forwards
+                    || (self.order == Order::Compact
+                        && self.program.traits[callee.0].pure
+                        && self.has_planned(callee, &whole.shape));
+                let site = if is_shared && !literal.negated {
+                    whole
+                } else {
+                    Site::new(args, &is_known, &is_wanted)
+                };
                 Action::Call {
                     procedure: self.procedure(callee, site.shape)?,
                     inputs: site.inputs,

@@ -136,9 +136,9 @@ impl<'a> Planner<'a> {
 
     pub fn game(&mut self, game: &GamePredicates) -> Planned<GameProcedures> {
         Ok(GameProcedures {
-            terminal: self.entry(game.terminal, 0, 0)?,
             control: game.control.map(|control| self.entry(control, 0, 1)).transpose()?,
             legal: self.entry(game.legal, 1, 1)?,
+            terminal: self.entry(game.terminal, 0, 0)?,
             goals: self.entries(&game.goals, 1)?,
             additions: self.effects(&game.effects.additions)?,
             deletions: self.effects(&game.effects.deletions)?,
@@ -172,6 +172,10 @@ impl<'a> Planner<'a> {
         }
         self.plans.procedures[id.0].bodies = bodies;
         Ok(id)
+    }
+
+    pub(super) fn has_planned(&self, predicate: PredicateId, shape: &Shape) -> bool {
+        self.known.contains_key(&(predicate, shape.clone()))
     }
 
     pub(super) fn spend(&mut self, work: usize, span: anygame_rules::Span) -> Planned<()> {
