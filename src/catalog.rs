@@ -52,6 +52,11 @@ impl GameFiles {
         self.description.field("title").unwrap_or(&self.name)
     }
 
+    /// What a list of games says of it.
+    pub fn summary(&self) -> serde_json::Value {
+        serde_json::json!({ "name": self.name, "title": self.title(), "summary": self.description.field("summary").unwrap_or_default() })
+    }
+
     /// A game folder, whose files `read` gives by name.
     fn from_folder(
         name: &str,
@@ -61,14 +66,24 @@ impl GameFiles {
         let mut rulesheets = RULESHEETS.iter().filter_map(|file| Some((file, read(file).transpose()?)));
         let (file, rulesheet) =
             rulesheets.next().ok_or_else(|| format!("{origin} has no {}", RULESHEETS.join(" or ")))?;
+        let description = Description::parse(&read("description.md")?.unwrap_or_default());
+        let borrowed = || description.field("stylesheet").and_then(|game| shipped_text(game, "style.js"));
         Ok(Self {
             name: name.to_owned(),
             origin: Path::new(origin).join(file).display().to_string(),
             rulesheet: rulesheet?,
-            description: Description::parse(&read("description.md")?.unwrap_or_default()),
-            stylesheet: read("style.js")?,
+            stylesheet: read("style.js")?.or_else(borrowed),
+            description,
         })
     }
+}
+
+pub fn shipped_file(game: &str, file: &str) -> Option<Vec<u8>> {
+    Shipped::get(&format!("{game}/{file}")).map(|file| file.data.into_owned())
+}
+
+fn shipped_text(game: &str, file: &str) -> Option<String> {
+    String::from_utf8(shipped_file(game, file)?).ok()
 }
 
 pub fn shipped_names() -> Vec<String> {
@@ -81,11 +96,7 @@ pub fn shipped_names() -> Vec<String> {
 }
 
 pub fn shipped(name: &str) -> Option<GameFiles> {
-    let read = |file: &str| {
-        Ok(Shipped::get(&format!("{name}/{file}"))
-            .map(|file| String::from_utf8_lossy(&file.data).into_owned()))
-    };
-    GameFiles::from_folder(name, name, read).ok()
+    GameFiles::from_folder(name, name, |file| Ok(shipped_text(name, file))).ok()
 }
 
 /// The game that a command's `GAME` names. A shipped name wins; write `./NAME` for a folder.
@@ -102,7 +113,8 @@ pub fn find(game: &str) -> Result<GameFiles, String> {
             shipped_names().join(", ")
         ));
     };
-    let name = full_path.file_stem().map_or(game.into(), |stem| stem.to_string_lossy());
+    let name = if path.is_dir() { full_path.file_name() } else { full_path.file_stem() }
+        .map_or(game.into(), |stem| stem.to_string_lossy());
     let optional = |path: &Path| path.exists().then(|| read_text(path, MAX_SOURCE_BYTES)).transpose();
     if path.is_dir() {
         return GameFiles::from_folder(&name, game, |file| optional(&path.join(file)));

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod cli;
+mod server;
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -14,7 +14,7 @@ use super::load::GameArgs;
 use super::{Outcome, Report};
 
 /// Batches grow until they take this long, so that starting and draining them costs little.
-const BATCH_TIME: Duration = Duration::from_millis(40);
+const BATCH_TIME: Duration = Duration::from_millis(100);
 /// In `--path leaves`, as a search deep in its tree might ask.
 const PLAYOUTS_A_LEAF: usize = 16;
 
@@ -144,7 +144,8 @@ fn measure(game: &Game, args: &Args, seed: u64) -> Result<Totals, Diagnostic> {
             totals.goals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
         }
         let before = std::mem::replace(&mut totals.seconds, started.elapsed().as_secs_f64());
-        if args.path == Path::Bulk && totals.seconds - before < BATCH_TIME.as_secs_f64() {
+        if args.path == Path::Bulk && totals.seconds - before < BATCH_TIME.min(args.seconds / 8).as_secs_f64()
+        {
             each = scores.each * 2;
         }
     }

@@ -10,7 +10,7 @@ pub fn run() -> Report {
     for files in catalog::shipped_names().iter().filter_map(|name| catalog::shipped(name)) {
         let summary = files.description.field("summary").unwrap_or_default();
         text += &format!("{:<17}{summary}\n", files.name);
-        games.push(json!({ "name": files.name, "title": files.title(), "summary": summary }));
+        games.push(files.summary());
     }
     Report { text, json: json!({ "games": games }) }
 }

@@ -8,6 +8,7 @@ mod load;
 mod matches;
 mod perft;
 mod query;
+mod serve;
 mod show;
 mod verify;
 
@@ -32,6 +33,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Play in a browser
+    Serve(serve::Args),
     /// List the shipped games
     Games,
     /// Show the position after some moves
@@ -56,19 +59,24 @@ struct Report {
 
 pub fn main() -> ExitCode {
     let Cli { command, json } = Cli::parse();
-    let outcome = match command {
-        Command::Games => Ok(games::run()),
-        Command::Show(args) => show::run(&args),
-        Command::Query(args) => query::run(&args),
-        Command::Verify(args) => verify::run(&args),
-        Command::Perft(args) => perft::run(&args),
-        Command::Bench(args) => bench::run(&args),
-        Command::Match(args) => matches::run(&args),
-    };
-    match outcome.and_then(|report| report.print(json)) {
+    match run(command, json) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(json),
     }
+}
+
+fn run(command: Command, as_json: bool) -> Outcome<()> {
+    let report = match command {
+        Command::Serve(args) => return serve::run(&args, as_json),
+        Command::Games => games::run(),
+        Command::Show(args) => show::run(&args)?,
+        Command::Query(args) => query::run(&args)?,
+        Command::Verify(args) => verify::run(&args)?,
+        Command::Perft(args) => perft::run(&args)?,
+        Command::Bench(args) => bench::run(&args)?,
+        Command::Match(args) => matches::run(&args)?,
+    };
+    report.print(as_json)
 }
 
 impl Report {

@@ -1,0 +1,193 @@
+#!/usr/bin/env python3
+"""Prints anygame's playouts a second beside the yardstick and the peers at hand.
+
+Each round measures both sides one after the other, and a ratio is the median of the rounds'
+ratios, so that it holds while a shared machine's speed drifts. docs/performance.md has the method.
+"""
+
+from __future__ import annotations
+
+import argparse
+import importlib.util
+import json
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+YARDSTICK_GAMES = ["tictactoe", "connectfour", "breakthrough", "leafymcfairface", "skirmish"]
+INTERPRETER_GAMES = [*YARDSTICK_GAMES, "hex7x7"]
+# Each KIF game, and OpenSpiel's version of it if there is one.
+KIF_GAMES = {
+    "ticTacToe": "tic_tac_toe",
+    "connectFour": "connect_four(columns=8,rows=6)",
+    "breakthrough": "breakthrough",
+    "hex": "hex(board_size=9)",
+    "reversi": "othello",
+    "speedChess": None,
+    "skirmishNew": None,
+}
+TWINS = {
+    "kif/ticTacToe.kif": "tictactoe",
+    "kif/connectFour.kif": "connectfour",
+    "kif/breakthrough.kif": "breakthrough",
+    "epilog/badtictactoe.hrf": "tictactoe",
+    "epilog/badconnectfour.hrf": "connectfour",
+}
+SECTIONS = ["yardstick", "twins", "peers", "interpreter", "loading"]
+
+Measure = Callable[[], float]
+
+
+def output(*command: object) -> str:
+    return subprocess.run([str(part) for part in command], check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def rate(value: float) -> str:
+    unit, suffix = (1e6, "M") if value >= 1e6 else (1e3, "k") if value >= 1e3 else (1, "")
+    return f"{value / unit:.3g}{suffix}" if value / unit < 999.5 else f"{value / unit:.0f}{suffix}"
+
+
+def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    print(f"\n{title}\n")
+    for row in [header, ["---"] * len(header), *rows]:
+        print("| " + " | ".join(row) + " |", flush=True)
+
+
+def open_spiel_rate(name: str, seconds: float) -> float:
+    import pyspiel
+
+    rollouts = 500
+    state, evaluator = pyspiel.load_game(name).new_initial_state(), pyspiel.RandomRolloutEvaluator(rollouts, 1)
+    began, count = time.perf_counter(), 0
+    while time.perf_counter() - began < seconds:
+        evaluator.evaluate(state)
+        count += rollouts
+    return count / (time.perf_counter() - began)
+
+
+def wide_connect_four(columns: int) -> str:
+    rules = (ROOT / "games/connectfour/rules.hrf").read_text()
+    return rules + " ".join(f"column({column})" for column in range(8, columns + 1))
+
+
+class Comparison:
+    def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
+        self.options = options
+        self.scratch = scratch
+
+    def epilog(self, name: str) -> Path:
+        return self.options.shared / f"games/epilog/{name}.hrf"
+
+    def bench(self, game: object, *flags: str) -> dict[str, Any]:
+        return json.loads(output(self.options.anygame, "bench", game, "--json", "--seconds", self.options.seconds, *flags))
+
+    def anygame(self, game: object, *flags: str) -> Measure:
+        return lambda: self.bench(game, *flags)["playouts_per_second"]
+
+    def rounds(self, *measures: Measure) -> list[list[float]]:
+        """For each measure, its result in each round."""
+        return [list(each) for each in zip(*([measure() for measure in measures] for _ in range(self.options.rounds)))]
+
+    @staticmethod
+    def ratio(ours: Sequence[float], theirs: Sequence[float]) -> str:
+        value = statistics.median(a / b for a, b in zip(ours, theirs))
+        return f"{value:.0f}" if value >= 100 else f"{value:.3g}"
+
+    def yardstick(self) -> None:
+        program = self.scratch / "handwritten"
+        output("cc", "-O3", "-march=native", self.options.shared / "speed/handwritten.c", "-lm", "-o", program)
+        rows = []
+        for name in YARDSTICK_GAMES:
+            game = self.epilog(name)
+
+            def by_hand(name: str = name) -> float:
+                return float(dict(re.findall(r"^(\w+) +([\d.]+)M", output(program, self.options.seconds / 20), re.M))[name]) * 1e6
+
+            variants = [("--kernel", "portable"), ("--path", "leaves"), ("--threads", "2")]
+            if self.bench(game)["kernel"] == "avx512":
+                variants.insert(0, ("--kernel", "avx2"))
+            theirs, ours, *others = self.rounds(by_hand, self.anygame(game), *(self.anygame(game, *flags) for flags in variants))
+            single = self.bench(game, "--path", "single")["states_per_second"]
+            medians = [rate(statistics.median(each)) for each in (ours, theirs)]
+            rows.append([name, *medians, self.ratio(ours, theirs), *(self.ratio(other, ours) for other in others), rate(single)])
+        header = ["Game", "anygame", "Hand-written", "Ratio", *(f"`{' '.join(flags)}`" for flags in variants), "Single states/s"]
+        print_table("Against hand-written scalar code; the flags' columns are relative to anygame's", header, rows)
+
+    def twins(self) -> None:
+        rows = []
+        for path, twin in TWINS.items():
+            ours, tidy = self.rounds(self.anygame(self.options.shared / "games" / path), self.anygame(self.epilog(twin)))
+            rows.append([Path(path).name, f"{twin}.hrf", self.ratio(ours, tidy)])
+        print_table("The same game, written differently", ["Rulesheet", "Twin", "Ratio"], rows)
+
+    def peers(self) -> None:
+        has_open_spiel, seconds = importlib.util.find_spec("pyspiel") is not None, self.options.seconds
+        rows = []
+        for name, spiel in KIF_GAMES.items():
+            game = self.options.shared / f"games/kif/{name}.kif"
+            peers: list[Measure | None] = [
+                (lambda: float(output(self.options.ggplib, game, seconds).split()[-1])) if self.options.ggplib else None,
+                (lambda: open_spiel_rate(spiel, seconds)) if spiel and has_open_spiel else None,
+            ]
+            ours, *theirs = self.rounds(self.anygame(game), *filter(None, peers))
+            cells = [name, rate(statistics.median(ours))]
+            for peer in peers:
+                rates = theirs.pop(0) if peer else None
+                cells += [rate(statistics.median(rates)), self.ratio(ours, rates)] if rates else ["", ""]
+            rows.append(cells)
+        print_table("Against other systems, on KIF games", ["Game", "anygame", "ggplib", "Ratio", "OpenSpiel", "Ratio"], rows)
+
+    def interpreter(self) -> None:
+        if not self.options.gamemaster:
+            return
+        rows = []
+        for name in INTERPRETER_GAMES:
+            stanford = ["node", ROOT / "bench/gamemaster.cjs", self.options.gamemaster, self.epilog(name), self.options.seconds]
+            ours, theirs = self.rounds(self.anygame(self.epilog(name), "--engine", "interpreter"), lambda: float(output(*stanford)))
+            rows.append([name, rate(statistics.median(ours)), rate(statistics.median(theirs)), self.ratio(ours, theirs)])
+        print_table("Interpreter against interpreter", ["Game", "anygame", "Gamemaster", "Ratio"], rows)
+
+    def loading(self) -> None:
+        games: dict[str, object] = {name: name for name in ["skirmish", "skirmish50", "leafymcfairface", "wuzifei"]}
+        for columns in (7, 70, 700):
+            path = games[f"connectfour, {columns}×6"] = self.scratch / f"wide{columns}.hrf"
+            path.write_text(wide_connect_four(columns))
+        # A process of its own for each, since the peak is over all of a process's children.
+        peak = "import resource,subprocess,sys;subprocess.run(sys.argv[1:]);print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        rows = []
+        for name, game in games.items():
+            report, kilobytes = output(sys.executable, "-c", peak, self.options.anygame, "bench", game, "--json", "--seconds", "0.5").splitlines()
+            result = json.loads(report)
+            figures = [f"{result['load_seconds']:.2f}", f"{int(kilobytes) / 1024:.0f}", f"{512e6 / result['states_per_second']:.2f}"]
+            rows.append([name, str(result["circuit"]["facts"]), str(result["circuit"]["gates_per_step"]), *figures])
+        print_table("Loading and size", ["Game", "Facts", "Gates a step", "Load, s", "Peak MB", "µs a step of 512"], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--anygame", type=Path, default=ROOT / "target/release/anygame")
+    parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="the test data")
+    parser.add_argument("--gamemaster", type=Path, help="a folder with Gamemaster's epilog.js and general.js")
+    parser.add_argument("--ggplib", type=Path, help="a command that takes a KIF file and seconds, and prints ggplib's playouts a second")
+    parser.add_argument("--seconds", type=float, default=1.0, help="for each measurement")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
+    options = parser.parse_args()
+    for path, remedy in [(options.anygame, "run `cargo build --release`"), (options.shared, "name the test data with --shared")]:
+        if not path.exists():
+            parser.error(f"{path} is missing: {remedy}")
+    with tempfile.TemporaryDirectory() as scratch:
+        comparison = Comparison(options, Path(scratch))
+        for section in options.only:
+            getattr(comparison, section)()
+
+
+if __name__ == "__main__":
+    main()
