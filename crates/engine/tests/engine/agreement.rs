@@ -1,0 +1,107 @@
+//! On generated games, the interpreter, the single-state circuit and the lanes all agree.
+
+use std::collections::HashMap;
+
+use anygame_engine::random::{Random, below};
+use anygame_engine::{CircuitOptions, Game, Kernel, Machine, State};
+use anygame_rules::Rules;
+use rand_core::SeedableRng;
+
+use crate::generator::Generator;
+use crate::playouts::scores;
+use crate::{after, interpreted, legal};
+
+const WALKS: usize = 4;
+const WALK_LENGTH: usize = 12;
+/// Playouts are cut here, so that their exact expectation can be worked out.
+const HORIZON: usize = 4;
+
+/// `ANYGAME_SEEDS=5000 cargo test generated` searches further.
+fn generated() -> impl Iterator<Item = (u64, String)> {
+    let count = std::env::var("ANYGAME_SEEDS").map_or(200, |count| count.parse().unwrap());
+    (0..count).map(|seed| (seed, Generator::game(Random::seed_from_u64(seed), seed % 2 == 1)))
+}
+
+/// Random walks, as text. Returns the number of steps too.
+fn transcript(game: &Game, seed: u64) -> (Vec<String>, usize) {
+    let (mut machine, mut random) = (game.machine(), Random::seed_from_u64(seed));
+    let (mut lines, mut steps) = (Vec::new(), 0);
+    for _ in 0..WALKS {
+        let mut state = game.initial_state();
+        for _ in 0..WALK_LENGTH {
+            let (ending, moves) = (machine.turn(&state).unwrap().ending, legal(&mut machine, &state));
+            let goals = machine.goals(&state).unwrap();
+            lines.push(format!("{:?} {ending:?} {goals:?} {moves:?}", machine.facts(&state)));
+            if ending.is_some() {
+                break;
+            }
+            let actors = moves.iter().filter(|moves| !moves.is_empty());
+            let chosen: Vec<_> = actors.map(|moves| &*moves[below(&mut random, moves.len())]).collect();
+            state = after(&mut machine, &state, &chosen);
+            steps += 1;
+        }
+    }
+    (lines, steps)
+}
+
+/// For each role, the mean goal and the mean of its square after random play.
+fn exact_moments(machine: &mut Machine) -> Vec<[f64; 2]> {
+    let mut moments = vec![[0.0; 2]; machine.game().roles().len()];
+    let mut odds = HashMap::from([(machine.game().initial_state(), 1.0)]);
+    for step in 0..=HORIZON {
+        let mut next: HashMap<State, f64> = HashMap::new();
+        for (state, chance) in odds {
+            let turn = machine.turn(&state).unwrap();
+            if turn.ending.is_some() || step == HORIZON {
+                for (sums, goal) in moments.iter_mut().zip(machine.goals(&state).unwrap()) {
+                    *sums = [sums[0] + chance * goal, sums[1] + chance * goal * goal];
+                }
+                continue;
+            }
+            for joint in 0..turn.joint_count() {
+                *next.entry(machine.advance(&state, &turn.joint(joint)).unwrap()).or_default() +=
+                    chance / turn.joint_count() as f64;
+            }
+        }
+        odds = next;
+    }
+    moments
+}
+
+#[test]
+fn generated_games_mean_the_same_everywhere() {
+    let (mut games, mut lasting) = (0, 0);
+    for (seed, source) in generated() {
+        let game = interpreted(&source);
+        let (expected, moments) = (transcript(&game, seed), exact_moments(&mut game.machine()));
+        (games, lasting) = (games + 1, lasting + usize::from(expected.1 > 2 * WALKS));
+        for optimises in [false, true] {
+            let mut results = Vec::new();
+            for kernel in Kernel::available() {
+                let case = format!("seed {seed}, {kernel}, optimised {optimises}:\n{source}");
+                let options = CircuitOptions { kernel, optimises, ..CircuitOptions::default() };
+                let circuit = game.compiled(&options).expect(&case);
+                assert_eq!(transcript(&circuit, seed), expected, "{case}");
+                let scores = scores(&circuit, &[&circuit.initial_state()], 8192, HORIZON);
+                for (sum, [mean, square]) in scores.sums.iter().zip(&moments) {
+                    let count = scores.each as f64;
+                    let deviation = ((square - mean * mean).max(0.0) / count).sqrt();
+                    // Where a goal is very rare, a few sightings of it are within chance too.
+                    let margin = 5.0 * deviation + if deviation > 1e-6 { 300.0 / count } else { 1e-6 };
+                    assert!((sum / count - mean).abs() <= margin, "{} is not {mean}, {case}", sum / count);
+                }
+                assert_eq!(results.first().unwrap_or(&scores), &scores, "{case}");
+                results.push(scores);
+            }
+        }
+    }
+    assert!(lasting * 2 > games, "only {lasting} of {games} games last long enough to tell");
+}
+
+#[test]
+fn generated_rulesheets_print_and_parse_back() {
+    for (seed, source) in generated() {
+        let rules = Rules::parse(&source).unwrap();
+        assert_eq!(Rules::parse(&rules.to_string()).unwrap().statements(), rules.statements(), "seed {seed}");
+    }
+}
