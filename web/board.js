@@ -4,7 +4,7 @@ import { element } from './dom.js';
 /**
  * What the frame is told to draw.
  * @typedef {import('./api.js').Position & {
- *   over: boolean, mover: string | null, last: string[], interactive: boolean,
+ *   step: number, over: boolean, mover: string | null, last: string[], interactive: boolean,
  * }} Scene
  * `mover` is the role that the person at the screen may move now, and `last` the last step's moves.
  */

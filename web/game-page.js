@@ -65,7 +65,7 @@ export async function gamePage(name) {
   let play = /** @type {HTMLElement} */ (element('p', { class: 'card alarm', role: 'alert' }, `This game cannot be played: ${game.fault}`));
   if (game.opening) {
     const board = new Board(game);
-    board.show({ ...game.opening, over: false, mover: null, last: [], interactive: false });
+    board.show({ ...game.opening, step: 0, over: false, mover: null, last: [], interactive: false });
     play = element('div', { class: 'split' }, board.element, setup(name, game.opening.roles));
   }
   const description = element('div', { class: 'prose' });

@@ -74,8 +74,8 @@ export async function matchPage(id) {
     again.hidden = !view.over;
     history.append(...view.history.slice(history.childElementCount).map((step) => element('li', {}, Object.values(step).join(' · '))));
     history.scrollTop = history.scrollHeight;
-    const { state, goals, legal, over } = view;
-    board.show({ state, goals, legal, over, mover: role, last: Object.values(view.history.at(-1) ?? {}), interactive: true });
+    const { state, goals, legal, over, step } = view;
+    board.show({ state, goals, legal, over, step, mover: role, last: Object.values(view.history.at(-1) ?? {}), interactive: true });
   }
 
   /**

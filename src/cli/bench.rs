@@ -140,8 +140,9 @@ fn measure(game: &Game, args: &Args, seed: u64) -> Result<Totals, Diagnostic> {
         }
         totals.playouts += (scores.each * starts.len()) as f64;
         totals.steps += scores.steps as f64;
-        for sums in scores.sums.chunks_exact(totals.goals.len()) {
-            totals.goals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
+        let roles = totals.goals.len();
+        for (role, total) in totals.goals.iter_mut().enumerate() {
+            *total += scores.sums[role..].iter().step_by(roles).sum::<f64>();
         }
         let before = std::mem::replace(&mut totals.seconds, started.elapsed().as_secs_f64());
         if args.path == Path::Bulk && totals.seconds - before < BATCH_TIME.min(args.seconds / 8).as_secs_f64()

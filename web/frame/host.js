@@ -31,7 +31,7 @@
     const focused = document.activeElement?.id;
     stage.replaceChildren(situation(globals.state), actions ? actions(globals.state) : '');
     if (focused) document.getElementById(focused)?.focus();
-    stage.dataset.drawn = String(Number(stage.dataset.drawn ?? 0) + 1);
+    stage.dataset.step = String(scene.step);
     fit();
   }
 

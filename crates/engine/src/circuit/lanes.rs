@@ -48,7 +48,7 @@ pub struct Lanes {
     /// The step at which some lanes started.
     refills: Vec<(usize, Block)>,
     pub escaped: Vec<Escaped>,
-    /// By start and role, the sum of the goals' codes. Escaped playouts add nothing.
+    /// By role and start, the sum of the goals' codes. Escaped playouts add nothing.
     pub codes: Vec<u64>,
     pub steps: u64,
     pub outcome: Outcome,
@@ -176,13 +176,18 @@ impl Batch<'_> {
     #[inline(always)]
     fn prepare<V: Vector>(&mut self) -> Vec<Block> {
         let mut in_phase = vec![Block::default(); self.circuit.phases.len()];
-        for (start, &(_, phase)) in self.starts.iter().enumerate() {
-            set_lanes(&mut in_phase[phase], start * self.copies, self.copies);
+        let mut first = 0;
+        for run in self.starts.chunk_by(|a, b| a.1 == b.1) {
+            set_lanes(&mut in_phase[run[0].1], first, run.len() * self.copies);
+            first += run.len() * self.copies;
         }
         for (word, planes) in self.lanes.facts.slots().chunks_exact_mut(64).enumerate() {
             let mut by_lane = [0; LANES];
-            for (lanes, (state, _)) in by_lane.chunks_mut(self.copies).zip(self.starts) {
-                lanes.fill(state[word]);
+            let words = self.starts.iter().map(|(state, _)| state[word]);
+            // Runs of one are common, and the general loop is slow to start on them.
+            match self.copies {
+                1 => by_lane.iter_mut().zip(words).for_each(|(lane, word)| *lane = word),
+                copies => by_lane.chunks_mut(copies).zip(words).for_each(|(lanes, word)| lanes.fill(word)),
             }
             let mut rows = [V::from(0); 64];
             for (bit, row) in rows.iter_mut().enumerate() {
@@ -287,8 +292,13 @@ impl Batch<'_> {
             }
             for role in 0..digits.len() / sum_width {
                 let sum = |word: &u64| word >> (role * sum_width) & ((1 << sum_width) - 1);
-                for (codes, lanes) in codes.chunks_exact_mut(roles).zip(by_lane.chunks_exact(self.copies)) {
-                    codes[group * roles_in_word + role] = lanes.iter().map(sum).sum();
+                let codes = codes[(group * roles_in_word + role) * self.starts.len()..][..self.starts.len()]
+                    .iter_mut();
+                match self.copies {
+                    1 => codes.zip(&by_lane).for_each(|(code, lane)| *code = sum(lane)),
+                    copies => codes
+                        .zip(by_lane.chunks_exact(copies))
+                        .for_each(|(code, lanes)| *code = lanes.iter().map(sum).sum()),
                 }
             }
         }

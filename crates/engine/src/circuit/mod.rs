@@ -126,11 +126,7 @@ impl Circuit {
                 logic.packed(&packing.groups, &packing.planes).optimised(&meter)?
             };
             let playout = PlayoutProgram::new(&logic, &grids, &packing, &slots, scale, kernel);
-            let fixed = fixed
-                .iter()
-                .map(|&(fact, value)| (fact / 64, 1 << (fact % 64), u64::from(value) << (fact % 64)))
-                .collect();
-            phases.push(PhaseCode { fixed, seats, step, playout });
+            phases.push(PhaseCode { fixed: by_word(&fixed), seats, step, playout });
         }
         let step_cost = phases.iter().map(|phase| phase.playout.size).sum::<usize>() / phases.len() / 2;
         Ok(Self {
@@ -176,6 +172,16 @@ impl Circuit {
     pub fn gates_per_step(&self) -> usize {
         self.phases.iter().map(|phase| phase.playout.code.gate_count).sum::<usize>() / self.phases.len()
     }
+}
+
+/// Facts and their values, as a word's place, a mask and the values under it.
+fn by_word(facts: &[(usize, bool)]) -> Vec<(usize, u64, u64)> {
+    let mut words = std::collections::BTreeMap::<usize, (u64, u64)>::new();
+    for &(fact, value) in facts {
+        let (mask, values) = words.entry(fact / 64).or_default();
+        (*mask, *values) = (*mask | 1 << (fact % 64), *values | u64::from(value) << (fact % 64));
+    }
+    words.into_iter().map(|(word, (mask, values))| (word, mask, values)).collect()
 }
 
 /// Balances the cost of a refill against that of lanes standing idle until the next.

@@ -104,9 +104,10 @@ impl Machine {
             }
             let (lowest, unit) = (circuit.scale.lowest, circuit.scale.unit);
             scores.steps += lanes.steps;
-            for (&place, codes) in places.iter().zip(lanes.codes.chunks_exact(roles)) {
-                for (sum, &code) in scores.sums[place * roles..].iter_mut().zip(codes) {
-                    *sum = lowest * scores.each as f64 + unit * code as f64;
+            let floor = lowest * scores.each as f64;
+            for (role, codes) in lanes.codes.chunks_exact(places.len()).enumerate() {
+                for (&place, &code) in places.iter().zip(codes) {
+                    scores.sums[place * roles + role] = floor + unit * code as i64 as f64;
                 }
             }
             for escaped in lanes.escaped.drain(..) {

@@ -64,7 +64,9 @@ impl Generator {
         let pass = "control(R) & after(R,S) ==> ~control(R) & control(S)";
         let mut sheet = vec![format!("m(_) :: {pass}"), format!("o :: {pass}")];
         sheet.extend((self.below(3) > 0).then(|| format!("n(_,_) :: {pass}")));
-        sheet.push("o :: t(N) & plus(N,1,M) ==> ~t(N) & t(M)  init(t(0))  goal(q,N) :- t(N) & leq(2,N)".to_owned());
+        sheet.push(
+            "o :: t(N) & plus(N,1,M) ==> ~t(N) & t(M)  init(t(0))  goal(q,N) :- t(N) & leq(2,N)".to_owned(),
+        );
         for _ in 0..8 {
             self.bound.clear();
             let head = self.any_binding_atom(&MOVES);
@@ -160,7 +162,8 @@ impl Generator {
     }
 
     fn bound_value(&mut self) -> String {
-        let choices = if self.bound.is_empty() || self.below(4) == 0 { NUMBERS.to_vec() } else { self.bound.clone() };
+        let choices =
+            if self.bound.is_empty() || self.below(4) == 0 { NUMBERS.to_vec() } else { self.bound.clone() };
         let value = self.pick(&choices);
         self.spell(value)
     }

@@ -61,7 +61,10 @@ fn an_unbound_variable_under_negation_means_no_value() {
 fn aggregates_count_distinct_instances_in_order_of_proof() {
     let rules = "owns(z,1) owns(a,2) owns(z,3)
         n(N) :- countofall(P,owns(P,_),N)  l(L) :- setofall(P,owns(P,_),L)  none(N) :- countofall(P,owns(P,9),N)";
-    assert_eq!(["n(X)", "l(X)", "none(X)"].map(|query| ask(rules, "", query)), ["n(2)", "l([z,a])", "none(0)"]);
+    assert_eq!(
+        ["n(X)", "l(X)", "none(X)"].map(|query| ask(rules, "", query)),
+        ["n(2)", "l([z,a])", "none(0)"]
+    );
 }
 
 #[test]

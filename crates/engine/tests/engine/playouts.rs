@@ -37,14 +37,17 @@ fn random_tictactoe_has_its_exact_odds() {
 #[test]
 fn the_choice_of_move_passes_a_chi_square_test() {
     // A ragged grid of moves. Each has a role that scores 1 if it is played, which counts it.
-    let moves: Vec<_> = (1..=7).flat_map(|x| (1..=9).map(move |y| (x, y))).filter(|(x, y)| x * y % 4 != 1).collect();
-    let mut rules: String = moves.iter().map(|(x, y)| format!("role(at({x},{y})) init(open({x},{y})) ")).collect();
+    let moves: Vec<_> =
+        (1..=7).flat_map(|x| (1..=9).map(move |y| (x, y))).filter(|(x, y)| x * y % 4 != 1).collect();
+    let mut rules: String =
+        moves.iter().map(|(x, y)| format!("role(at({x},{y})) init(open({x},{y})) ")).collect();
     rules += "role(p) init(control(p)) legal(go(X,Y)) :- open(X,Y)  go(X,Y) :: ~open(X,Y) & went(X,Y)
         terminal :- went(_,_)  goal(at(X,Y),1) :- went(X,Y)";
     let game = compiled(&rules);
     let scores = scores(&game, &[&game.initial_state()], 1 << 20, 10);
     let expected = scores.each as f64 / moves.len() as f64;
-    let statistic: f64 = scores.sums[..moves.len()].iter().map(|count| (count - expected).powi(2) / expected).sum();
+    let statistic: f64 =
+        scores.sums[..moves.len()].iter().map(|count| (count - expected).powi(2) / expected).sum();
     let freedom = (moves.len() - 1) as f64;
     assert!((statistic - freedom).abs() < 3.5 * (2.0 * freedom).sqrt(), "{statistic} with {freedom} degrees");
 }
@@ -58,7 +61,8 @@ fn each_lane_plays_from_its_own_start() {
          terminal :- done  goal(p,N) :- prize(N)",
     );
     let mut machine = game.machine();
-    let starts = ["pick(80)", "pick(10)", "pick(30)"].map(|text| after(&mut machine, &game.initial_state(), &[text]));
+    let starts =
+        ["pick(80)", "pick(10)", "pick(30)"].map(|text| after(&mut machine, &game.initial_state(), &[text]));
     let scores = scores(&game, &starts.each_ref(), 1000, 100);
     assert_eq!(scores.sums, [80.0, 10.0, 30.0].map(|goal| goal * scores.each as f64));
 }

@@ -1,0 +1,136 @@
+// Starts a server and a browser for a file of tests.
+// ANYGAME names the binary, CHROMIUM the browser, and SCREENSHOTS a folder to keep pictures in.
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+import { chromium } from 'playwright-core';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const SHARED = join(ROOT, '../shared');
+export const BINARY = process.env.ANYGAME ?? join(ROOT, 'target/debug/anygame');
+export const DESKTOP = { width: 1200, height: 900 };
+export const PHONE = { width: 390, height: 800 };
+
+function findChromium() {
+  const paths = process.env.PATH.split(delimiter).flatMap((folder) =>
+    ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)));
+  return process.env.CHROMIUM ?? paths.find(existsSync) ?? assert.fail('no Chromium is on the PATH; set CHROMIUM');
+}
+
+export class App {
+  /** `files` maps paths within the data folder to their texts. */
+  static async start(files = {}) {
+    const app = new App();
+    app.data = mkdtempSync(join(tmpdir(), 'anygame-'));
+    for (const [path, text] of Object.entries(files)) {
+      mkdirSync(dirname(join(app.data, path)), { recursive: true });
+      writeFileSync(join(app.data, path), text);
+    }
+    await app.serve(0);
+    app.browser = await chromium.launch({ executablePath: findChromium(), args: ['--site-per-process'] });
+    return app;
+  }
+
+  async serve(port) {
+    this.server = spawn(BINARY, ['serve', '--json', '--port', port, '--data', this.data], { stdio: ['ignore', 'pipe', 'inherit'] });
+    const [line] = await once(createInterface(this.server.stdout), 'line');
+    this.url = JSON.parse(line).url;
+  }
+
+  async kill() {
+    this.server.kill('SIGKILL');
+    await once(this.server, 'exit');
+  }
+
+  async stop() {
+    await this.browser.close();
+    await this.kill();
+    rmSync(this.data, { recursive: true });
+  }
+
+  /** A page in a browser profile of its own. The test fails if it logs an error that `allowed` does not match. */
+  async open(test, path = '', { allowed = /^$/, ...options } = {}) {
+    const context = await this.browser.newContext({ viewport: DESKTOP, ...options });
+    const page = await context.newPage();
+    const errors = [];
+    page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+    page.on('pageerror', (error) => errors.push(error.message));
+    test.after(async () => {
+      await context.close();
+      assert.deepEqual(errors.filter((error) => !allowed.test(error)), []);
+    });
+    await page.goto(new URL(path, this.url).href);
+    return page;
+  }
+
+  async api(path, body, method = body ? 'POST' : 'GET') {
+    const response = await fetch(`${this.url}api/${path}`, { method, headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) });
+    const answer = await response.json();
+    assert.ok(response.ok, answer.error);
+    return answer;
+  }
+
+  /** Starts a match through the game's page. `seats` has the label to choose for each role. */
+  async startMatch(test, game, seats, options) {
+    const page = await this.open(test, `games/${game}`, options);
+    for (const [place, label] of seats.entries()) await page.locator('.setup select').nth(place).selectOption({ label });
+    await page.getByRole('button', { name: 'Play', exact: true }).click();
+    await page.waitForURL(/matches/);
+    return page;
+  }
+
+  view(page) {
+    return this.api(new URL(page.url()).pathname.slice(1));
+  }
+}
+
+export const frameOf = (page) => page.frameLocator('iframe');
+
+/** Waits until the stylesheet has drawn a step. */
+export function drawn(page, step) {
+  return frameOf(page).locator(`#stage[data-step="${step}"]`).waitFor();
+}
+
+export async function screenshot(page, name) {
+  if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`), fullPage: true });
+}
+
+/** A seeded function that picks from a list. */
+export function picker(seed) {
+  return (list) => {
+    seed = (seed * 48271) % 2147483647;
+    return list[seed % list.length];
+  };
+}
+
+/** The symbols of a term's text, from left to right. */
+export const words = (term) => term.split(/[(),]+/).filter(Boolean);
+
+export async function drag(page, from, to) {
+  const [a, b] = [await from.boundingBox(), await to.boundingBox()];
+  await page.mouse.move(a.x + a.width / 2, a.y + a.height / 2);
+  await page.mouse.down();
+  await page.mouse.move(b.x + b.width / 2, b.y + b.height / 2, { steps: 3 });
+  await page.mouse.up();
+}
+
+/** Plays a match between people to its end: `act` makes a move by hand, and the server must record just that one. */
+export async function playOut(app, page, choose, act) {
+  let view = await app.view(page);
+  while (!view.over) {
+    await drawn(page, view.step);
+    const [role] = view.waiting;
+    const move = choose(view.legal[role], view);
+    await act(move, view);
+    await drawn(page, view.step + 1);
+    view = await app.view(page);
+    assert.equal(view.history.at(-1)[role], move);
+  }
+  await page.getByRole('status').filter({ hasText: 'Game over' }).waitFor();
+  return view;
+}

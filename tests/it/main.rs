@@ -1,0 +1,89 @@
+//! The `anygame` command, as a user runs it.
+
+mod commands;
+mod matches;
+mod shared;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+struct Ran {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+fn anygame() -> Command {
+    Command::new(env!("CARGO_BIN_EXE_anygame"))
+}
+
+fn run_with_input(args: &[&str], input: &str) -> Ran {
+    let mut command = anygame();
+    let mut child = command
+        .args(args)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Ran { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+}
+
+fn run(args: &[&str]) -> Ran {
+    run_with_input(args, "")
+}
+
+/// The JSON of a command that must succeed.
+fn json(args: &[&str]) -> Value {
+    let ran = run(&[args, &["--json"]].concat());
+    assert_eq!(ran.status, 0, "{args:?}: {}", ran.err);
+    serde_json::from_str(&ran.out).unwrap()
+}
+
+#[track_caller]
+fn assert_fails(args: &[&str], status: i32, reason: &str) {
+    let ran = run(args);
+    assert!(ran.status == status && ran.err.contains(reason), "{args:?} gave {}: {}", ran.status, ran.err);
+    assert_eq!(ran.out, "");
+}
+
+/// An empty folder of the running test's own.
+struct Scratch(PathBuf);
+
+impl Scratch {
+    fn new() -> Self {
+        let name = std::thread::current().name().unwrap().replace(':', "-");
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+        let _ = std::fs::remove_dir_all(&folder);
+        std::fs::create_dir_all(&folder).unwrap();
+        Self(folder)
+    }
+
+    fn path(&self, name: &str) -> String {
+        self.0.join(name).to_str().unwrap().to_owned()
+    }
+
+    fn file(&self, name: &str, content: impl AsRef<[u8]>) -> String {
+        let path = self.0.join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+        self.path(name)
+    }
+}
+
+/// Rock, paper, scissors, played once.
+const ROSHAMBO: &str = "(role left) (role right) (init fresh)
+    (beats rock scissors) (beats scissors paper) (beats paper rock)
+    (<= (legal ?r ?sign) (role ?r) (beats ?sign ?other))
+    (<= (next (shows ?r ?sign)) (does ?r ?sign))
+    (<= terminal (not (true fresh)))
+    (<= (wins ?r) (true (shows ?r ?a)) (true (shows ?q ?b)) (beats ?a ?b))
+    (<= (goal ?r 100) (wins ?r))
+    (<= (goal ?r 50) (role ?r) (not (wins left)) (not (wins right)))
+    (<= (goal ?r 0) (role ?r) (wins ?q) (distinct ?r ?q))";

@@ -1,0 +1,60 @@
+//! `anygame match`
+
+use serde_json::json;
+
+use crate::{Scratch, assert_fails, json, run, run_with_input};
+
+#[test]
+fn search_beats_random_at_the_founding_games() {
+    for game in ["skirmish", "wuzifei"] {
+        let players = ["best:playouts=5000", "random"];
+        let options =
+            ["--matches", "4", "--rotate", "--seed", "1", "--play-clock", "600", "--start-clock", "600"];
+        let report = json(&[&["match", game][..], &players, &options].concat());
+        assert_eq!((&report["players"][0]["wins"], &report["players"][1]["losses"]), (&json!(4), &json!(4)));
+    }
+}
+
+#[test]
+fn a_seed_and_fixed_playouts_give_the_same_match_on_every_kernel() {
+    let scratch = Scratch::new();
+    let play = |seed, kernel| {
+        let trace = scratch.path("trace.jsonl");
+        let players =
+            ["match", "connectfour", "best:playouts=20000", "uct:playouts=100", "--play-clock", "600"];
+        json(&[&players[..], &["--seed", seed, "--kernel", kernel, "--trace", &trace]].concat());
+        std::fs::read_to_string(trace).unwrap()
+    };
+    assert_eq!(play("5", "auto"), play("5", "portable"));
+    assert_ne!(play("5", "auto"), play("6", "auto"));
+}
+
+#[test]
+fn a_person_is_asked_again_after_an_illegal_move() {
+    let moves = "mark(1,1)\nmark(1,1)\nmark(2,1)\nmark(1,2)\nmark(2,2)\nmark(1,3)\n";
+    let ran = run_with_input(&["match", "tictactoe", "human", "human", "--json"], moves);
+    assert!(ran.err.contains("`mark(1,1)` is not legal for o"), "{}", ran.err);
+    let report: serde_json::Value = serde_json::from_str(&ran.out).unwrap();
+    assert_eq!((&report["players"][0]["wins"], &report["players"][1]["errors"]), (&json!(1), &json!(0)));
+    assert_fails(&["match", "tictactoe", "human", "random"], 1, "left unfinished");
+}
+
+#[test]
+fn a_dead_end_and_endless_play_are_faults_of_the_game() {
+    let scratch = Scratch::new();
+    for (rules, fault) in [("terminal :- done", "nobody can move"), ("legal(wait)", "after 10000 steps")] {
+        let game = scratch.file("game.hrf", format!("role(p) init(control(p)) goal(p,7) {rules}"));
+        let ran = run(&["match", &game, "random", "--json"]);
+        assert!(ran.err.contains(fault), "{}", ran.err);
+        let report: serde_json::Value = serde_json::from_str(&ran.out).unwrap();
+        assert_eq!((&report["game_faults"], &report["players"][0]["errors"]), (&json!(1), &json!(0)));
+        assert_eq!(report["players"][0]["mean_goal"], 7.0);
+    }
+}
+
+#[test]
+fn wrong_players_are_wrong_usage() {
+    assert_fails(&["match", "tictactoe", "best"], 2, "takes 2 player(s)");
+    assert_fails(&["match", "tictactoe", "best", "wizard"], 2, "no player called `wizard`");
+    assert_fails(&["match", "tictactoe", "best", "uct:threads=0"], 2, "`threads` must be");
+}

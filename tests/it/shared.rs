@@ -1,0 +1,104 @@
+//! Checks on other people's rulesheets and traces, which lie outside the project, in `../shared`.
+//! `cargo test -- --ignored` runs them.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::{Scratch, json, run};
+
+pub fn shared(path: &str) -> String {
+    format!("{}/../shared/{path}", env!("CARGO_MANIFEST_DIR"))
+}
+
+pub fn rulesheets(folder: &str) -> Vec<PathBuf> {
+    let paths = Path::new(&shared(folder)).read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let mut paths: Vec<_> =
+        paths.filter(|path| path.extension().is_some_and(|it| it == "hrf" || it == "kif")).collect();
+    paths.sort();
+    paths
+}
+
+/// Verifies each game on both engines, and gives the names of those that have no circuit.
+fn verify_all(folder: &str, count: usize) -> Vec<String> {
+    let games = rulesheets(folder);
+    assert_eq!(games.len(), count);
+    let mut interpreted = Vec::new();
+    for game in games {
+        let trace = game.with_extension("trace.jsonl");
+        let verify = ["verify", game.to_str().unwrap(), trace.to_str().unwrap()];
+        json(&[&verify[..], &["--engine", "interpreter"]].concat());
+        if json(&verify)["engine"] != "circuit" {
+            interpreted.push(game.file_stem().unwrap().to_str().unwrap().to_owned());
+        }
+    }
+    interpreted
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn gamemasters_games_verify() {
+    let interpreted = verify_all("games/epilog", 65);
+    assert!(interpreted.len() <= 4, "{interpreted:?}");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn kif_games_verify() {
+    let interpreted = verify_all("games/kif", 89);
+    assert!(interpreted.len() <= 9, "{interpreted:?}");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_founding_games_verify() {
+    for game in ["skirmish", "skirmish50", "leafymcfairface", "wuzifei"] {
+        for engine in ["interpreter", "circuit"] {
+            let trace = shared(&format!("seeds/{game}.trace.jsonl"));
+            assert_eq!(json(&["verify", game, &trace, "--engine", engine])["engine"], engine);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn random_play_has_the_known_means() {
+    for (game, length, goal) in [
+        ("tictactoe", 7.626, 64.84),
+        ("connectfour", 22.34, 55.73),
+        ("breakthrough", 64.09, 50.93),
+        ("leafymcfairface", 34.91, 18.47),
+        ("skirmish", 34.0, 49.78),
+    ] {
+        let report = json(&["bench", &shared(&format!("games/epilog/{game}.hrf")), "--seconds", "0.5"]);
+        let first_goal = report["mean_goals"].as_object().unwrap().values().next().unwrap();
+        // Five standard errors of the widest of these, and the rounding of the known figures.
+        let margin = 250.0 / report["playouts"].as_f64().unwrap().sqrt() + 0.03;
+        assert!((report["mean_length"].as_f64().unwrap() - length).abs() < margin, "{game}: {report}");
+        assert!((first_goal.as_f64().unwrap() - goal).abs() < margin, "{game}: {report}");
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn queries_answer_as_gamemaster_does() {
+    let (scratch, mut wrong) = (Scratch::new(), Vec::new());
+    let texts = |list: &Value| {
+        list.as_array().unwrap().iter().map(|text| text.as_str().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    let cases = std::fs::read_to_string(shared("language/cases.jsonl")).unwrap();
+    for line in cases.lines() {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let (file, state) =
+            (scratch.file("case.hrf", case["rules"].as_str().unwrap()), texts(&case["state"]).join(" "));
+        let (question, expected) = match case["query"].as_str() {
+            Some(query) => (vec![query], &case["answers"]),
+            None => (vec!["--do", case["move"].as_str().unwrap()], &case["next"]),
+        };
+        let ran = run(&[&["query", &file, "--state", &state][..], &question].concat());
+        if ran.status != 0 || ran.out.lines().ne(texts(expected)) {
+            wrong.push(format!("{line}\n{}{}", ran.out, ran.err));
+        }
+    }
+    assert!(wrong.is_empty() && cases.lines().count() == 132, "{}", wrong.join("\n"));
+}
