@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anygame_rules::MAX_SOURCE_BYTES;
+use anygame_rules::text::decode;
 use rust_embed::Embed;
 
 #[derive(Embed)]
@@ -136,13 +137,5 @@ pub fn read_text(path: &Path, max_bytes: usize) -> Result<String, String> {
     if read.map_err(|error| format!("cannot read {}: {error}", path.display()))? > max_bytes {
         return Err(format!("{} is larger than {} MB", path.display(), max_bytes >> 20));
     }
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    Ok(match &bytes[..] {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ => String::from_utf8(bytes)
-            .unwrap_or_else(|error| error.as_bytes().iter().map(|&byte| char::from(byte)).collect()),
-    })
+    Ok(decode(&bytes))
 }

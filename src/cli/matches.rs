@@ -1,7 +1,7 @@
 //! `anygame match`
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,9 +9,10 @@ use std::time::{Duration, Instant};
 
 use anygame::{Match, Player};
 use anygame_arena::tally::Tally;
-use anygame_arena::trace;
+use anygame_arena::transcript::error_notes;
+use anygame_arena::{Conditions, Contestant, Penalty, trace};
 use anygame_engine::random::Random;
-use anygame_players::PlayerSpec;
+
 use indicatif::{ProgressBar, ProgressStyle};
 use rand_core::{RngCore, SeedableRng};
 use serde_json::json;
@@ -28,7 +29,8 @@ const MAX_WARNINGS: usize = 20;
 pub struct Args {
     #[command(flatten)]
     game: GameArgs,
-    /// One for each role: best, mcts, uct, random or human, with options as in best:time=0.1,threads=1
+    /// One for each role: best, mcts, alphabeta, uct, random, human, http://HOST:PORT or js:FILE, with options as in
+    /// best:time=0.1,threads=1
     /// [default: best for each]
     #[arg(value_name = "PLAYER", help_heading = "Arguments")]
     players: Vec<String>,
@@ -49,6 +51,12 @@ pub struct Args {
     /// Write every state to this file, for `verify`
     #[arg(long, value_name = "FILE", help_heading = "Options")]
     trace: Option<PathBuf>,
+    /// What an error in a move costs: a random move in its place, or the match
+    #[arg(long, default_value = "random", value_name = "random|forfeit", help_heading = "Options")]
+    penalty: Penalty,
+    /// The folder with Gamemaster's JavaScript libraries, for js: players
+    #[arg(long, value_name = "DIR", env = "ANYGAME_JS_LIBRARY", help_heading = "Options")]
+    js_library: Option<PathBuf>,
 }
 
 struct Entrant {
@@ -64,14 +72,13 @@ pub fn run(args: &Args) -> Outcome<Report> {
     let cannot_write = |error: std::io::Error| {
         format!("cannot write {}: {error}", args.trace.clone().unwrap_or_default().display())
     };
-    let mut trace_file =
-        args.trace.as_ref().map(File::create).transpose().map_err(cannot_write)?.map(BufWriter::new);
+    let mut trace_file = args.trace.as_ref().map(File::create).transpose().map_err(cannot_write)?;
     let seed = args.seed.unwrap_or_else(crate::fresh_seed);
     let mut seeds = Random::seed_from_u64(seed);
     let has_person = entrants.iter().any(|entrant| entrant.name == HUMAN);
     let progress =
         if has_person || args.matches == 1 { ProgressBar::hidden() } else { progress_bar(args.matches) };
-    let (mut warnings, mut game_faults) = (0, 0);
+    let (mut warnings, mut game_faults, mut errors) = (0, 0, Vec::new());
 
     for number in 0..args.matches as usize {
         let mut record = Match::new(&loaded.game).map_err(|error| loaded.fault(error))?;
@@ -86,34 +93,40 @@ pub fn run(args: &Args) -> Outcome<Report> {
             }
             goes_on
         };
-        record
-            .run_watched(&mut players, args.start_clock, args.play_clock, seeds.next_u64(), watch)
-            .map_err(|error| loaded.fault(error))?;
+        let conditions = Conditions {
+            start_clock: args.start_clock,
+            play_clock: args.play_clock,
+            seed: seeds.next_u64(),
+            penalty: args.penalty,
+        };
+        record.run_watched(&mut players, conditions, watch).map_err(|error| loaded.fault(error))?;
         let is_abandoned = has_left.load(Ordering::Relaxed);
         if let Some(file) = &mut trace_file {
             // The referee's stand-in for the move that the person did not make is left out.
             record
                 .rewind(record.steps().len() - usize::from(is_abandoned))
                 .map_err(|error| loaded.fault(error))?;
-            for step in 0..=record.steps().len() {
-                let line = trace::line(&mut record, number, step).map_err(|error| loaded.fault(error))?;
-                writeln!(file, "{}", json!(line)).map_err(cannot_write)?;
-            }
-            file.flush().map_err(cannot_write)?;
+            let lines = trace::write(&mut record, number).map_err(|error| loaded.fault(error))?;
+            file.write_all(lines.as_bytes()).map_err(cannot_write)?;
         }
         if is_abandoned {
             return Err("the match was left unfinished".to_owned().into());
         }
 
-        let seats: Vec<_> = loaded.game.roles().filter(|&role| !loaded.game.is_chance(role)).collect();
+        let seats = loaded.game.player_roles();
         let mut notes: Vec<_> =
             record.game_fault().iter().map(|fault| format!("a fault of the game: {fault}")).collect();
         game_faults += notes.len();
         for (entrant, &role) in entrants.iter_mut().zip(&seats) {
             entrant.tally.add(&record, role);
-            for foul in record.fouls().iter().filter(|foul| foul.role == role) {
+            for (foul, note) in
+                record.fouls().iter().zip(error_notes(&record)).filter(|(foul, _)| foul.role == role)
+            {
+                let mut note = json!(note);
+                (note["match"], note["player"]) = (json!(number), json!(entrant.name));
+                errors.push(note);
                 let when = foul.step.map_or("the start".to_owned(), |step| format!("step {step}"));
-                notes.push(format!("{} at {when}: {}: {}", entrant.name, foul.kind, foul.detail));
+                notes.push(format!("{} at {when}: {}", entrant.name, foul.misplay));
             }
         }
         for note in notes.iter().take(MAX_WARNINGS - warnings) {
@@ -140,13 +153,14 @@ pub fn run(args: &Args) -> Outcome<Report> {
             loaded.files.name
         );
     }
-    Ok(report(&entrants, args.matches, seed, game_faults))
+    let mut report = report(&entrants, args.matches, seed, game_faults);
+    report.json["errors"] = errors.into();
+    Ok(report)
 }
 
 fn entrants(args: &Args, loaded: &Loaded, has_left: &Arc<AtomicBool>) -> Outcome<Vec<Entrant>> {
     let game = &loaded.game;
-    let seats: Vec<_> =
-        game.roles().filter(|&role| !game.is_chance(role)).map(|role| game.role_name(role)).collect();
+    let seats: Vec<_> = game.player_roles().into_iter().map(|role| game.role_name(role)).collect();
     let mut names =
         if args.players.is_empty() { vec!["best".to_owned(); seats.len()] } else { args.players.clone() };
     if names.len() == game.roles().len() {
@@ -165,7 +179,16 @@ fn entrants(args: &Args, loaded: &Loaded, has_left: &Arc<AtomicBool>) -> Outcome
     let entrant = |name: String| {
         let player = match &*name {
             HUMAN => Box::new(Human::new(Arc::clone(has_left))),
-            spec => spec.parse::<PlayerSpec>().map_err(usage)?.build(),
+            spec => {
+                let is_outside = spec.starts_with("js:");
+                let contestant = Contestant::parse(spec, "".as_ref(), args.js_library.as_deref());
+                let contestant =
+                    contestant.map_err(|reason| if is_outside { reason.into() } else { usage(reason) })?;
+                if let Some(objection) = contestant.objection_to(game.rules().dialect()) {
+                    return Err(format!("{spec}: {objection}").into());
+                }
+                contestant.build(None)?
+            }
         };
         Ok(Entrant { name, player, tally: Tally::default() })
     };

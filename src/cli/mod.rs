@@ -1,5 +1,6 @@
 //! The command line. Each command has a file.
 
+mod analyse;
 mod bench;
 mod failure;
 mod games;
@@ -7,9 +8,11 @@ mod human;
 mod load;
 mod matches;
 mod perft;
+mod player;
 mod query;
 mod serve;
 mod show;
+mod solve;
 mod verify;
 
 use std::io::Write;
@@ -49,6 +52,12 @@ enum Command {
     Bench(bench::Args),
     /// Referee matches between players
     Match(matches::Args),
+    /// Prove a position's value under best play
+    Solve(solve::Args),
+    /// Estimate the value of each move in a position
+    Analyse(analyse::Args),
+    /// Serve a player over HTTP, for other people's referees
+    Player(player::Args),
 }
 
 /// What a command has to say, in both forms.
@@ -68,6 +77,7 @@ pub fn main() -> ExitCode {
 fn run(command: Command, as_json: bool) -> Outcome<()> {
     let report = match command {
         Command::Serve(args) => return serve::run(&args, as_json),
+        Command::Player(args) => return player::run(args, as_json),
         Command::Games => games::run(),
         Command::Show(args) => show::run(&args)?,
         Command::Query(args) => query::run(&args)?,
@@ -75,6 +85,8 @@ fn run(command: Command, as_json: bool) -> Outcome<()> {
         Command::Perft(args) => perft::run(&args)?,
         Command::Bench(args) => bench::run(&args)?,
         Command::Match(args) => matches::run(&args)?,
+        Command::Solve(args) => solve::run(&args)?,
+        Command::Analyse(args) => analyse::run(&args)?,
     };
     report.print(as_json)
 }
@@ -104,4 +116,8 @@ fn seconds(text: &str) -> Result<Duration, String> {
 
 fn usage(message: impl Into<String>) -> Failure {
     Failure::Usage(message.into())
+}
+
+fn write_file(path: &std::path::Path, content: impl AsRef<[u8]>) -> Outcome<()> {
+    Ok(std::fs::write(path, content).map_err(|error| format!("cannot write {}: {error}", path.display()))?)
 }

@@ -31,3 +31,11 @@ pub fn run(args: &Args, as_json: bool) -> Outcome<()> {
         .print(as_json)?;
     Ok(server.run()?)
 }
+
+pub fn listen(host: &str, port: u16) -> Outcome<(std::net::TcpListener, SocketAddr)> {
+    let bound =
+        std::net::TcpListener::bind((host, port)).and_then(|listener| Ok((listener.local_addr()?, listener)));
+    let (address, listener) = bound
+        .map_err(|error| format!("cannot listen on {host}:{port}: {error}; try another --host or --port"))?;
+    Ok((listener, address))
+}

@@ -4,25 +4,34 @@ use anygame_arena::trace::{self, Line};
 use anygame_arena::{Match, notation};
 use serde_json::json;
 
-use super::load::GameArgs;
+use super::load::{GameArgs, Loaded};
 use super::{Outcome, Report};
 
 const LABEL_WIDTH: usize = 8;
 const LINE_WIDTH: usize = 100;
 
+/// A game, and a position in it.
 #[derive(clap::Args)]
+#[group(id = "position")]
 pub struct Args {
     /// The moves from the start, such as "mark(1,1) mark(2,2)"; [a,b] if several roles choose at once
     #[arg(long, default_value = "", hide_default_value = true, allow_hyphen_values = true)]
     moves: String,
     #[command(flatten)]
-    game: GameArgs,
+    pub game: GameArgs,
+}
+
+impl Args {
+    pub fn replay(&self, loaded: &Loaded) -> Outcome<Match> {
+        let mut record = Match::new(&loaded.game).map_err(|error| loaded.fault(error))?;
+        notation::play_all(&mut record, &self.moves).map_err(|error| loaded.fault(error))?;
+        Ok(record)
+    }
 }
 
 pub fn run(args: &Args) -> Outcome<Report> {
     let loaded = args.game.load_for_a_glance()?;
-    let mut record = Match::new(&loaded.game).map_err(|error| loaded.fault(error))?;
-    notation::play_all(&mut record, &args.moves).map_err(|error| loaded.fault(error))?;
+    let mut record = args.replay(&loaded)?;
     let step = record.steps().len();
     let line = trace::line(&mut record, 0, step).map_err(|error| loaded.fault(error))?;
     Ok(Report { text: describe(&line), json: json!(line) })

@@ -1,7 +1,7 @@
 //! Steps as people write them: `mark(1,1)`, or `[a,b]` when several roles have a choice.
 
-use anygame_engine::{Move, Role};
-use anygame_rules::{Term, infix, names, parse_terms};
+use anygame_engine::{JointMove, Machine, Move, Role, State};
+use anygame_rules::{Diagnostic, Term, infix, names, parse_terms};
 
 use crate::{Match, MatchError};
 
@@ -77,7 +77,22 @@ fn resolve(game: &mut Match, step: &Term) -> Result<Vec<Move>, MatchError> {
     Ok(moves)
 }
 
-/// A step as [`play_all`] reads it.
-pub fn write_step(texts: &[String]) -> String {
-    if let [only] = texts { only.clone() } else { format!("[{}]", texts.join(",")) }
+/// Steps from `state`, as [`play_all`] reads them. Forced moves are left out where one role chooses.
+pub fn write_line(
+    machine: &mut Machine,
+    state: &State,
+    steps: &[JointMove],
+) -> Result<Vec<String>, Diagnostic> {
+    let (mut state, mut line) = (state.clone(), Vec::new());
+    for moves in steps {
+        let turn = machine.turn(&state)?;
+        let mut texts: Vec<_> = moves.iter().map(|&action| machine.move_text(action)).collect();
+        line.push(match turn.seats().position(|(_, moves)| moves.len() > 1) {
+            Some(seat) if turn.choosers().count() == 1 => texts.swap_remove(seat),
+            _ if texts.len() == 1 => texts.swap_remove(0),
+            _ => format!("[{}]", texts.join(",")),
+        });
+        state = machine.advance(&state, moves)?;
+    }
+    Ok(line)
 }

@@ -1,6 +1,8 @@
 //! A match in progress: its states, and the checks on each move.
 
+use std::collections::HashMap;
 use std::fmt;
+use std::time::Duration;
 
 use anygame_engine::{Ending, Game, MAX_STEPS, Machine, Move, Role, State, Turn};
 use anygame_rules::Diagnostic;
@@ -63,13 +65,24 @@ pub struct Match {
     /// The present one, with its goals.
     turn: Turn,
     pub(crate) fouls: Vec<Foul>,
+    /// By step and role, how long the referee waited for each player.
+    pub(crate) times: HashMap<(usize, Role), Duration>,
+    conceded_by: Option<Role>,
 }
 
 impl Match {
     pub fn new(game: &Game) -> Result<Self, Diagnostic> {
         let (mut machine, state) = (game.machine(), game.initial_state());
         let turn = scored_turn(&mut machine, &state)?;
-        Ok(Self { machine, states: vec![state], steps: Vec::new(), turn, fouls: Vec::new() })
+        Ok(Self {
+            machine,
+            states: vec![state],
+            steps: Vec::new(),
+            turn,
+            fouls: Vec::new(),
+            times: HashMap::new(),
+            conceded_by: None,
+        })
     }
 
     pub fn state(&self) -> &State {
@@ -83,7 +96,7 @@ impl Match {
 
     /// A match also ends, with the goals as they stand, if nobody can move or after 10,000 steps.
     pub fn is_over(&self) -> bool {
-        self.turn.ending.is_some() || self.steps.len() >= MAX_STEPS
+        self.turn.ending.is_some() || self.steps.len() >= MAX_STEPS || self.conceded_by.is_some()
     }
 
     /// Each role's goal as it stands.
@@ -137,8 +150,18 @@ impl Match {
         match self.turn.ending {
             Some(Ending::Stuck) => Some(GameFault::Stuck),
             Some(Ending::Terminal) => None,
-            None => self.is_over().then_some(GameFault::TooLong),
+            None => (self.steps.len() >= MAX_STEPS).then_some(GameFault::TooLong),
         }
+    }
+
+    /// Ends the match by a resignation or forfeit: that role scores 0, and each other 100.
+    pub fn concede(&mut self, role: Role) {
+        self.conceded_by = Some(role);
+        self.turn.goals = self.game().roles().map(|other| if other == role { 0.0 } else { 100.0 }).collect();
+    }
+
+    pub fn conceded_by(&self) -> Option<Role> {
+        self.conceded_by
     }
 
     /// The roles that act now. Fails if the match is over.
@@ -192,8 +215,9 @@ impl Match {
 
     /// Takes back the steps after the first `step_count`.
     pub fn rewind(&mut self, step_count: usize) -> Result<(), Diagnostic> {
-        if step_count < self.steps.len() {
+        if step_count < self.steps.len() || (step_count == self.steps.len() && self.conceded_by.is_some()) {
             self.turn = scored_turn(&mut self.machine, &self.states[step_count])?;
+            self.conceded_by = None;
             self.steps.truncate(step_count);
             self.states.truncate(step_count + 1);
         }

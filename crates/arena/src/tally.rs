@@ -18,17 +18,21 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// A goal above every rival's wins, and one equal to the best of theirs draws. Alone, 100 wins.
     pub fn add(&mut self, record: &Match, role: Role) {
-        let (game, goals) = (record.game(), record.goals());
-        let goal = goals[role.index()];
-        let rivals = game.roles().filter(|&other| other != role && !game.is_chance(other));
-        match rivals.map(|rival| goals[rival.index()]).reduce(f64::max) {
+        let (goals, rivals) = (record.goals(), record.game().player_roles());
+        let rivals = rivals.into_iter().filter(|&other| other != role).map(|rival| goals[rival.index()]);
+        let errors = record.fouls().iter().filter(|foul| foul.role == role && foul.step.is_some()).count();
+        self.add_goal(goals[role.index()], rivals, errors);
+    }
+
+    /// A goal above every rival's wins, and one equal to the best of theirs draws. Alone, 100 wins.
+    pub fn add_goal(&mut self, goal: f64, rivals: impl Iterator<Item = f64>, errors: usize) {
+        match rivals.reduce(f64::max) {
             Some(best) if goal == best => self.draws += 1,
             best if goal >= best.unwrap_or(100.0) => self.wins += 1,
             _ => self.losses += 1,
         }
-        self.errors += record.fouls().iter().filter(|foul| foul.role == role).count();
+        self.errors += errors;
         self.goal_sum += goal;
         self.goal_square_sum += goal * goal;
     }

@@ -1,10 +1,12 @@
 //! Traces: one JSON object for each state of some matches.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use anygame_engine::{Ending, Game, Role};
+use anygame_rules::text::{look_alike, tidy};
 use anygame_rules::{Diagnostic, Dialect};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -12,7 +14,8 @@ use crate::record::scored_turn;
 use crate::{Match, MatchError};
 
 /// A goal, which JSON shows without a fraction if it is whole.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(inline)]
 pub struct Goal(pub f64);
 
 impl Serialize for Goal {
@@ -36,6 +39,26 @@ impl<T> ByRole<T> {
 
     pub fn get(&self, role: &str) -> Option<&T> {
         self.0.iter().find(|(name, _)| name == role).map(|(_, value)| value)
+    }
+}
+
+impl<T> Default for ByRole<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: JsonSchema> JsonSchema for ByRole<T> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        BTreeMap::<String, T>::schema_name()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        BTreeMap::<String, T>::json_schema(generator)
     }
 }
 
@@ -123,27 +146,48 @@ impl fmt::Display for Mismatch {
     }
 }
 
+/// A whole match, as the lines of a trace.
+pub fn write(record: &mut Match, match_number: usize) -> Result<String, Diagnostic> {
+    let last = record.steps().len();
+    let text = |step| line(record, match_number, step).map(|line| format!("{}\n", serde_json::json!(line)));
+    (0..=last).map(text).collect()
+}
+
 /// Replays a trace, and gives the number of states in it.
 pub fn verify(game: &Game, trace: &str) -> Result<usize, Mismatch> {
+    replay(game, trace, |_| ())
+}
+
+/// Verifies a trace, and shows each of its matches to `visit` when it has been replayed.
+pub fn replay(game: &Game, trace: &str, mut visit: impl FnMut(&mut Match)) -> Result<usize, Mismatch> {
     let mut record = Match::new(game).map_err(|error| Mismatch { line: 1, problem: error.into() })?;
-    let trace = trace.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let trace = tidy(trace);
     let mut states = 0;
-    for (number, text) in trace.split(['\n', '\r']).enumerate().filter(|(_, text)| !text.trim().is_empty()) {
-        verify_line(&mut record, text).map_err(|problem| Mismatch { line: number + 1, problem })?;
+    for (number, text) in trace.lines().enumerate().filter(|(_, text)| !text.trim().is_empty()) {
+        let at_line = |problem| Mismatch { line: number + 1, problem };
+        let expected = parse_line(text.trim()).map_err(at_line)?;
+        if expected.step == 0 && states > 0 {
+            visit(&mut record);
+        }
+        verify_line(&mut record, expected).map_err(at_line)?;
         states += 1;
     }
     if states == 0 {
-        Err(Mismatch { line: 1, problem: MatchError::Refused("the trace is empty".to_owned()) })
-    } else {
-        Ok(states)
+        return Err(Mismatch { line: 1, problem: MatchError::Refused("the trace is empty".to_owned()) });
     }
+    visit(&mut record);
+    Ok(states)
 }
 
-fn verify_line(record: &mut Match, text: &str) -> Result<(), MatchError> {
-    let expected: Line = serde_json::from_str(text).map_err(|error| {
+fn parse_line(text: &str) -> Result<Line, MatchError> {
+    serde_json::from_str(text).map_err(|error| {
         let cause = error.to_string().replace(" at line 1 column", " at column");
-        MatchError::Refused(format!("this is not a trace line: {cause}"))
-    })?;
+        let suspect = look_alike(text).map_or(String::new(), |note| format!("; {note}"));
+        MatchError::Refused(format!("this is not a trace line: {cause}{suspect}"))
+    })
+}
+
+fn verify_line(record: &mut Match, expected: Line) -> Result<(), MatchError> {
     let place = format!("match {}, step {}", expected.match_number, expected.step);
     if expected.step == 0 {
         record.rewind(0)?;

@@ -80,6 +80,8 @@ pub struct CircuitSummary {
     /// The length of the cycle of turns that was proved, or 1.
     pub phases: usize,
     pub gates_per_step: usize,
+    /// A step's size in a measure that is the same on every kernel, for choices that a seed must fix.
+    pub size: usize,
     /// Whether the interpreter works out the goals.
     pub leaves_goals: bool,
 }
@@ -191,6 +193,15 @@ impl Game {
         self.definition.seats.len()
     }
 
+    pub fn role_named(&self, name: &str) -> Option<Role> {
+        self.roles().find(|&role| self.role_name(role) == name)
+    }
+
+    /// The roles that take a player: all but chance.
+    pub fn player_roles(&self) -> Vec<Role> {
+        self.roles().filter(|&role| !self.is_chance(role)).collect()
+    }
+
     /// Whether the referee plays this role at random, as is the custom in KIF.
     pub fn is_chance(&self, role: Role) -> bool {
         !self.definition.is_epilog() && self.role_name(role) == "random"
@@ -202,18 +213,28 @@ impl Game {
             facts: circuit.facts.len(),
             phases: circuit.phases.len(),
             gates_per_step: circuit.gates_per_step(),
+            size: circuit.size,
             leaves_goals: circuit.leaves_goals,
         })
     }
 
-    /// A goal that the role cannot exceed, if that is known. GDL's goals end at 100; Epilog's need not.
-    pub fn goal_ceiling(&self, role: Role) -> Option<f64> {
-        let by_circuit = self
-            .circuit
-            .as_ref()
-            .filter(|circuit| !circuit.leaves_goals)
-            .map(|circuit| circuit.ceilings[role.0]);
-        by_circuit.or((!self.definition.is_epilog()).then_some(100.0))
+    /// A goal that the role cannot exceed. It is infinite if none is known.
+    pub fn goal_ceiling(&self, role: Role) -> f64 {
+        let by_circuit = self.circuit.as_ref().and_then(|circuit| circuit.ceiling(role.0));
+        by_circuit.unwrap_or(f64::INFINITY).min(self.definition.goal_ceiling)
+    }
+
+    /// Calls `visit` with a small number for each fact of a state. They may differ from run to run.
+    #[inline]
+    pub fn for_each_fact_key(&self, state: &State, mut visit: impl FnMut(usize)) {
+        let (bits, others) = state.0.split_at(self.circuit.as_ref().map_or(0, |circuit| circuit.words));
+        crate::for_each_bit(bits, 0..64 * bits.len(), &mut visit);
+        others.iter().for_each(|&id| visit(64 * bits.len() + id as usize));
+    }
+
+    /// Whether the two are clones, or the same rules on the same kind of engine.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.definition, &other.definition) && self.circuit.is_some() == other.circuit.is_some()
     }
 
     pub fn engine_name(&self) -> &'static str {

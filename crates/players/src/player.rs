@@ -1,6 +1,6 @@
 //! What the referee asks of a player.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anygame_engine::{Game, Move, Role, State};
 
@@ -26,4 +26,22 @@ pub trait Player: Send {
     fn is_timed(&self) -> bool {
         true
     }
+
+    /// Whether it runs in another process. Such players are asked at the same time as each other.
+    #[doc(hidden)]
+    fn is_outside(&self) -> bool {
+        false
+    }
+
+    /// Comes before `start`.
+    #[doc(hidden)]
+    fn set_clocks(&mut self, _start: Duration, _play: Duration) {}
+
+    /// Comes to an outside player in place of `choose`, in a step in which it does not act.
+    #[doc(hidden)]
+    fn stand_by(&mut self, _deadline: Instant) {}
+
+    /// Ends the match, which may have been broken off.
+    #[doc(hidden)]
+    fn finish(&mut self, _is_complete: bool) {}
 }

@@ -4,20 +4,11 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use crate::Player;
-use crate::mcts::Mcts;
+use crate::choice::{LEVELS, Level};
 use crate::random::RandomPlayer;
-use crate::thinker::Thinker;
-use crate::uct::Uct;
+use crate::thinker::{Method, Thinker};
 
-const OPTIONS: &str = "engine, threads, playouts, time and memory";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Kind {
-    Best,
-    Mcts,
-    Uct,
-    Random,
-}
+const OPTIONS: &str = "engine, level, threads, playouts, time and memory";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum EngineChoice {
@@ -30,6 +21,8 @@ pub enum EngineChoice {
 #[derive(Clone, Debug)]
 pub struct Options {
     pub engine: EngineChoice,
+    pub level: Level,
+
     /// By default every core, or one if the playouts are fixed.
     pub threads: Option<usize>,
     /// For each move.
@@ -43,19 +36,31 @@ pub struct Options {
 /// A built-in player and its options.
 #[derive(Clone, Debug)]
 pub struct PlayerSpec {
-    kind: Kind,
+    /// `None` for the random player.
+    method: Option<Method>,
     options: Options,
 }
 
 impl PlayerSpec {
+    /// How many threads it searches with, if that does not depend on the machine.
+    pub fn threads(&self) -> Option<usize> {
+        let is_single = matches!(self.method, None | Some(Method::Uct))
+            || self.options.playouts.or(self.options.level.playouts).is_some();
+        self.options.threads.or(is_single.then_some(1))
+    }
+
+    /// Gives it this many threads in place of every core.
+    #[must_use]
+    pub fn with_default_threads(mut self, threads: Option<usize>) -> Self {
+        self.options.threads = self.threads().or(threads);
+        self
+    }
+
     pub fn build(&self) -> Box<dyn Player> {
-        let options = self.options.clone();
-        match self.kind {
-            Kind::Best | Kind::Mcts => Box::new(Thinker::<Mcts>::new(options)),
-            Kind::Uct => {
-                Box::new(Thinker::<Uct>::new(Options { threads: options.threads.or(Some(1)), ..options }))
-            }
-            Kind::Random => Box::<RandomPlayer>::default(),
+        let options = Options { threads: self.threads(), ..self.options.clone() };
+        match self.method {
+            Some(method) => Box::new(Thinker::new(method, options)),
+            None => Box::<RandomPlayer>::default(),
         }
     }
 }
@@ -65,19 +70,21 @@ impl FromStr for PlayerSpec {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (name, settings) = text.split_once(':').unwrap_or((text, ""));
-        let kind = match name {
-            "best" => Kind::Best,
-            "mcts" => Kind::Mcts,
-            "uct" => Kind::Uct,
-            "random" => Kind::Random,
+        let method = match name {
+            "best" => Some(Method::Best),
+            "mcts" => Some(Method::Mcts),
+            "alphabeta" => Some(Method::AlphaBeta),
+            "uct" => Some(Method::Uct),
+            "random" => None,
             _ => {
                 return Err(format!(
-                    "there is no player called `{name}`; the players are best, mcts, uct, random and human"
+                    "there is no player called `{name}`; the players are best, mcts, alphabeta, uct, random, http://HOST:PORT and js:FILE"
                 ));
             }
         };
         let mut options = Options {
             engine: EngineChoice::Auto,
+            level: LEVELS[LEVELS.len() - 1],
             threads: None,
             playouts: None,
             time: None,
@@ -86,7 +93,7 @@ impl FromStr for PlayerSpec {
         for setting in settings.split(',').filter(|setting| !setting.trim().is_empty()) {
             options.set(setting).map_err(|problem| format!("in the player `{text}`, {problem}"))?;
         }
-        Ok(Self { kind, options })
+        Ok(Self { method, options })
     }
 }
 
@@ -105,6 +112,22 @@ impl Options {
             ("engine", "interpreter") => self.engine = EngineChoice::Interpreter,
             ("engine", "circuit") => self.engine = EngineChoice::Circuit,
             ("engine", _) => return Err(wrong("auto, interpreter or circuit")),
+            ("level", _) => {
+                let named = LEVELS
+                    .iter()
+                    .zip(1..)
+                    .find(|(level, number)| level.name == value || value.parse() == Ok(*number));
+                self.level = *named
+                    .ok_or_else(|| {
+                        wrong(&format!(
+                            "1 to {}, or {}",
+                            LEVELS.len(),
+                            LEVELS.map(|level| level.name).join(", ")
+                        ))
+                    })?
+                    .0;
+            }
+
             ("threads", _) => self.threads = Some(whole(1024)?),
             ("playouts", _) => self.playouts = Some(whole(2_000_000_000)?),
             ("memory", _) => self.memory = whole(32_000)?.saturating_mul(1 << 20),

@@ -1,113 +1,123 @@
-//! What all searching players share: the engine, the clock, the threads and the final choice.
+//! What all searching players share: the engine, the clock, the threads and the choice of method.
 
+use std::sync::Arc;
 use std::time::Instant;
 
-use anygame_engine::random::{Random, below, fraction};
+use anygame_engine::random::{Random, below};
 use anygame_engine::{Game, Machine, Move, Role, State};
-use anygame_rules::Diagnostic;
 use rand_core::{RngCore, SeedableRng};
 
 use crate::allowance::{Allowance, safely_before};
+use crate::alphabeta::AlphaBeta;
+use crate::choice::{favourite, mix, stray};
+use crate::mcts::Mcts;
+use crate::puzzle::Puzzle;
+use crate::search::{Answer, Opinion, Search, discard, unless_interrupted};
 use crate::spec::{EngineChoice, Options};
+use crate::study::Study;
+use crate::uct::Uct;
 use crate::{Player, PlayerError};
 
-/// Playouts in a search end here, so that a game without an end does not eat the clock.
-pub const PLAYOUT_LIMIT: usize = 1000;
-/// A mixed strategy leaves out the moves tried less than this share as often as the favourite.
-/// Their visits came from exploring.
-const MIX_FLOOR: f64 = 0.25;
-
-/// What a search makes of one move.
-#[derive(Clone, Copy, Debug)]
-pub struct Opinion {
-    pub action: Move,
-    /// How much it was searched.
-    pub visits: f64,
-    /// The mover's expected goal.
-    pub value: f64,
-    pub is_proved: bool,
-}
-
-pub trait Search: Send {
-    fn new(game: &Game, memory: usize) -> Self;
-
-    /// Searches until the allowance is used, or the machine's deadline interrupts.
-    fn search(
-        &mut self,
-        machine: &mut Machine,
-        state: &State,
-        allowance: Allowance,
-        random: &mut Random,
-    ) -> Result<(), Diagnostic>;
-
-    /// The role's moves in the state last searched.
-    fn opinions(&self, role: Role) -> Vec<Opinion>;
-
-    /// Whether another player chose at the same time there, and the search can mix its moves.
-    fn is_simultaneous(&self) -> bool {
-        false
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// Whichever suits the game.
+    Best,
+    Mcts,
+    AlphaBeta,
+    Puzzle,
+    Uct,
 }
 
 /// Each thread searches on its own, and their opinions are pooled.
-struct Worker<S> {
+struct Worker {
     machine: Machine,
     random: Random,
-    search: S,
+    search: Box<dyn Search>,
 }
 
-pub struct Thinker<S> {
+pub struct Thinker {
+    wanted: Method,
+    method: Method,
     options: Options,
     /// The game as the referee has it, and the role.
     seat: Option<(Game, Role)>,
-    workers: Vec<Worker<S>>,
+    /// Kept from one match to the next.
+    study: Option<Arc<Study>>,
+    workers: Vec<Worker>,
     random: Random,
 }
 
-impl<S: Search> Thinker<S> {
-    pub fn new(options: Options) -> Self {
-        Self { options, seat: None, workers: Vec::new(), random: Random::seed_from_u64(0) }
+impl Thinker {
+    pub fn new(method: Method, options: Options) -> Self {
+        let random = Random::seed_from_u64(0);
+        Self { wanted: method, method, options, seat: None, study: None, workers: Vec::new(), random }
     }
 
-    /// Moves to the circuit, if that is wanted and ready by `deadline`.
-    fn use_best_engine(&mut self, game: &Game, deadline: Instant) {
-        let game = if self.options.engine == EngineChoice::Interpreter {
-            game.without_circuit()
-        } else {
-            game.fastest_by(deadline)
+    /// Makes the workers, or moves them to the circuit, if that is wanted and ready by `ready_by`.
+    fn prepare(&mut self, game: &Game, role: Role, ready_by: Instant, study_until: Instant) -> Answer {
+        let game = match self.options.engine {
+            EngineChoice::Interpreter => game.without_circuit(),
+            _ => game.fastest_by(ready_by),
         };
-        if self
-            .workers
-            .first()
-            .is_some_and(|worker| worker.machine.game().engine_name() == game.engine_name())
-        {
-            return;
+        if self.workers.first().is_some_and(|worker| worker.machine.game().is_same(&game)) {
+            return Ok(());
         }
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let threads =
-            self.options.threads.unwrap_or_else(|| if self.options.playouts.is_some() { 1 } else { cores() });
-        let worker = |_| Worker {
-            machine: game.machine(),
-            random: Random::seed_from_u64(self.random.next_u64()),
-            search: S::new(&game, self.options.memory / threads),
+        let wanted = self.wanted;
+        self.method = match wanted {
+            Method::Best if self.options.level.playouts.is_some() => Method::Mcts,
+            Method::Best if game.roles().len() == 1 => Method::Puzzle,
+            Method::Best
+                if game.roles().len() == 2 && self.study(&game, study_until)?.favours_alphabeta() =>
+            {
+                Method::AlphaBeta
+            }
+            Method::Best => Method::Mcts,
+            other => other,
         };
-        self.workers = (0..threads).map(worker).collect();
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = match self.method {
+            Method::AlphaBeta => 1,
+            _ => self.options.threads.unwrap_or_else(cores),
+        };
+        let memory = self.options.memory / threads;
+        let mut workers = Vec::new();
+        for _ in 0..threads {
+            let search: Box<dyn Search> = match self.method {
+                Method::AlphaBeta => Box::new(AlphaBeta::new(self.study(&game, study_until)?, role, memory)),
+                Method::Puzzle => Box::new(Puzzle::new(&game, role, memory)),
+                Method::Uct => Box::new(Uct::new(&game, memory)),
+                Method::Best | Method::Mcts => Box::new(Mcts::new(&game, memory)),
+            };
+            workers.push(Worker {
+                machine: game.machine(),
+                random: Random::seed_from_u64(self.random.next_u64()),
+                search,
+            });
+        }
+        discard(std::mem::replace(&mut self.workers, workers));
+        Ok(())
     }
 
-    fn think(&mut self, game: &Game, state: &State, stop_at: Instant) -> Result<(), Diagnostic> {
-        let playouts =
-            self.options.playouts.map_or(usize::MAX, |playouts| playouts.div_ceil(self.workers.len()));
-        let work = |Worker { machine, random, search }: &mut Worker<S>| {
-            let state = if machine.game().engine_name() == game.engine_name() {
-                state.clone()
-            } else {
-                machine.adopt(game, state)
-            };
+    fn study(&mut self, game: &Game, deadline: Instant) -> Answer<Arc<Study>> {
+        let is_fit = |study: &Arc<Study>| study.game.is_same(game);
+        let study = match self.study.take().filter(is_fit) {
+            Some(known) => known,
+            None => Arc::new(Study::new(&mut game.machine(), deadline)?),
+        };
+        Ok(Arc::clone(self.study.insert(study)))
+    }
+
+    fn playouts(&self) -> Option<usize> {
+        self.options.playouts.or(self.options.level.playouts)
+    }
+
+    fn think(&mut self, game: &Game, state: &State, stop_at: Instant) -> Answer {
+        let playouts = self.playouts().map_or(usize::MAX, |playouts| playouts.div_ceil(self.workers.len()));
+        let work = |Worker { machine, random, search }: &mut Worker| {
+            let state = if machine.game().is_same(game) { state.clone() } else { machine.adopt(game, state) };
             machine.set_deadline(Some(stop_at));
-            match search.search(machine, &state, Allowance { stop_at, playouts }, random) {
-                Err(error) if error.code != "interrupted" => Err(error),
-                _ => Ok(()),
-            }
+            unless_interrupted(search.search(machine, &state, Allowance { stop_at, playouts }, random))
+                .map(drop)
         };
         let Some((first, others)) = self.workers.split_first_mut() else { return Ok(()) };
         std::thread::scope(|scope| {
@@ -126,7 +136,17 @@ impl<S: Search> Thinker<S> {
             .map(|&action| Opinion { action, visits: 0.0, value: 0.0, is_proved: false })
             .collect();
         let places: rustc_hash::FxHashMap<_, _> = legal.iter().copied().zip(0..).collect();
-        for opinion in self.workers.iter().flat_map(|worker| worker.search.opinions(role)) {
+        let mut opinions: Vec<_> =
+            self.workers.iter().flat_map(|worker| worker.search.opinions(role)).collect();
+        if self.method == Method::Puzzle {
+            // Plans cannot be blended. Only the worker with the best one still has it after this move.
+            opinions = opinions
+                .into_iter()
+                .reduce(|best, other| if other.value > best.value { other } else { best })
+                .into_iter()
+                .collect();
+        }
+        for opinion in opinions {
             let Some(all) = places.get(&opinion.action).map(|&place: &usize| &mut pooled[place]) else {
                 continue;
             };
@@ -142,16 +162,23 @@ impl<S: Search> Thinker<S> {
     }
 }
 
-impl<S: Search> Player for Thinker<S> {
+impl Player for Thinker {
     fn start(&mut self, game: &Game, role: Role, seed: u64, deadline: Instant) -> Result<(), PlayerError> {
         self.random = Random::seed_from_u64(seed);
         self.seat = Some((game.clone(), role));
-        self.workers.clear();
-        self.use_best_engine(game, safely_before(deadline));
+        self.study.take_if(|study| !study.is_whole);
+        discard(std::mem::take(&mut self.workers));
+        let (now, stop_at) = (Instant::now(), safely_before(deadline));
+        self.prepare(game, role, now + stop_at.saturating_duration_since(now).mul_f64(0.9), stop_at)?;
         if self.options.engine == EngineChoice::Circuit
             && self.workers[0].machine.game().circuit_summary().is_none()
         {
             return Err("it was told to use the circuit, but the game has none".into());
+        }
+        // A puzzle is best solved before the first move, which might spoil it.
+        if self.method == Method::Puzzle {
+            let stop_at = self.options.time.map_or(stop_at, |time| stop_at.min(Instant::now() + time));
+            self.think(game, &game.initial_state(), stop_at)?;
         }
         Ok(())
     }
@@ -163,41 +190,16 @@ impl<S: Search> Player for Thinker<S> {
         }
         let now = Instant::now();
         let stop_at = safely_before(deadline).min(self.options.time.map_or(deadline, |time| now + time));
-        self.use_best_engine(&game, now);
+        self.prepare(&game, role, now, now + stop_at.saturating_duration_since(now) / 2)?;
         self.think(&game, state, stop_at)?;
         let opinions = self.pooled(role, legal);
-        let choice = if self.workers[0].search.is_simultaneous() {
+        let choice = if self.options.level.slack > 0.0 {
+            stray(&opinions, self.options.level.slack, &mut self.random)
+        } else if self.workers[0].search.is_simultaneous() {
             mix(&opinions, &mut self.random)
         } else {
             favourite(&opinions)
         };
         Ok(choice.unwrap_or_else(|| legal[below(&mut self.random, legal.len())]))
     }
-}
-
-/// The move searched most, unless another is proved to be at least as good as it seems.
-fn favourite(opinions: &[Opinion]) -> Option<Move> {
-    let best = |is_proved: bool, key: fn(&Opinion) -> (f64, f64)| {
-        let group = opinions.iter().filter(|opinion| opinion.is_proved == is_proved);
-        group.reduce(|best, other| if key(other) > key(best) { other } else { best })
-    };
-    match (
-        best(true, |opinion| (opinion.value, opinion.visits)),
-        best(false, |opinion| (opinion.visits, opinion.value)),
-    ) {
-        (Some(proved), Some(open)) if open.value > proved.value => Some(open.action),
-        (proved, open) => proved.or(open).map(|opinion| opinion.action),
-    }
-}
-
-/// A move at random by its visits, so that an opponent who moves at the same time cannot foresee it.
-fn mix(opinions: &[Opinion], random: &mut Random) -> Option<Move> {
-    let most = opinions.iter().map(|opinion| opinion.visits).reduce(f64::max)?;
-    let mut kept = opinions.iter().filter(|opinion| opinion.visits >= MIX_FLOOR * most);
-    let mut left = fraction(random) * kept.clone().map(|opinion| opinion.visits).sum::<f64>();
-    let is_drawn = |opinion: &&Opinion| {
-        left -= opinion.visits;
-        left <= 0.0
-    };
-    kept.find(is_drawn).map(|opinion| opinion.action)
 }

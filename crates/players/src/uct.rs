@@ -7,7 +7,7 @@ use anygame_rules::Diagnostic;
 use rustc_hash::FxHashMap;
 
 use crate::allowance::{Allowance, Pace};
-use crate::thinker::{Opinion, PLAYOUT_LIMIT, Search};
+use crate::search::{Opinion, PLAYOUT_LIMIT, Search};
 
 /// UCB1's constant, for goals from 0 to 100.
 const EXPLORATION: f64 = 100.0 * std::f64::consts::SQRT_2;
@@ -35,6 +35,11 @@ pub struct Uct {
 }
 
 impl Uct {
+    pub fn new(game: &Game, memory: usize) -> Self {
+        let is_chance = game.roles().map(|role| game.is_chance(role)).collect();
+        Self { nodes: Vec::new(), children: FxHashMap::default(), is_chance, memory, bytes: 0 }
+    }
+
     fn add(&mut self, machine: &mut Machine, state: State) -> Result<usize, Diagnostic> {
         let turn = machine.turn(&state)?;
         let arms =
@@ -101,11 +106,6 @@ impl Uct {
 }
 
 impl Search for Uct {
-    fn new(game: &Game, memory: usize) -> Self {
-        let is_chance = game.roles().map(|role| game.is_chance(role)).collect();
-        Self { nodes: Vec::new(), children: FxHashMap::default(), is_chance, memory, bytes: 0 }
-    }
-
     fn search(
         &mut self,
         machine: &mut Machine,

@@ -4,11 +4,13 @@
 
 mod diagnostic;
 mod epilog;
+pub mod html;
 mod kif;
 mod loose;
 mod print;
 mod sheet;
 mod term;
+pub mod text;
 
 pub use diagnostic::{Diagnostic, Severity, Span};
 pub use loose::parse_terms;

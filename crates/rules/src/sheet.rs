@@ -95,6 +95,12 @@ impl Rules {
         &self.statements
     }
 
+    /// Each statement as text, without comments.
+    #[doc(hidden)]
+    pub fn printed(&self) -> impl Iterator<Item = String> {
+        self.statements.iter().map(|each| print::statement(each, self.dialect))
+    }
+
     #[doc(hidden)]
     pub fn error(&self, code: &'static str, span: Span, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(code, &self.source, span, message)
@@ -103,6 +109,6 @@ impl Rules {
 
 impl fmt::Display for Rules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.statements.iter().try_for_each(|each| writeln!(f, "{}", print::statement(each, self.dialect)))
+        self.printed().try_for_each(|line| writeln!(f, "{line}"))
     }
 }

@@ -52,8 +52,10 @@ pub struct Circuit {
     pub phases: Vec<PhaseCode>,
     pub scale: GoalScale,
     /// For each role, the highest goal that the circuit can give.
-    pub ceilings: Vec<f64>,
+    ceilings: Vec<f64>,
     pub kernel: Kernel,
+    /// The mean cost of a step of the playouts, the same on every kernel.
+    pub size: usize,
     /// Whether the interpreter works out every goal.
     pub leaves_goals: bool,
     /// A view in which all of these facts and moves are readable.
@@ -131,6 +133,7 @@ impl Circuit {
         let step_cost = phases.iter().map(|phase| phase.playout.size).sum::<usize>() / phases.len() / 2;
         Ok(Self {
             refill_at: refill_threshold(&samples, packing.planes.len(), step_cost),
+            size: step_cost,
             bits: universe.facts.iter().copied().zip(0..).collect(),
             facts: universe.facts,
             within_bounds: universe.within_bounds,
@@ -166,6 +169,11 @@ impl Circuit {
         let mut is_within = true;
         crate::for_each_bit(state, self.within_bounds..self.facts.len(), |_| is_within = false);
         is_within
+    }
+
+    /// The role's highest goal, if the circuit covers every state that play can reach.
+    pub fn ceiling(&self, role: usize) -> Option<f64> {
+        (!self.leaves_goals && self.within_bounds == self.facts.len()).then(|| self.ceilings[role])
     }
 
     /// The mean number of instructions that compute something in one step of the playouts.

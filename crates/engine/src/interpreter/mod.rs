@@ -12,7 +12,7 @@ pub use query::{answer_query, apply_move};
 use solver::{Code, Solver};
 
 use crate::plan::{GameProcedures, Order, Planner, ProcedureId};
-use crate::program::{Builder, GamePredicates, Program};
+use crate::program::{Builder, GamePredicates, Pattern, Program};
 use crate::terms::{TermId, Terms};
 
 const MAX_ROLES: usize = 64;
@@ -31,6 +31,8 @@ pub struct Definition {
     pub seats: Vec<TermId>,
     /// In the order of their proofs.
     pub initial: Vec<TermId>,
+    /// No role's goal is higher.
+    pub goal_ceiling: f64,
 }
 
 impl Definition {
@@ -61,6 +63,7 @@ impl Definition {
         }
         let seats = if predicates.control.is_some() { vec![TermId::NIL] } else { roles.clone() };
         Ok(Self {
+            goal_ceiling: goal_ceiling(&code.program, &predicates, &solver.terms),
             code,
             procedures,
             base: setup[2],
@@ -81,6 +84,15 @@ impl Definition {
     pub fn is_epilog(&self) -> bool {
         self.predicates.control.is_some()
     }
+}
+
+/// The highest value in a head of `goal`. If some are worked out, GDL's end at 100; Epilog's need not.
+fn goal_ceiling(program: &Program, predicates: &GamePredicates, terms: &Terms) -> f64 {
+    let unknown = if predicates.control.is_some() { f64::INFINITY } else { 100.0 };
+    let clauses = predicates.goals.iter().flat_map(|case| &program.predicates[case.0].clauses);
+    let value =
+        |head: &Pattern| if let Pattern::Ground(id) = head { goal_value(*id, terms) } else { unknown };
+    clauses.map(|clause| value(&clause.head[1])).fold(0.0, f64::max)
 }
 
 /// Puts facts or moves in the order that states keep, which is the same in every run.

@@ -153,7 +153,7 @@ impl Machine {
         self.game.definition.initial.iter().map(|&fact| self.game.terms().text(fact)).collect()
     }
 
-    fn interrupted(&self) -> Diagnostic {
+    pub fn interrupted(&self) -> Diagnostic {
         self.game.rules().error("interrupted", Span::default(), "time ran out")
     }
 }

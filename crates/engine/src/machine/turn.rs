@@ -60,6 +60,11 @@ impl Turn {
         self.seats().find(|seat| seat.0 == role).map_or(&[], |seat| seat.1)
     }
 
+    /// The seats that have more than one move.
+    pub fn choosers(&self) -> impl Iterator<Item = (Role, &[Move])> + Clone {
+        self.seats().filter(|(_, moves)| moves.len() > 1)
+    }
+
     /// The number of ways for all seats to move.
     pub fn joint_count(&self) -> usize {
         self.seats().map(|(_, moves)| moves.len()).reduce(usize::saturating_mul).unwrap_or(0)

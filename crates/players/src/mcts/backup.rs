@@ -42,6 +42,7 @@ impl Mcts {
                 let role = usize::from(graph.edges[pick].role);
                 // The child's own value has the samples that came by other move orders too.
                 let known = child.filter(|_| is_choice).map(|child| graph.values(child)[role]);
+
                 let edge = &mut graph.edges[pick];
                 edge.value = known.unwrap_or(edge.value + (sample[role] - edge.value) / edge.visits);
                 (edge.is_proved, edge.is_pending) = (is_exact, false);

@@ -2,11 +2,11 @@
 //!
 //! Nothing here pauses for long: no table is ever rehashed, and clearing frees a few blocks.
 
-use std::hash::BuildHasher;
 use std::ops::Range;
 
 use anygame_engine::{Move, Role, State, Turn};
-use rustc_hash::FxBuildHasher;
+
+use crate::directory::{Directory, StateSet, hash_of};
 
 pub type NodeId = u32;
 pub const NO_NODE: NodeId = NodeId::MAX;
@@ -37,7 +37,6 @@ pub enum Kind {
 
 #[derive(Clone)]
 pub struct Node {
-    state: Range<u32>,
     /// Seat by seat.
     edges: Range<u32>,
     /// Those of the seat with the choice, at a node of that kind.
@@ -64,65 +63,16 @@ impl Node {
     }
 }
 
-/// Maps 64-bit hashes to nodes. When it fills, a table four times the size is added beside it.
-#[derive(Default)]
-struct Directory {
-    /// A bucket has the hash's high half, and the node plus one.
-    tables: Vec<Vec<u64>>,
-    room: usize,
-}
-
-impl Directory {
-    fn bytes(&self) -> usize {
-        self.tables.iter().map(|table| 8 * table.len()).sum()
-    }
-
-    fn find(&self, hash: u64, is_it: impl Fn(NodeId) -> bool) -> Option<NodeId> {
-        self.tables.iter().rev().find_map(|table| {
-            let buckets =
-                (hash as usize..).map(|at| table[at & (table.len() - 1)]).take_while(|&bucket| bucket != 0);
-            buckets
-                .filter(|bucket| bucket >> 32 == hash >> 32)
-                .map(|bucket| bucket as NodeId - 1)
-                .find(|&node| is_it(node))
-        })
-    }
-
-    fn insert(&mut self, hash: u64, node: NodeId) {
-        if self.room == 0 {
-            let size = self
-                .tables
-                .last()
-                .map_or(1 << 12, |table| table.len() * if table.len() < 1 << 22 { 4 } else { 1 });
-            self.tables.push(vec![0; size]);
-            self.room = size / 2;
-        }
-        self.room -= 1;
-        let Some(table) = self.tables.last_mut() else { return };
-        let mask = table.len() - 1;
-        if let Some(free) = (hash as usize & mask..).map(|at| at & mask).find(|&at| table[at] == 0) {
-            table[free] = hash >> 32 << 32 | u64::from(node + 1);
-        }
-    }
-}
-
 #[derive(Default)]
 pub struct Graph {
     pub nodes: Vec<Node>,
     pub edges: Vec<Edge>,
     /// By node and role, the expected goal.
     values: Vec<f32>,
-    words: Vec<u64>,
-    by_state: Directory,
+    states: StateSet,
     /// The children of joint nodes, by a hash of the parent and the moves.
     by_moves: Directory,
     roles: usize,
-}
-
-fn hash_of(key: impl std::hash::Hash) -> u64 {
-    let hash = FxBuildHasher.hash_one(key);
-    // The top bit is cleared so that probing cannot overflow.
-    (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32) >> 1
 }
 
 impl Graph {
@@ -131,11 +81,8 @@ impl Graph {
     }
 
     pub fn bytes(&self) -> usize {
-        let arrays = size_of_val(&self.nodes[..])
-            + size_of_val(&self.edges[..])
-            + 4 * self.values.len()
-            + 8 * self.words.len();
-        arrays + self.by_state.bytes() + self.by_moves.bytes()
+        let arrays = size_of_val(&self.nodes[..]) + size_of_val(&self.edges[..]) + 4 * self.values.len();
+        arrays + self.states.bytes() + self.by_moves.bytes()
     }
 
     pub fn node(&self, id: NodeId) -> &Node {
@@ -143,7 +90,7 @@ impl Graph {
     }
 
     pub fn words(&self, id: NodeId) -> &[u64] {
-        &self.words[span(&self.node(id).state)]
+        self.states.words(id)
     }
 
     pub fn values(&self, id: NodeId) -> &[f32] {
@@ -155,7 +102,7 @@ impl Graph {
     }
 
     pub fn find(&self, state: &State) -> Option<NodeId> {
-        self.by_state.find(hash_of(state.words()), |node| self.words(node) == state.words())
+        self.states.find(state.words())
     }
 
     /// A joint node's child. Only the hash is compared: a rare mix-up costs one wrong sample.
@@ -168,8 +115,7 @@ impl Graph {
     }
 
     pub fn add(&mut self, state: &State, turn: &Turn, is_chance: impl Fn(Role) -> bool) -> NodeId {
-        let (id, first_edge, first_word) =
-            (self.nodes.len() as NodeId, self.edges.len() as u32, self.words.len() as u32);
+        let (id, first_edge) = (self.states.add(state.words()), self.edges.len() as u32);
         let (mut choices, mut choosers) = (first_edge..first_edge + u32::from(turn.ending.is_none()), 0);
         for (role, moves) in turn.seats() {
             if moves.len() > 1 {
@@ -188,11 +134,10 @@ impl Graph {
             };
             self.edges.extend(moves.iter().map(edge));
         }
-        self.words.extend_from_slice(state.words());
+
         self.values.extend((0..self.roles).map(|role| turn.goals.get(role).map_or(0.0, |&goal| goal as f32)));
-        self.by_state.insert(hash_of(state.words()), id);
+
         self.nodes.push(Node {
-            state: first_word..self.words.len() as u32,
             edges: first_edge..self.edges.len() as u32,
             choices,
             kind: if choosers > 1 { Kind::Joint } else { Kind::Choice },
@@ -214,21 +159,18 @@ impl Graph {
             state.set_words(self.words(id));
             let copy = kept.find(&state).unwrap_or_else(|| {
                 let node = self.node(id);
-                let (copy, first_edge, first_word) =
-                    (kept.nodes.len() as NodeId, kept.edges.len() as u32, kept.words.len() as u32);
+                let (copy, first_edge) = (kept.states.add(state.words()), kept.edges.len() as u32);
                 for edge in &self.edges[node.edges()] {
                     queue.extend((edge.child != NO_NODE).then_some((edge.child, Some(kept.edges.len()))));
                     kept.edges.push(Edge { child: NO_NODE, ..*edge });
                 }
-                kept.words.extend_from_slice(state.words());
+
                 kept.values.extend_from_slice(self.values(id));
-                kept.by_state.insert(hash_of(state.words()), copy);
+
                 let moved = |edges: &Range<u32>| {
                     edges.start - node.edges.start + first_edge..edges.end - node.edges.start + first_edge
                 };
-                let (state, edges, choices) =
-                    (first_word..kept.words.len() as u32, moved(&node.edges), moved(&node.choices));
-                kept.nodes.push(Node { state, edges, choices, ..*node });
+                kept.nodes.push(Node { edges: moved(&node.edges), choices: moved(&node.choices), ..*node });
                 copy
             });
             if let Some(edge) = from_edge {

@@ -5,6 +5,8 @@
 
 mod backup;
 mod graph;
+
+mod report;
 mod select;
 
 use std::ops::Range;
@@ -20,7 +22,8 @@ use graph::{Graph, Kind, NO_NODE, NodeId};
 use select::{Arrival, Picks};
 
 use crate::allowance::{Allowance, Pace};
-use crate::thinker::{Opinion, PLAYOUT_LIMIT, Search};
+use crate::children::Children;
+use crate::search::{Opinion, PLAYOUT_LIMIT, Search, discard};
 
 /// The share of a move's time that carrying the graph over from the last move may take.
 const CARRY_SHARE: f64 = 0.2;
@@ -41,18 +44,16 @@ pub struct Mcts {
     steps: Vec<(NodeId, Picks)>,
     /// Scratch space for a batch.
     parents: Vec<State>,
-    states: Vec<State>,
-    turns: Vec<Turn>,
+    children: Children,
+
     scores: Scores,
 }
 
-impl Search for Mcts {
-    fn new(game: &Game, memory: usize) -> Self {
+impl Mcts {
+    pub fn new(game: &Game, memory: usize) -> Self {
         let batch_size = match game.circuit_summary() {
             // The dearer a playout is beside the work on the graph, the fewer each leaf gets.
-            Some(circuit) if !circuit.leaves_goals => {
-                (circuit.gates_per_step / 32).next_power_of_two().clamp(16, 64)
-            }
+            Some(circuit) if !circuit.leaves_goals => (circuit.size / 32).next_power_of_two().clamp(16, 64),
             _ => 1,
         };
         Self {
@@ -61,17 +62,18 @@ impl Search for Mcts {
             memory,
             batch_size,
             is_chance: game.roles().map(|role| game.is_chance(role)).collect(),
-            ceilings: game.roles().map(|role| game.goal_ceiling(role).unwrap_or(100.0) as f32).collect(),
+            ceilings: game.roles().map(|role| game.goal_ceiling(role) as f32).collect(),
             spreads: vec![Spread::default(); game.roles().len()],
             descent: 0,
             steps: Vec::new(),
             parents: vec![State::default(); batch_size],
-            states: vec![State::default(); batch_size],
-            turns: vec![Turn::default(); batch_size],
+            children: Children::default(),
             scores: Scores::default(),
         }
     }
+}
 
+impl Search for Mcts {
     fn search(
         &mut self,
         machine: &mut Machine,
@@ -91,25 +93,16 @@ impl Search for Mcts {
     }
 
     fn opinions(&self, role: Role) -> Vec<Opinion> {
-        let edges =
-            self.graph.nodes.get(self.root as usize).map_or(&[][..], |root| &self.graph.edges[root.edges()]);
-        let opinion = |edge: &graph::Edge| Opinion {
-            action: edge.action,
-            visits: edge.visits.into(),
-            value: edge.value.into(),
-            is_proved: edge.is_proved,
-        };
-        edges.iter().filter(|edge| usize::from(edge.role) == role.index()).map(opinion).collect()
+        self.root_edges()
+            .iter()
+            .filter(|edge| usize::from(edge.role) == role.index())
+            .map(Opinion::from)
+            .collect()
     }
 
     fn is_simultaneous(&self) -> bool {
-        let edges =
-            self.graph.nodes.get(self.root as usize).map_or(&[][..], |root| &self.graph.edges[root.edges()]);
-        edges
-            .chunk_by(|a, b| a.role == b.role)
-            .filter(|seat| seat.len() > 1 && !self.is_chance[usize::from(seat[0].role)])
-            .count()
-            > 1
+        let seats = self.root_edges().chunk_by(|a, b| a.role == b.role);
+        seats.filter(|seat| seat.len() > 1 && !self.is_chance[usize::from(seat[0].role)]).count() > 1
     }
 }
 
@@ -129,7 +122,8 @@ impl Mcts {
                 kept.bytes() < self.memory / 8 && (kept.nodes.len() % 256 != 0 || Instant::now() < stop_at)
             };
             let empty = Graph::new(self.ceilings.len());
-            self.graph = self.graph.find(state).map_or(empty, |root| self.graph.around(root, may_grow));
+            let kept = self.graph.find(state).map_or(empty, |root| self.graph.around(root, may_grow));
+            discard(std::mem::replace(&mut self.graph, kept));
         }
         self.root = match self.graph.find(state) {
             Some(known) => known,
@@ -166,31 +160,26 @@ impl Mcts {
         }
 
         // 2. Make the new positions, and find their moves.
-        let (mut states, mut turns) = (std::mem::take(&mut self.states), std::mem::take(&mut self.turns));
-        let outcome =
-            self.evaluate(&leaves, &mut states[..leaves.len()], &mut turns[..leaves.len()], machine, random);
-        (self.states, self.turns) = (states, turns);
+        let mut children = std::mem::take(&mut self.children);
+        let outcome = self.evaluate(&leaves, &mut children, machine, random);
+        self.children = children;
         Ok(outcome?.max(wanted))
     }
 
     fn evaluate(
         &mut self,
         leaves: &[Range<usize>],
-        states: &mut [State],
-        turns: &mut [Turn],
+        children: &mut Children,
         machine: &mut Machine,
         random: &mut Random,
     ) -> Result<usize, Diagnostic> {
-        let moves: SmallVec<[JointMove; 16]> =
-            leaves.iter().map(|steps| self.moves_of(steps.end - 1)).collect();
         for (parent, steps) in self.parents.iter_mut().zip(leaves) {
             parent.set_words(self.graph.words(self.steps[steps.end - 1].0));
         }
-        let steps: SmallVec<[_; 64]> =
-            self.parents.iter().zip(&moves).map(|(parent, moves)| (parent, &moves[..])).collect();
-        machine.advance_all(&steps, states)?;
-        drop(steps);
-        machine.inspect_all(&states.iter().collect::<SmallVec<[_; 64]>>(), turns, false)?;
+        let last_steps = leaves.iter().map(|steps| &self.steps[steps.end - 1]);
+        let moves = last_steps.map(|(id, picks)| self.moves_of(*id, picks));
+        children.make(machine, &self.parents.iter().zip(moves).collect::<Vec<_>>())?;
+        let (states, turns) = (children.states(), children.turns());
 
         // 3. Play out those that are neither endings nor known by another move order.
         let is_open =
@@ -219,6 +208,7 @@ impl Mcts {
                 let new = self.add(&states[place], &turns[place]);
                 self.graph.values_mut(new).copy_from_slice(&sample);
                 self.graph.nodes[new as usize].visits = 1.0;
+
                 child = Some(new);
             }
             let (parent, picks) = &self.steps[steps.end - 1];
@@ -233,9 +223,8 @@ impl Mcts {
     }
 
     /// The move of every seat at a step; those without a pick are forced.
-    fn moves_of(&self, step: usize) -> JointMove {
-        let (id, picks) = &self.steps[step];
-        let (node, edges) = (self.graph.node(*id), &self.graph.edges);
+    fn moves_of(&self, id: NodeId, picks: &[usize]) -> JointMove {
+        let (node, edges) = (self.graph.node(id), &self.graph.edges);
         if node.kind == Kind::Joint {
             return picks.iter().map(|&pick| edges[pick].action).collect();
         }

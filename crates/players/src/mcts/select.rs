@@ -37,8 +37,7 @@ impl Mcts {
             let node = self.graph.node(id);
             let mut picks = Picks::new();
             let child = if node.kind == Kind::Choice {
-                let Some(pick) = self.best_edge(&self.graph.edges[node.choices()], node.visits, random)
-                else {
+                let Some(pick) = self.best_edge(&self.graph.edges[node.choices()], id, random) else {
                     return Arrival::Collision;
                 };
                 picks.push(node.choices().start + pick);
@@ -48,7 +47,7 @@ impl Mcts {
                 for seat in self.graph.edges[node.edges()].chunk_by(|a, b| a.role == b.role) {
                     let is_random =
                         self.is_chance[usize::from(seat[0].role)] || fraction(random) < JOINT_NOISE;
-                    let best = if is_random { None } else { self.best_edge(seat, node.visits, random) };
+                    let best = if is_random { None } else { self.best_edge(seat, id, random) };
                     picks.push(first + best.unwrap_or_else(|| below(random, seat.len())));
                     first += seat.len();
                 }
@@ -68,9 +67,9 @@ impl Mcts {
     }
 
     /// An untried edge if there is one, or else that with the highest upper confidence bound.
-    fn best_edge(&self, edges: &[Edge], visits: f32, random: &mut Random) -> Option<usize> {
-        let spread =
-            EXPLORATION * self.spreads[usize::from(edges[0].role)].deviation() * (visits + 2.0).ln().sqrt();
+    fn best_edge(&self, edges: &[Edge], id: NodeId, random: &mut Random) -> Option<usize> {
+        let (role, visits) = (usize::from(edges[0].role), self.graph.node(id).visits);
+        let spread = EXPLORATION * self.spreads[role].deviation() * (visits + 2.0).ln().sqrt();
         let (mut best, mut highest) = (None, f32::NEG_INFINITY);
         let mut untried = 0;
         for (place, edge) in edges.iter().enumerate() {

@@ -1,0 +1,56 @@
+//! What a method of search offers to the player that runs it.
+
+use anygame_engine::random::Random;
+use anygame_engine::{Machine, Move, Role, State};
+use anygame_rules::Diagnostic;
+
+use crate::allowance::Allowance;
+
+pub type Answer<T = ()> = Result<T, Diagnostic>;
+
+/// Playouts in a search end here, so that a game without an end does not eat the clock.
+pub const PLAYOUT_LIMIT: usize = 1000;
+
+/// What a search makes of one move.
+#[derive(Clone, Copy, Debug)]
+pub struct Opinion {
+    pub action: Move,
+    /// How much it was searched.
+    pub visits: f64,
+    /// The mover's expected goal.
+    pub value: f64,
+    pub is_proved: bool,
+}
+
+pub trait Search: Send {
+    /// Searches until the allowance is used, or the machine's deadline interrupts.
+    fn search(
+        &mut self,
+        machine: &mut Machine,
+        state: &State,
+        allowance: Allowance,
+        random: &mut Random,
+    ) -> Answer;
+
+    /// The role's moves in the state last searched.
+    fn opinions(&self, role: Role) -> Vec<Opinion>;
+
+    /// Whether another player chose at the same time there, and the search can mix its moves.
+    fn is_simultaneous(&self) -> bool {
+        false
+    }
+}
+
+/// Running out of time is how a search ends, and so no error.
+pub fn unless_interrupted<T>(outcome: Answer<T>) -> Answer<Option<T>> {
+    match outcome {
+        Err(error) if error.code == "interrupted" => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// Frees a search's tables on another thread: a gigabyte takes longer to free than a short clock lasts.
+pub fn discard(tables: impl Send + 'static) {
+    // If no thread can be had, the closure is dropped here, and the tables with it.
+    let _ = std::thread::Builder::new().spawn(move || drop(tables));
+}

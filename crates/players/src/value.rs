@@ -1,0 +1,75 @@
+//! A value function: a logistic model of each role's goal, with one weight for each fact.
+
+use anygame_engine::{Game, State};
+
+const LEARNING_RATE: f32 = 0.15;
+/// The model's range is wider than the goals' by this share on each side, which keeps the weights finite.
+const HEADROOM: f32 = 0.05;
+
+#[derive(Clone)]
+pub struct ValueModel {
+    /// The lowest and highest goals that were seen.
+    low: f32,
+    high: f32,
+    /// By role: the bias, then a weight for each fact's key.
+    weights: Vec<Vec<f32>>,
+}
+
+impl ValueModel {
+    pub fn new(roles: usize, low: f32, high: f32) -> Self {
+        Self { low, high, weights: vec![vec![0.0]; roles] }
+    }
+
+    /// From 0 to 1.
+    #[inline]
+    fn output(&self, game: &Game, state: &State, role: usize) -> f32 {
+        let weights = &self.weights[role];
+        let mut sum = weights[0];
+        game.for_each_fact_key(state, |key| sum += weights.get(key + 1).copied().unwrap_or(0.0));
+        // Not `exp`, whose last bit differs between systems: a seed must give the same match on all.
+        0.5 + 0.5 * sum / (1.0 + sum * sum).sqrt()
+    }
+
+    /// The goal that the role can expect.
+    pub fn value(&self, game: &Game, state: &State, role: usize) -> f32 {
+        let share = self.output(game, state, role) * (1.0 + 2.0 * HEADROOM) - HEADROOM;
+        self.low + (self.high - self.low) * share
+    }
+
+    /// Ranks states as `value` does, but is strictly between the extreme goals, so that a real win
+    /// beats any estimate.
+    #[inline]
+    pub fn cautious_value(&self, game: &Game, state: &State, role: usize) -> f32 {
+        let (value, span) = (self.value(game, state, role), self.high - self.low);
+        let limited = value.clamp(self.low + 0.01 * span, self.high - 0.01 * span);
+        limited + (value - limited) * 0.1
+    }
+
+    /// One pass of AdaGrad over states and, for each, the mean goal of every role.
+    pub fn fit<'a>(
+        &mut self,
+        game: &Game,
+        examples: impl Iterator<Item = (&'a State, &'a [f32])>,
+        squares: &mut Vec<Vec<f32>>,
+    ) {
+        let span = (self.high - self.low).max(f32::MIN_POSITIVE);
+        squares.resize(self.weights.len(), Vec::new());
+        for (state, goals) in examples {
+            for (role, (&goal, squares)) in goals.iter().zip(squares.iter_mut()).enumerate() {
+                let target = ((goal - self.low) / span + HEADROOM) / (1.0 + 2.0 * HEADROOM);
+                let error = target - self.output(game, state, role);
+                let weights = &mut self.weights[role];
+                let mut adjust = |place: usize| {
+                    if place >= squares.len() {
+                        weights.resize(place + 1, 0.0);
+                        squares.resize(place + 1, 0.5);
+                    }
+                    squares[place] += error * error;
+                    weights[place] += LEARNING_RATE * error / squares[place].sqrt();
+                };
+                adjust(0);
+                game.for_each_fact_key(state, |key| adjust(key + 1));
+            }
+        }
+    }
+}
