@@ -9,7 +9,7 @@ from typing import Any, Callable
 
 DUELS = ["skirmish", "wuzifei", "connectfour", "breakthrough", "hex7x7", "pentago", "knightthrough"]
 THREE_ROLES = ["chinesecheckers3", "ttt3tp", "3pConnectFour", "chineseCheckers3", "ttcc4.kif", "pacman3p"]
-SIMULTANEOUS = """beatMania biddingTicTacToe blocker bomberman2p chinook.kif connectFourSimultaneous gt_prisoner
+SIMULTANEOUS = """biddingTicTacToe blocker bomberman2p chinook.kif connectFourSimultaneous gt_prisoner
     gt_two_thirds_6p racer4 roshambo2 smallest_4player switches.kif ticTicToe""".split()
 LEVELS = ["beginner", "easy", "medium", "hard", "full"]
 
@@ -79,7 +79,7 @@ def levels() -> None:
 SECTIONS: dict[str, Callable[[], None]] = {
     "duels": lambda: pairing(DUELS, timed("best", 0.1), timed("uct", 0.1), 100),
     "tenth": lambda: pairing(DUELS, timed("best", 0.01), timed("uct", 0.1), 100),
-    "leafy": lambda: pairing(["leafymcfairface"], timed("best", 0.05), timed("uct", 0.05), 100),
+    "leafy": lambda: pairing(["games/leafymcfairface"], timed("best", 0.05), timed("uct", 0.05), 100),
     "many": lambda: pairing(THREE_ROLES + SIMULTANEOUS, timed("best", 0.005), timed("uct", 0.005), 100),
     "puzzles": puzzles,
     "clock": lambda: pairing(["skirmish"], "best", "mcts", 30, clock=0.1),

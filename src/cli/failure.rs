@@ -4,21 +4,25 @@ use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use anygame_rules::Diagnostic;
+use anygame_rules::{Diagnostic, Severity};
 use serde_json::json;
+
+use crate::findings::Note;
 
 pub type Outcome<T> = Result<T, Failure>;
 
 pub enum Failure {
     /// The input is wrong, or a check failed.
     Input(String),
-    /// A fault at a place in some text.
+    /// Faults at places in some text.
     Located {
         origin: String,
         source: String,
-        diagnostic: Box<Diagnostic>,
+        diagnostics: Vec<Diagnostic>,
     },
     Usage(String),
+    /// A check failed, and has said so itself.
+    Reported,
 }
 
 impl From<String> for Failure {
@@ -29,24 +33,24 @@ impl From<String> for Failure {
 
 impl Failure {
     pub fn located(origin: &str, source: &str, diagnostic: Diagnostic) -> Self {
-        Self::Located {
-            origin: origin.to_owned(),
-            source: source.to_owned(),
-            diagnostic: Box::new(diagnostic),
-        }
+        Self::Located { origin: origin.to_owned(), source: source.to_owned(), diagnostics: vec![diagnostic] }
     }
 
     pub fn report(&self, as_json: bool) -> ExitCode {
         let (text, json) = match self {
+            Self::Reported => return ExitCode::FAILURE,
             Self::Input(message) | Self::Usage(message) => {
                 (format!("error: {message}"), json!({ "error": message }))
             }
-            Self::Located { origin, source, diagnostic } => {
-                let Diagnostic { code, line, column, message, help, .. } = &**diagnostic;
-                let details = json!({ "severity": "error", "code": code, "line": line, "column": column, "message": message, "help": help });
+            Self::Located { origin, source, diagnostics } => {
+                let shown: Vec<_> = diagnostics
+                    .iter()
+                    .map(|each| render(origin, source, each, None, &std::io::stderr()))
+                    .collect();
+                let notes: Vec<_> = diagnostics.iter().map(|each| Note::new(each, "rulesheet")).collect();
                 (
-                    render(origin, source, diagnostic),
-                    json!({ "error": format!("{origin}: {diagnostic}"), "diagnostics": [details] }),
+                    shown.join("\n\n"),
+                    json!({ "error": format!("{origin}: {}", diagnostics[0]), "diagnostics": notes }),
                 )
             }
         };
@@ -59,15 +63,23 @@ impl Failure {
     }
 }
 
-fn render(origin: &str, source: &str, diagnostic: &Diagnostic) -> String {
+pub fn render(
+    origin: &str,
+    source: &str,
+    diagnostic: &Diagnostic,
+    note: Option<String>,
+    output: &impl IsTerminal,
+) -> String {
     // Of the same length, so the span still fits.
     let source = source.replace("\r\n", " \n").replace('\r', "\n");
     let span = diagnostic.span.start.min(source.len())..diagnostic.span.end.min(source.len());
     let snippet = Snippet::source(&source).path(origin).annotation(AnnotationKind::Primary.span(span));
-    let mut group = Level::ERROR.primary_title(&diagnostic.message).id(diagnostic.code).element(snippet);
-    if let Some(help) = &diagnostic.help {
-        group = group.element(Level::HELP.message(help));
-    }
-    let has_colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+    let notes = note
+        .iter()
+        .map(|note| Level::NOTE.message(note))
+        .chain(diagnostic.help.iter().map(|help| Level::HELP.message(help)));
+    let group = level.primary_title(&diagnostic.message).id(diagnostic.code).element(snippet).elements(notes);
+    let has_colour = output.is_terminal() && std::env::var_os("NO_COLOR").is_none();
     if has_colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
 }

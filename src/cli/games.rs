@@ -2,15 +2,12 @@
 
 use serde_json::json;
 
-use super::Report;
-use crate::catalog;
+use super::data::DataArgs;
+use super::{Outcome, Report};
 
-pub fn run() -> Report {
-    let (mut text, mut games) = (String::new(), Vec::new());
-    for files in catalog::shipped_names().iter().filter_map(|name| catalog::shipped(name)) {
-        let summary = files.description.field("summary").unwrap_or_default();
-        text += &format!("{:<17}{summary}\n", files.name);
-        games.push(files.summary());
-    }
-    Report { text, json: json!({ "games": games }) }
+pub fn run(data: &DataArgs) -> Outcome<Report> {
+    let games = data.catalog().list()?;
+    let width = games.iter().map(|game| game.name.len()).max().unwrap_or(0);
+    let text = games.iter().map(|game| format!("{:width$}  {}\n", game.name, game.summary)).collect();
+    Ok(Report { text, json: json!({ "games": games }) })
 }

@@ -7,8 +7,9 @@ use anygame_engine::{Budget, CircuitOptions, Game, Kernel, NoCircuit};
 use anygame_rules::{Diagnostic, Rules};
 use clap::ValueEnum;
 
+use super::data::DataArgs;
 use super::{Failure, Outcome};
-use crate::catalog::{self, GameFiles};
+use crate::catalog::GameFiles;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Engine {
@@ -21,8 +22,10 @@ pub enum Engine {
 
 #[derive(clap::Args)]
 pub struct GameArgs {
-    /// A shipped game's name, a rulesheet (.hrf or .kif) or a game folder
+    /// A shipped or stored game's name, a rulesheet (.hrf or .kif), a game folder or a saved Gamemaster page
     pub game: String,
+    #[command(flatten)]
+    pub data: DataArgs,
     /// The reasoner
     #[arg(long, value_enum, default_value = "auto", help_heading = "Engine")]
     pub engine: Engine,
@@ -52,7 +55,7 @@ impl Loaded {
 }
 
 pub fn in_rulesheet(files: &GameFiles, diagnostic: Diagnostic) -> Failure {
-    Failure::located(&files.origin, &files.rulesheet, diagnostic)
+    Failure::located(&files.origin, &files.texts.rulesheet, diagnostic)
 }
 
 pub fn warn_of_interpreter(name: &str, reason: &NoCircuit) {
@@ -66,10 +69,12 @@ impl GameArgs {
             match loaded.game.compiled(&self.options()?) {
                 Ok(compiled) => loaded.game = compiled,
                 Err(reason) if self.engine == Engine::Auto => {
-                    warn_of_interpreter(&loaded.files.name, &reason)
+                    warn_of_interpreter(&loaded.files.texts.name, &reason)
                 }
                 Err(reason) => {
-                    return Err(format!("{} has no circuit, because {reason}", loaded.files.name).into());
+                    return Err(
+                        format!("{} has no circuit, because {reason}", loaded.files.texts.name).into()
+                    );
                 }
             }
         }
@@ -91,12 +96,12 @@ impl GameArgs {
     }
 
     fn interpreted(&self) -> Outcome<Loaded> {
-        let files = catalog::find(&self.game)?;
-        let game = Rules::parse(&files.rulesheet).and_then(|rules| Game::interpreted(&rules));
+        let files = self.data.find(&self.game)?;
+        let game = Rules::parse(&files.texts.rulesheet).and_then(|rules| Game::interpreted(&rules));
         Ok(Loaded { game: game.map_err(|diagnostic| in_rulesheet(&files, diagnostic))?, files })
     }
 
-    fn options(&self) -> Outcome<CircuitOptions> {
+    pub fn options(&self) -> Outcome<CircuitOptions> {
         if !self.kernel.is_available() {
             let available: Vec<_> = Kernel::available().map(|kernel| kernel.to_string()).collect();
             return Err(format!(

@@ -13,7 +13,7 @@ use anygame_arena::transcript::error_notes;
 use anygame_arena::{Conditions, Contestant, Penalty, trace};
 use anygame_engine::random::Random;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 use rand_core::{RngCore, SeedableRng};
 use serde_json::json;
 
@@ -76,8 +76,11 @@ pub fn run(args: &Args) -> Outcome<Report> {
     let seed = args.seed.unwrap_or_else(crate::fresh_seed);
     let mut seeds = Random::seed_from_u64(seed);
     let has_person = entrants.iter().any(|entrant| entrant.name == HUMAN);
-    let progress =
-        if has_person || args.matches == 1 { ProgressBar::hidden() } else { progress_bar(args.matches) };
+    let progress = if has_person || args.matches == 1 {
+        ProgressBar::hidden()
+    } else {
+        super::progress_bar(args.matches, "{eta} left")
+    };
     let (mut warnings, mut game_faults, mut errors) = (0, 0, Vec::new());
 
     for number in 0..args.matches as usize {
@@ -138,7 +141,7 @@ pub fn run(args: &Args) -> Outcome<Report> {
         match loaded.game.await_circuit(Instant::now()) {
             Some(Ok(compiled)) => loaded.game = compiled,
             Some(Err(reason)) => {
-                progress.suspend(|| warn_of_interpreter(&loaded.files.name, &reason));
+                progress.suspend(|| warn_of_interpreter(&loaded.files.texts.name, &reason));
                 loaded.game = loaded.game.without_circuit();
             }
             None => {}
@@ -150,7 +153,7 @@ pub fn run(args: &Args) -> Outcome<Report> {
     {
         eprintln!(
             "warning: {} ran on the interpreter, because its circuit was still being built",
-            loaded.files.name
+            loaded.files.texts.name
         );
     }
     let mut report = report(&entrants, args.matches, seed, game_faults);
@@ -174,7 +177,7 @@ fn entrants(args: &Args, loaded: &Loaded, has_left: &Arc<AtomicBool>) -> Outcome
     }
     if names.len() != seats.len() || seats.is_empty() {
         let wanted = format!("{} player(s), for {}", seats.len(), seats.join(", "));
-        return Err(usage(format!("{} takes {wanted}, not {}", loaded.files.name, names.len())));
+        return Err(usage(format!("{} takes {wanted}, not {}", loaded.files.texts.name, names.len())));
     }
     let entrant = |name: String| {
         let player = match &*name {
@@ -193,11 +196,6 @@ fn entrants(args: &Args, loaded: &Loaded, has_left: &Arc<AtomicBool>) -> Outcome
         Ok(Entrant { name, player, tally: Tally::default() })
     };
     names.into_iter().map(entrant).collect()
-}
-
-fn progress_bar(matches: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("{bar:40} {pos}/{len} matches, {eta} left");
-    ProgressBar::new(matches).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }
 
 fn announce(record: &mut Match) {

@@ -2,24 +2,33 @@
 
 mod analyse;
 mod bench;
+mod check;
+mod data;
 mod failure;
+mod folder;
 mod games;
 mod human;
 mod load;
 mod matches;
 mod perft;
 mod player;
+mod playtest;
 mod query;
 mod serve;
 mod show;
 mod solve;
+mod standings;
+mod tournament;
 mod verify;
+mod worker;
 
 use std::io::Write;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{Parser, Subcommand};
+
+use indicatif::{ProgressBar, ProgressStyle};
 
 use failure::{Failure, Outcome};
 
@@ -38,8 +47,8 @@ struct Cli {
 enum Command {
     /// Play in a browser
     Serve(serve::Args),
-    /// List the shipped games
-    Games,
+    /// List the shipped and stored games
+    Games(data::DataArgs),
     /// Show the position after some moves
     Show(show::Args),
     /// Ask a rulesheet a question, or apply a move to a state
@@ -58,6 +67,18 @@ enum Command {
     Analyse(analyse::Args),
     /// Serve a player over HTTP, for other people's referees
     Player(player::Args),
+    /// Run or resume a tournament
+    Tournament(tournament::Args),
+    /// Play the matches of tournaments that come through NATS
+    Worker(worker::Args),
+    /// Make a working game folder to start from
+    New(folder::NewArgs),
+    /// Turn a saved Gamemaster page into a game folder
+    Import(folder::ImportArgs),
+    /// Find the faults in a rulesheet
+    Check(check::Args),
+    /// Measure a game's balance, length and depth
+    Playtest(playtest::Args),
 }
 
 /// What a command has to say, in both forms.
@@ -78,7 +99,13 @@ fn run(command: Command, as_json: bool) -> Outcome<()> {
     let report = match command {
         Command::Serve(args) => return serve::run(&args, as_json),
         Command::Player(args) => return player::run(args, as_json),
-        Command::Games => games::run(),
+        Command::Worker(args) => return worker::run(&args, as_json),
+        Command::Check(args) => return check::run(&args, as_json),
+        Command::Games(data) => games::run(&data)?,
+        Command::Tournament(args) => tournament::run(&args)?,
+        Command::New(args) => folder::new(&args)?,
+        Command::Import(args) => folder::import(&args)?,
+        Command::Playtest(args) => playtest::run(&args)?,
         Command::Show(args) => show::run(&args)?,
         Command::Query(args) => query::run(&args)?,
         Command::Verify(args) => verify::run(&args)?,
@@ -120,4 +147,9 @@ fn usage(message: impl Into<String>) -> Failure {
 
 fn write_file(path: &std::path::Path, content: impl AsRef<[u8]>) -> Outcome<()> {
     Ok(std::fs::write(path, content).map_err(|error| format!("cannot write {}: {error}", path.display()))?)
+}
+
+fn progress_bar(matches: u64, remark: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!("{{bar:40}} {{pos}}/{{len}} matches, {remark}"));
+    ProgressBar::new(matches).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }

@@ -4,9 +4,9 @@ use anygame_engine::{Game, answer_query, apply_move};
 use anygame_rules::{Diagnostic, Dialect, Rules, Term, infix, names, parse_terms};
 use serde_json::json;
 
+use super::data::DataArgs;
 use super::load::{Engine, in_rulesheet};
 use super::{Failure, Outcome, Report, usage};
-use crate::catalog;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,6 +27,8 @@ pub struct Args {
     /// Only the interpreter answers arbitrary questions
     #[arg(long, value_enum, default_value = "auto", hide = true)]
     engine: Engine,
+    #[command(flatten)]
+    data: DataArgs,
 }
 
 pub fn run(args: &Args) -> Outcome<Report> {
@@ -35,9 +37,9 @@ pub fn run(args: &Args) -> Outcome<Report> {
             .to_owned()
             .into());
     }
-    let files = catalog::find(&args.file)?;
+    let files = args.data.find(&args.file)?;
     let fault = |diagnostic| in_rulesheet(&files, diagnostic);
-    let rules = Rules::parse(&files.rulesheet).map_err(fault)?;
+    let rules = Rules::parse(&files.texts.rulesheet).map_err(fault)?;
     let dialect = rules.dialect();
     let initial = args.initial.then(|| Game::interpreted(&rules)).transpose().map_err(fault)?;
     let state = initial.map_or(args.state.clone(), |game| game.machine().initial_facts().join(" "));

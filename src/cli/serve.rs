@@ -1,12 +1,12 @@
 //! `anygame serve`
 
-use std::net::{SocketAddr, ToSocketAddrs};
-use std::path::PathBuf;
+use std::net::{SocketAddr, TcpListener};
 
 use serde_json::json;
 
+use super::data::DataArgs;
 use super::{Outcome, Report};
-use crate::server::Server;
+use crate::server::{self, Policy, Server};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,26 +16,49 @@ pub struct Args {
     /// The address to listen on
     #[arg(long, default_value = "127.0.0.1")]
     host: String,
-    /// A folder whose games/ holds more game folders, and whose library/ holds images
-    #[arg(long, value_name = "DIR")]
-    data: Option<PathBuf>,
+    #[command(flatten)]
+    data: DataArgs,
+    /// The operator's token [default: none for this machine alone, and else a new one]
+    #[arg(long, env = "ANYGAME_TOKEN", hide_env_values = true, value_parser = token)]
+    token: Option<String>,
+    /// Answer to this name too, as behind a proxy on this machine
+    #[arg(long, value_name = "NAME")]
+    allow_host: Vec<String>,
+    /// The requests a second that one address may make [default: 50, or 5000 for this machine alone]
+    #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
+    rate: Option<u32>,
+}
+
+fn token(text: &str) -> Result<String, &'static str> {
+    (!text.is_empty() && text.bytes().all(|byte| byte.is_ascii_graphic()))
+        .then(|| text.to_owned())
+        .ok_or("expected ASCII without spaces")
 }
 
 pub fn run(args: &Args, as_json: bool) -> Outcome<()> {
-    let resolved = (&*args.host, args.port).to_socket_addrs().ok().and_then(|mut addresses| addresses.next());
-    let address: SocketAddr =
-        resolved.ok_or_else(|| format!("`{}` is not an address of this machine", args.host))?;
-    let server = Server::bind(address, args.data.as_deref())?;
-    let url = format!("http://{}/", server.address());
-    Report { text: format!("anygame is at {url} (Ctrl-C stops it)"), json: json!({ "url": url }) }
-        .print(as_json)?;
-    Ok(server.run()?)
+    let (listener, address) = listen(&args.host, args.port)?;
+    let is_private = address.ip().is_loopback() && args.allow_host.is_empty();
+    let made_token = (!is_private && args.token.is_none()).then(server::secret).transpose()?;
+    let policy = Policy {
+        hosts: address.ip().is_loopback().then(|| args.allow_host.clone()),
+        token: args.token.clone().or(made_token.clone()),
+        rate: args.rate.unwrap_or(if address.ip().is_loopback() { 5000 } else { 50 }).into(),
+    };
+    let server = Server::new(args.data.open()?, policy)?;
+    let url = format!("http://{address}/");
+    let text = format!(
+        "anygame is at {url} (Ctrl-C stops it)\n{}",
+        made_token.as_ref().map_or(String::new(), |token| format!("the operator's token is {token}"))
+    );
+    Report { text, json: json!({ "url": url, "token": made_token }) }.print(as_json)?;
+    Ok(server.run(listener)?)
 }
 
-pub fn listen(host: &str, port: u16) -> Outcome<(std::net::TcpListener, SocketAddr)> {
-    let bound =
-        std::net::TcpListener::bind((host, port)).and_then(|listener| Ok((listener.local_addr()?, listener)));
-    let (address, listener) = bound
-        .map_err(|error| format!("cannot listen on {host}:{port}: {error}; try another --host or --port"))?;
+pub fn listen(host: &str, port: u16) -> Outcome<(TcpListener, SocketAddr)> {
+    let bound = TcpListener::bind((host, port)).and_then(|listener| Ok((listener.local_addr()?, listener)));
+    let (address, listener) = bound.map_err(|error| match error.kind() {
+        std::io::ErrorKind::AddrInUse => format!("port {port} is in use; choose another with --port"),
+        _ => format!("cannot listen on {host}:{port}: {error}"),
+    })?;
     Ok((listener, address))
 }

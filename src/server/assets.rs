@@ -1,7 +1,7 @@
 //! The files of `web/`, which are embedded in the binary.
 
 use axum::extract::Path;
-use axum::http::{HeaderMap, header};
+use axum::http::{HeaderMap, HeaderValue, header};
 use axum::response::{IntoResponse, Response};
 use rust_embed::Embed;
 
@@ -56,5 +56,9 @@ pub async fn frame(headers: HeaderMap) -> ApiResult<Response> {
         "sandbox allow-scripts; default-src 'none'; script-src {host}/static/frame/ 'unsafe-inline' 'unsafe-eval'; \
          style-src 'unsafe-inline'; img-src {host}/library/ data:; base-uri 'none'; form-action 'none'"
     );
-    respond("frame/frame.html", "text/html; charset=utf-8", &policy)
+    let mut response = respond("frame/frame.html", "text/html; charset=utf-8", &policy)?;
+    // These reach what the policy does not, in browsers that know them: WebRTC, and names looked up in advance.
+    response.headers_mut().insert("connection-allowlist", HeaderValue::from_static("(response-origin)"));
+    response.headers_mut().insert(header::X_DNS_PREFETCH_CONTROL, HeaderValue::from_static("off"));
+    Ok(response)
 }

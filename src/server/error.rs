@@ -1,8 +1,8 @@
 //! Refusals, as a status and `{"error": reason}`.
 
 use anygame::{Diagnostic, MatchError};
+use anygame_store::StoreError;
 use axum::Json;
-use axum::extract::rejection::JsonRejection;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
@@ -19,6 +19,18 @@ impl ApiError {
 
     pub fn forbidden(reason: impl Into<String>) -> Self {
         Self(StatusCode::FORBIDDEN, reason.into())
+    }
+
+    pub fn conflict(reason: impl Into<String>) -> Self {
+        Self(StatusCode::CONFLICT, reason.into())
+    }
+
+    pub fn busy(reason: impl Into<String>) -> Self {
+        Self(StatusCode::SERVICE_UNAVAILABLE, reason.into())
+    }
+
+    pub fn failed(reason: impl Into<String>) -> Self {
+        Self(StatusCode::INTERNAL_SERVER_ERROR, reason.into())
     }
 
     pub fn refused(reason: impl Into<String>) -> Self {
@@ -47,17 +59,26 @@ impl From<MatchError> for ApiError {
     }
 }
 
-impl From<JsonRejection> for ApiError {
-    fn from(rejection: JsonRejection) -> Self {
-        Self(rejection.status(), rejection.body_text())
+impl From<StoreError> for ApiError {
+    fn from(error: StoreError) -> Self {
+        Self(
+            if error.is_full { StatusCode::INSUFFICIENT_STORAGE } else { StatusCode::INTERNAL_SERVER_ERROR },
+            error.message,
+        )
     }
+}
+
+pub fn within(name: &str, value: f64, range: std::ops::RangeInclusive<f64>) -> ApiResult<f64> {
+    range
+        .contains(&value)
+        .then_some(value)
+        .ok_or_else(|| ApiError::refused(format!("{name} must be from {} to {}", range.start(), range.end())))
 }
 
 /// Runs work that may take a while, such as running a rulesheet, off the threads that serve requests.
 pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> ApiResult<T> + Send + 'static,
 ) -> ApiResult<T> {
-    let failed =
-        |_| ApiError(StatusCode::INTERNAL_SERVER_ERROR, "the server failed at this request".to_owned());
+    let failed = |_| ApiError::failed("the server failed at this request");
     tokio::task::spawn_blocking(work).await.map_err(failed)?
 }

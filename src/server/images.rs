@@ -1,4 +1,4 @@
-//! The images that stylesheets ask for as `../library/FOLDER/FILE`.
+//! Serves stylesheets' images, and stand-ins for those that are missing.
 
 use std::sync::Arc;
 
@@ -14,20 +14,15 @@ pub async fn image(
     State(app): State<Arc<App>>,
     Path((folder, file)): Path<(String, String)>,
 ) -> ApiResult<Response> {
-    let is_plain = |name: &str| !name.starts_with('.') && !name.contains(['/', '\\', ':']);
-    if !is_plain(&folder)
-        || !is_plain(&file)
-        || !content_type(&file).is_some_and(|kind| kind.starts_with("image/"))
-    {
+    if !content_type(&file).is_some_and(|kind| kind.starts_with("image/")) {
         return Err(ApiError::not_found("there is no such image"));
     }
     let (kind, bytes) = blocking(move || {
-        let stem = file.rsplit_once('.').map_or(&*file, |(stem, _)| stem);
-        // A drawing of the same name stands in for a picture, as ours do for Gamemaster's chessmen.
-        let found = [file.clone(), format!("{stem}.svg")]
-            .into_iter()
-            .find_map(|name| content_type(&name).zip(app.shelf.image(&folder, &name)));
-        Ok(found.unwrap_or_else(|| ("image/svg+xml", stand_in(stem).into_bytes())))
+        let found =
+            app.catalog.image(&folder, &file).and_then(|(name, bytes)| Some((content_type(&name)?, bytes)));
+        Ok(found.unwrap_or_else(|| {
+            ("image/svg+xml", stand_in(file.rsplit_once('.').map_or(&*file, |(stem, _)| stem)).into_bytes())
+        }))
     })
     .await?;
     let headers = [

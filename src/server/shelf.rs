@@ -1,88 +1,125 @@
-//! The games that the server offers: the shipped ones, and the folders in `DATA/games`.
+//! The games that are loaded, by their exact texts.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::collections::VecDeque;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Instant;
 
-use anygame::{Diagnostic, Game, Rules};
+use anygame::{Diagnostic, Game, Player, Rules};
 use anygame_engine::CircuitOptions;
+use anygame_store::GameTexts;
 
 use super::error::{ApiError, ApiResult};
-use crate::catalog::{self, GameFiles};
+use super::{App, lock};
 
-const MAX_IMAGE_BYTES: u64 = 16 << 20;
+const EDITIONS_KEPT: usize = 48;
+/// Each may take a gigabyte.
+const MAX_GROUNDINGS: usize = 2;
 
-pub struct Entry {
-    pub files: GameFiles,
-    interpreted: OnceLock<Result<Game, Diagnostic>>,
-    playable: OnceLock<Game>,
+/// One version of a game, or a draft in the editor.
+pub struct Edition {
+    pub texts: GameTexts,
+    /// Names it for as long as it stays loaded.
+    pub draft_id: String,
+    game: OnceLock<Result<Game, Diagnostic>>,
+    grounding: OnceLock<Game>,
+    /// Computers between moves, by their options. They keep what they have learnt of the game.
+    pub idle_players: Mutex<Vec<(String, Box<dyn Player>)>>,
+    pub sample: OnceLock<super::api::Sample>,
+    /// Its id in the store, once a match has used it.
+    pub version: OnceLock<i64>,
 }
 
-impl Entry {
-    pub fn game(&self) -> Result<&Game, Diagnostic> {
-        let load = || Game::interpreted(&Rules::parse(&self.files.rulesheet)?);
-        self.interpreted.get_or_init(load).as_ref().map_err(Clone::clone)
+impl Edition {
+    /// On the interpreter, which is ready at once.
+    pub fn game(&self) -> ApiResult<&Game> {
+        Ok(self.game.get_or_init(|| self.game_of_its_own()).as_ref().map_err(Clone::clone)?)
     }
 
-    /// The game for a computer player. The first call starts building its circuit.
-    pub fn grounded(&self) -> Result<&Game, Diagnostic> {
-        let game = self.game()?;
-        Ok(self.playable.get_or_init(|| game.grounding_in_background(CircuitOptions::default())))
+    /// For questions whose terms should not stay in memory.
+    pub fn game_of_its_own(&self) -> Result<Game, Diagnostic> {
+        Game::interpreted(&Rules::parse(&self.texts.rulesheet)?)
+    }
+
+    /// Why the computer is slower than usual at this game, if it is.
+    pub fn engine_note(&self) -> Option<String> {
+        let reason = self.grounding.get()?.await_circuit(Instant::now())?.err()?;
+        Some(format!("The computer plays this game on the interpreter, which is slower, because {reason}."))
     }
 }
 
+#[derive(Default)]
 pub struct Shelf {
-    entries: BTreeMap<String, Arc<Entry>>,
-    data: Option<PathBuf>,
+    /// The last used first.
+    editions: Mutex<VecDeque<Arc<Edition>>>,
+    groundings: Mutex<Vec<Game>>,
+    hasher: RandomState,
 }
 
 impl Shelf {
-    pub fn open(data: Option<&Path>) -> Result<Self, String> {
-        if let Some(file) = data.filter(|data| data.exists() && !data.is_dir()) {
-            return Err(format!("{} is not a folder", file.display()));
-        }
-        let mut games: Vec<_> =
-            catalog::shipped_names().iter().filter_map(|name| catalog::shipped(name)).collect();
-        let folders =
-            data.and_then(|data| data.join("games").read_dir().ok()).into_iter().flatten().flatten();
-        for path in folders.map(|entry| entry.path()).filter(|path| path.is_dir()) {
-            match catalog::find(&path.to_string_lossy()) {
-                Ok(files) => games.push(files),
-                Err(reason) => eprintln!("warning: {reason}"),
+    fn find(
+        &self,
+        is_it: impl Fn(&Edition) -> bool,
+        otherwise: impl FnOnce() -> Option<Edition>,
+    ) -> Option<Arc<Edition>> {
+        let mut editions = lock(&self.editions);
+        let known =
+            editions.iter().position(|edition| is_it(edition)).and_then(|place| editions.remove(place));
+        let edition = known.or_else(|| otherwise().map(Arc::new))?;
+        editions.push_front(Arc::clone(&edition));
+        editions.truncate(EDITIONS_KEPT);
+        Some(edition)
+    }
+
+    pub fn edition(&self, texts: &GameTexts) -> Arc<Edition> {
+        let new = || {
+            let (game, grounding, idle_players, sample, version) = Default::default();
+            Edition {
+                draft_id: format!("~{:016x}", self.hasher.hash_one(texts)),
+                texts: texts.clone(),
+                game,
+                grounding,
+                idle_players,
+                sample,
+                version,
             }
-        }
-        let entry = |files: GameFiles| {
-            (
-                files.name.clone(),
-                Arc::new(Entry { files, interpreted: OnceLock::new(), playable: OnceLock::new() }),
-            )
         };
-        // The operator's games come later, and so replace shipped ones of the same name.
-        let mut entries = BTreeMap::new();
-        entries.extend(games.into_iter().map(entry));
-        Ok(Self { entries, data: data.map(Path::to_owned) })
+        self.find(|edition| edition.texts == *texts, || Some(new())).unwrap_or_else(|| Arc::new(new()))
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Arc<Entry>> {
-        self.entries.values()
+    /// The game to search on. Its circuit is ordered now, unless too many are being built.
+    pub fn for_search(&self, edition: &Edition) -> ApiResult<Game> {
+        let (game, mut groundings) = (edition.game()?, lock(&self.groundings));
+        groundings.retain(|game| game.await_circuit(Instant::now()).is_none());
+        if edition.grounding.get().is_none() && groundings.len() < MAX_GROUNDINGS {
+            groundings.push(
+                edition
+                    .grounding
+                    .get_or_init(|| game.grounding_in_background(CircuitOptions::default()))
+                    .clone(),
+            );
+        }
+        Ok(edition.grounding.get().unwrap_or(game).clone())
+    }
+}
+
+impl App {
+    /// A game by its name, `@ID` for a stored version, or a draft's id.
+    pub fn edition(&self, game: &str) -> ApiResult<Arc<Edition>> {
+        let found = match game.strip_prefix('@').map(str::parse) {
+            Some(Ok(id)) => self.store.texts_of_version(id)?.map(|texts| self.shelf.edition(&texts)),
+            _ if game.starts_with('~') => self.shelf.find(|edition| edition.draft_id == game, || None),
+            _ => self
+                .catalog
+                .named(game)
+                .map_err(ApiError::refused)?
+                .map(|files| self.shelf.edition(&files.texts)),
+        };
+        found.ok_or_else(|| ApiError::not_found(format!("there is no game called `{game}`")))
     }
 
-    pub fn get(&self, name: &str) -> ApiResult<Arc<Entry>> {
-        self.entries
-            .get(name)
-            .cloned()
-            .ok_or_else(|| ApiError::not_found(format!("there is no game called `{name}`")))
-    }
-
-    /// An image from a game's folder or the operator's library. Both names are plain file names.
-    pub fn image(&self, folder: &str, file: &str) -> Option<Vec<u8>> {
-        let paths = self
-            .data
-            .iter()
-            .flat_map(|data| ["games", "library"].map(|root| data.join(root).join(folder).join(file)));
-        let mut readable = paths.filter(|path| {
-            path.metadata().is_ok_and(|about| about.is_file() && about.len() <= MAX_IMAGE_BYTES)
-        });
-        readable.find_map(|path| std::fs::read(path).ok()).or_else(|| catalog::shipped_file(folder, file))
+    pub fn version_of(&self, edition: &Edition) -> ApiResult<i64> {
+        let id = edition.version.get().copied().map_or_else(|| self.store.keep_texts(&edition.texts), Ok)?;
+        Ok(*edition.version.get_or_init(|| id))
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::outside::{Address, Outsider, Script};
 
 /// All that is needed to make the player, on any machine.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Contestant {
     BuiltIn(String),
     Http(Address),

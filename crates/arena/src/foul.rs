@@ -20,6 +20,11 @@ pub enum FoulKind {
     Unreachable,
 }
 
+impl FoulKind {
+    pub const ALL: [Self; 5] =
+        [Self::Late, Self::Illegal, Self::Unparsable, Self::Crashed, Self::Unreachable];
+}
+
 impl fmt::Display for FoulKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&format!("{self:?}").to_lowercase())

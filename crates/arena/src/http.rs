@@ -147,3 +147,18 @@ impl Connection {
         Ok(self.buffer.drain(..length).collect())
     }
 }
+
+/// Undoes the percent signs and pluses of an address.
+pub fn unquote(text: &str) -> Vec<u8> {
+    let text = text.replace('+', " ");
+    let mut parts = text.split('%');
+    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
+    for part in parts {
+        let coded =
+            part.split_at_checked(2).and_then(|(hex, rest)| Some((u8::from_str_radix(hex, 16).ok()?, rest)));
+        let (first, rest) = coded.unwrap_or((b'%', part));
+        bytes.push(first);
+        bytes.extend(rest.bytes());
+    }
+    bytes
+}

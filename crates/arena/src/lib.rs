@@ -12,6 +12,7 @@ mod outside;
 mod record;
 mod referee;
 pub mod tally;
+pub mod tournament;
 pub mod trace;
 pub mod transcript;
 mod wire;

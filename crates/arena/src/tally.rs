@@ -56,10 +56,14 @@ impl Tally {
         (self.wins as f64 + self.draws as f64 / 2.0) / self.count()
     }
 
-    /// Wilson's 95% interval, which stays honest near 0 and 1.
     pub fn share_interval(&self) -> [f64; 2] {
-        let (share, prior) = (self.share(), Z * Z / self.count());
-        let reach = (prior * (share * (1.0 - share) + prior / 4.0)).sqrt();
-        [-reach, reach].map(|side| ((share + prior / 2.0 + side) / (1.0 + prior)).clamp(0.0, 1.0))
+        wilson(self.share(), self.count())
     }
+}
+
+/// Wilson's 95% interval for a share of `count` trials, which stays honest near 0 and 1.
+pub fn wilson(share: f64, count: f64) -> [f64; 2] {
+    let prior = Z * Z / count;
+    let reach = (prior * (share * (1.0 - share) + prior / 4.0)).sqrt();
+    [-reach, reach].map(|side| ((share + prior / 2.0 + side) / (1.0 + prior)).clamp(0.0, 1.0))
 }

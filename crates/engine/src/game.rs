@@ -218,6 +218,12 @@ impl Game {
         })
     }
 
+    /// A superset of the facts that can ever hold, if the grounder has proved one.
+    pub fn possible_facts(&self) -> Option<Vec<String>> {
+        let circuit = self.circuit.as_ref().filter(|circuit| circuit.within_bounds == circuit.facts.len())?;
+        Some(circuit.facts.iter().map(|&fact| circuit.terms.text(fact)).collect())
+    }
+
     /// A goal that the role cannot exceed. It is infinite if none is known.
     pub fn goal_ceiling(&self, role: Role) -> f64 {
         let by_circuit = self.circuit.as_ref().and_then(|circuit| circuit.ceiling(role.0));

@@ -24,11 +24,17 @@ mod tabling;
 mod terms;
 
 pub use budget::{Budget, NoCircuit};
+pub use components::for_each_component;
 pub use game::{CircuitOptions, CircuitSummary, Game, Move, Role, State};
-pub use interpreter::{answer_query, apply_move};
+pub use interpreter::{Probe, answer_query, apply_move};
 pub use kernel::Kernel;
 pub use machine::{Ending, Goals, JointMove, MAX_STEPS, Machine, Scores, Turn};
 pub use perft::perft;
+
+/// If Epilog has a built-in relation of this name, whether its last argument is a result.
+pub fn builtin_has_result(name: &str) -> Option<bool> {
+    builtins::Builtin::named(name).map(builtins::Builtin::has_result)
+}
 
 /// Runs a step of a recursion whose depth the rulesheet decides, on a new stack if need be.
 #[inline]

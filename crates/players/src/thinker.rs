@@ -94,8 +94,15 @@ impl Thinker {
                 search,
             });
         }
-        discard(std::mem::replace(&mut self.workers, workers));
+        self.replace_workers(workers);
         Ok(())
+    }
+
+    fn replace_workers(&mut self, workers: Vec<Worker>) {
+        let old = std::mem::replace(&mut self.workers, workers);
+        if !old.is_empty() {
+            discard(old);
+        }
     }
 
     fn study(&mut self, game: &Game, deadline: Instant) -> Answer<Arc<Study>> {
@@ -167,7 +174,7 @@ impl Player for Thinker {
         self.random = Random::seed_from_u64(seed);
         self.seat = Some((game.clone(), role));
         self.study.take_if(|study| !study.is_whole);
-        discard(std::mem::take(&mut self.workers));
+        self.replace_workers(Vec::new());
         let (now, stop_at) = (Instant::now(), safely_before(deadline));
         self.prepare(game, role, now + stop_at.saturating_duration_since(now).mul_f64(0.9), stop_at)?;
         if self.options.engine == EngineChoice::Circuit
@@ -201,5 +208,9 @@ impl Player for Thinker {
             favourite(&opinions)
         };
         Ok(choice.unwrap_or_else(|| legal[below(&mut self.random, legal.len())]))
+    }
+
+    fn finish(&mut self, _: bool) {
+        self.workers.clear();
     }
 }

@@ -1,6 +1,7 @@
 //! Classic GDL in prefix KIF. Case means nothing in KIF, so names are kept in lower case.
 
 use crate::sheet::is_blank;
+use crate::text::look_alike;
 use crate::{Diagnostic, MAX_NESTING, Span, Statement, Term, names};
 
 const IMPLIED_BY: &str = "<=";
@@ -60,6 +61,9 @@ pub(crate) fn parse_expressions(source: &str) -> Result<Vec<Term>, Diagnostic> {
             _ if is_blank(first) => {}
             _ => {
                 end = at + rest.find(|c| is_blank(c) || "();".contains(c)).unwrap_or(rest.len());
+                if let Some(note) = look_alike(&source[at..end]) {
+                    return Err(Diagnostic::error("stray-character", source, Span::new(at, end), note));
+                }
                 terms.push(word(&source[at..end], Span::new(at, end)));
             }
         }

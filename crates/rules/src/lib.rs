@@ -7,6 +7,7 @@ mod epilog;
 pub mod html;
 mod kif;
 mod loose;
+pub mod page;
 mod print;
 mod sheet;
 mod term;

@@ -17,7 +17,7 @@ pub enum Dialect {
 
 impl Dialect {
     /// KIF starts with a bracket or a `;` comment, as no Epilog game does.
-    fn of(source: &str) -> Self {
+    pub fn of(source: &str) -> Self {
         match source.chars().find(|&c| !is_blank(c)) {
             Some('(' | ';') => Self::Kif,
             _ => Self::Epilog,

@@ -1,14 +1,19 @@
-pub fn add(left: u64, right: u64) -> u64 {
-    left + right
-}
+//! What lasts: games, matches and tournaments in SQLite, and the running of tournaments, here or
+//! through NATS.
+//!
+//! This crate is internal to anygame and is not an interface: use the `anygame` crate.
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+mod coordinator;
+mod database;
+mod games;
+mod local;
+mod matches;
+pub mod nats;
+mod tournaments;
 
-    #[test]
-    fn it_works() {
-        let result = add(2, 2);
-        assert_eq!(result, 4);
-    }
-}
+pub use coordinator::{Executor, Finish, coordinate};
+pub use database::{Store, StoreError, now};
+pub use games::{GameTexts, Version};
+pub use local::Local;
+pub use matches::{Change, Clock, Filter, MatchRow, Occupant, Seat};
+pub use tournaments::{Progress, Tournament, TournamentRow};

@@ -9,7 +9,7 @@ use anygame_rules::MAX_SOURCE_BYTES;
 use anygame_rules::text::decode;
 
 use super::Host;
-use crate::http::Connection;
+use crate::http::{Connection, unquote};
 
 const MAX_CONNECTIONS: usize = 256;
 /// For a request to come in, and for its reply to go out.
@@ -78,18 +78,4 @@ fn receive(connection: &mut Connection) -> io::Result<Option<(String, String)>> 
 fn is_balanced(bytes: &[u8]) -> bool {
     let count = |mark| bytes.iter().filter(|&&byte| byte == mark).count();
     bytes.trim_ascii_end().ends_with(b")") && count(b'(') == count(b')')
-}
-
-fn unquote(text: &str) -> Vec<u8> {
-    let text = text.replace('+', " ");
-    let mut parts = text.split('%');
-    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
-    for part in parts {
-        let coded =
-            part.split_at_checked(2).and_then(|(hex, rest)| Some((u8::from_str_radix(hex, 16).ok()?, rest)));
-        let (first, rest) = coded.unwrap_or((b'%', part));
-        bytes.push(first);
-        bytes.extend(rest.bytes());
-    }
-    bytes
 }

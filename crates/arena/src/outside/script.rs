@@ -12,7 +12,7 @@ const MAX_FILE_BYTES: u64 = 16 << 20;
 /// What a bare script can count on, as the usual player page loads it.
 const USUAL_LIBRARIES: [&str; 3] = ["epilog.js", "localstorage.js", "general.js"];
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Script {
     /// Names and texts, in the order in which they run.
     pub(super) sources: Vec<(String, String)>,
@@ -77,7 +77,8 @@ impl Script {
             text = rest;
         }
         let path = folder.join(text);
-        let (name, content) = (path.display().to_string(), read(&path)?);
+        let (name, content) =
+            (path.file_name().unwrap_or_default().to_string_lossy().into_owned(), read(&path)?);
         if !content.trim_start_matches('\u{feff}').trim_start().starts_with('<') {
             script.sources = USUAL_LIBRARIES
                 .iter()

@@ -66,7 +66,7 @@ impl Builtin {
             Self::Statistic(function) => function(&numbers(&terms.list(*inputs.first()?)?)?)?,
             Self::Random | Self::Timestamp => return None,
         };
-        terms.from_number(value)
+        terms.of_number(value)
     }
 }
 
@@ -83,7 +83,7 @@ fn function(name: &str) -> Option<Function> {
         "bitior" => |terms, inputs| bitwise(terms, inputs, |a, b| Some(a | b)),
         "bitlsh" => |terms, inputs| bitwise(terms, inputs, shift),
         "bitnot" => |terms, inputs| Some(terms.symbol(&(!integer(terms, *inputs.first()?)?).to_string())),
-        "length" => |terms, inputs| terms.from_number(terms.list(*inputs.first()?)?.len() as f64),
+        "length" => |terms, inputs| terms.of_number(terms.list(*inputs.first()?)?.len() as f64),
         "first" => |terms, inputs| cons_part(terms, inputs, 0),
         "rest" => |terms, inputs| cons_part(terms, inputs, 1),
         "last" => |terms, inputs| terms.list(*inputs.first()?)?.pop(),
@@ -93,11 +93,11 @@ fn function(name: &str) -> Option<Function> {
         },
         "append" => |terms, inputs| {
             let lists = inputs.iter().map(|&list| terms.list(list)).collect::<Option<Vec<_>>>()?;
-            Some(terms.from_list(&lists.concat()))
+            Some(terms.of_list(&lists.concat()))
         },
         "listify" => |terms, inputs| {
             let &whole = inputs.first()?;
-            Some(terms.from_list(&[&[terms.functor(whole)], terms.args(whole)].concat()))
+            Some(terms.of_list(&[&[terms.functor(whole)], terms.args(whole)].concat()))
         },
         "delistify" => |terms, inputs| {
             let parts = terms.list(*inputs.first()?)?;
@@ -135,7 +135,7 @@ fn cons_part(terms: &Terms, inputs: &[TermId], part: usize) -> Option<TermId> {
 fn rearrange(terms: &mut Terms, inputs: &[TermId], change: fn(&Terms, &mut [TermId])) -> Option<TermId> {
     let mut list = terms.list(*inputs.first()?)?;
     change(terms, &mut list);
-    Some(terms.from_list(&list))
+    Some(terms.of_list(&list))
 }
 
 fn integer(terms: &Terms, id: TermId) -> Option<BigInt> {

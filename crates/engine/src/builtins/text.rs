@@ -57,5 +57,5 @@ fn search(terms: &mut Terms, inputs: &[TermId], find: fn(&Regex, &str) -> Vec<St
     let &[text, pattern] = inputs else { return None };
     let found = find(&Regex::new(contents(terms, pattern)?).ok()?, contents(terms, text)?);
     let strings: Vec<_> = found.iter().map(|piece| string(terms, piece)).collect();
-    (!strings.is_empty()).then(|| terms.from_list(&strings))
+    (!strings.is_empty()).then(|| terms.of_list(&strings))
 }

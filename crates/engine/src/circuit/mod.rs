@@ -60,7 +60,7 @@ pub struct Circuit {
     pub leaves_goals: bool,
     /// A view in which all of these facts and moves are readable.
     pub terms: Terms,
-    within_bounds: usize,
+    pub within_bounds: usize,
     roles: usize,
     slots: Slots,
     packing: Packing,

@@ -370,12 +370,12 @@ impl<'a> Evaluator<'a> {
             Aggregate::Count => {
                 let counts = self.algebra.counts(&found.conditions).into_iter();
                 Ok(counts
-                    .filter_map(|(count, when)| Some((self.terms.from_number(count as f64)?, when)))
+                    .filter_map(|(count, when)| Some((self.terms.of_number(count as f64)?, when)))
                     .collect())
             }
             Aggregate::List if found.conditions.iter().all(|&condition| condition == Condition::ALWAYS) => {
                 let elements: Vec<_> = found.iter().map(|(values, _)| values[0]).collect();
-                Ok(vec![(self.terms.from_list(&elements), Condition::ALWAYS)])
+                Ok(vec![(self.terms.of_list(&elements), Condition::ALWAYS)])
             }
             Aggregate::List => Err(NoCircuit::Unsupported("`setofall` over facts that change")),
         }

@@ -24,6 +24,9 @@ use crate::terms::{TermId, Terms};
 const MAX_GOAL_WORK: usize = 5_000_000;
 const MAX_GATES: usize = 2_000_000;
 
+/// A role's goals, and when each is its own.
+type GoalCases = Vec<(f64, Lit)>;
+
 pub struct GroundGame {
     pub universe: Universe,
     pub logic: Logic,
@@ -160,7 +163,7 @@ impl<'a> Gates<'a> {
         Ok((Logic { graph: std::mem::replace(self.graph(), empty), outputs }, self.evaluator.terms))
     }
 
-    fn goals(&mut self, cases: &[ProcedureId]) -> Grounded<(Vec<Vec<(f64, Lit)>>, Lit)> {
+    fn goals(&mut self, cases: &[ProcedureId]) -> Grounded<(Vec<GoalCases>, Lit)> {
         let mut unclear = Vec::new();
         let mut goals = Vec::new();
         for &role in &self.definition.roles {

@@ -1,5 +1,6 @@
 //! The reasoner that runs any rulesheet.
 
+mod probe;
 mod query;
 mod solver;
 
@@ -8,6 +9,7 @@ use std::time::Instant;
 
 use anygame_rules::{Diagnostic, Dialect, Rules, Span};
 
+pub use probe::Probe;
 pub use query::{answer_query, apply_move};
 use solver::{Code, Solver};
 

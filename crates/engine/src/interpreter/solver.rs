@@ -358,8 +358,8 @@ impl Solver {
                 let answers =
                     &self.tables[procedure.0].answers[entry.start as usize..][..entry.count as usize];
                 let value = match kind {
-                    Aggregate::Count => self.terms.from_number(answers.len() as f64),
-                    Aggregate::List => Some(self.terms.from_list(answers)),
+                    Aggregate::Count => self.terms.of_number(answers.len() as f64),
+                    Aggregate::List => Some(self.terms.of_list(answers)),
                 };
                 (value.into_iter().collect(), Some(result))
             }
@@ -454,10 +454,10 @@ impl Solver {
             Builtin::Random => {
                 // Seeded by the state, so that a match replays and both sides see the same moves.
                 self.random = self.random.wrapping_mul(0xd134_2543_de82_ef95).wrapping_add(1);
-                self.terms.from_number((self.random >> 11) as f64 / (1_u64 << 53) as f64)
+                self.terms.of_number((self.random >> 11) as f64 / (1_u64 << 53) as f64)
             }
             Builtin::Timestamp => {
-                self.terms.from_number(SystemTime::UNIX_EPOCH.elapsed().ok()?.as_millis() as f64)
+                self.terms.of_number(SystemTime::UNIX_EPOCH.elapsed().ok()?.as_millis() as f64)
             }
             _ => builtin.apply(&mut self.terms, inputs),
         }

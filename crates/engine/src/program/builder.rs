@@ -148,9 +148,13 @@ impl<'a> Builder<'a> {
         let mut query = query.clone();
         name_anonymous(&mut query);
         query.span = Span::default();
+        self.question(&query, std::slice::from_ref(&query))
+    }
+
+    /// A predicate of one argument that lists `template` for each solution of `body`.
+    pub fn question(&mut self, template: &Term, body: &[Term]) -> Lowered<PredicateId> {
         let predicate = self.predicate("the query");
-        let head = Term::compound("", vec![query.clone()], query.span);
-        self.add_rule(predicate, &head, &[query])?;
+        self.add_rule(predicate, &Term::compound("", vec![template.clone()], template.span), body)?;
         Ok(predicate)
     }
 

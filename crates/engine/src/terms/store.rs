@@ -181,7 +181,7 @@ impl Terms {
     }
 
     /// The symbol for a finite number.
-    pub fn from_number(&mut self, value: f64) -> Option<TermId> {
+    pub fn of_number(&mut self, value: f64) -> Option<TermId> {
         let small = value as usize;
         if small as f64 != value || small >= self.small_numbers.len() {
             return value.is_finite().then(|| self.symbol(&number::format(value)));
@@ -192,7 +192,7 @@ impl Terms {
         self.small_numbers[small]
     }
 
-    pub fn from_list(&mut self, elements: &[TermId]) -> TermId {
+    pub fn of_list(&mut self, elements: &[TermId]) -> TermId {
         elements.iter().rev().fold(TermId::NIL, |tail, &head| self.compound(TermId::CONS, &[head, tail]))
     }
 

@@ -119,7 +119,8 @@ impl Mcts {
             let now = Instant::now();
             let stop_at = now + allowance.stop_at.saturating_duration_since(now).mul_f64(CARRY_SHARE);
             let may_grow = |kept: &Graph| {
-                kept.bytes() < self.memory / 8 && (kept.nodes.len() % 256 != 0 || Instant::now() < stop_at)
+                kept.bytes() < self.memory / 8
+                    && (!kept.nodes.len().is_multiple_of(256) || Instant::now() < stop_at)
             };
             let empty = Graph::new(self.ceilings.len());
             let kept = self.graph.find(state).map_or(empty, |root| self.graph.around(root, may_grow));

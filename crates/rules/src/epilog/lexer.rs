@@ -69,6 +69,9 @@ fn stray(source: &str, at: usize, found: char) -> Diagnostic {
     let shown =
         if found.is_ascii() { format!("`{found}`") } else { format!("`{found}` (U+{:04X})", found as u32) };
     let error = Diagnostic::error("stray-character", source, span, format!("{shown} has no meaning here"));
+    if let Some(meant) = crate::text::intended(found).filter(|meant| !"\"'".contains(*meant)) {
+        return error.with_help(format!("write `{meant}`"));
+    }
     let help = match found {
         '_' => "a variable starts with a capital letter, or is a lone `_`",
         '=' => "compare terms with same(X,Y) or distinct(X,Y); the arrow of an operation is `==>`",
@@ -79,6 +82,7 @@ fn stray(source: &str, at: usize, found: char) -> Diagnostic {
         '#' => "a comment starts with `%`",
         '\\' => "write `~` for \"not\"",
         '\'' | '‘' | '’' | '“' | '”' => "a string stands between straight double quotes",
+
         _ if !found.is_ascii() => "outside strings and comments, a rulesheet is plain ASCII",
         _ => return error,
     };

@@ -1,0 +1,211 @@
+//! Who meets whom, batch by batch. The plan and the results of earlier batches fix each batch.
+
+use std::collections::HashSet;
+
+use anygame_engine::random::{Random, below};
+use rand_core::{RngCore, SeedableRng};
+
+use super::{Format, Plan, Results};
+
+/// The tries that a Swiss round spends on avoiding repeated pairings.
+const MAX_PAIRING_WORK: usize = 100_000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fixture {
+    /// The match's number within the tournament.
+    pub slot: usize,
+    pub game: usize,
+    /// The player of each role.
+    pub seats: Vec<usize>,
+    pub seed: u64,
+}
+
+pub struct Schedule<'a> {
+    plan: &'a Plan,
+    random: Random,
+    next_slot: usize,
+    round: usize,
+    /// In a round robin, the next game of the round.
+    game: usize,
+    met: HashSet<(usize, usize)>,
+    byes: Vec<usize>,
+    /// The knockout's bracket, and the points and goals that each player had before its present tie.
+    bracket: Vec<Option<usize>>,
+    scores_before: Vec<(f64, f64)>,
+    /// By player, the number of knockout ties that it has come through.
+    pub ties_won: Vec<usize>,
+}
+
+/// Each player sits in each seat once.
+fn rotations(players: &[usize], roles: usize) -> impl Iterator<Item = Vec<usize>> {
+    (0..players.len())
+        .map(move |first| (first..first + roles).map(|place| players[place % players.len()]).collect())
+}
+
+impl<'a> Schedule<'a> {
+    pub fn new(plan: &'a Plan) -> Self {
+        let count = plan.players.len();
+        // The first in the file meets the last, and the first two can meet only in the final.
+        let mut seeds = vec![0];
+        while seeds.len() < count {
+            seeds = seeds.iter().flat_map(|&seed| [seed, 2 * seeds.len() - 1 - seed]).collect();
+        }
+        let bracket = seeds.into_iter().map(|seed| (seed < count).then_some(seed)).collect();
+        let (random, byes, ties_won) = (Random::seed_from_u64(plan.seed), vec![0; count], vec![0; count]);
+        Self {
+            plan,
+            random,
+            next_slot: 0,
+            round: 0,
+            game: 0,
+            met: HashSet::new(),
+            byes,
+            bracket,
+            scores_before: Vec::new(),
+            ties_won,
+        }
+    }
+
+    /// The number of matches, unless the tournament stops early.
+    pub fn most_matches(plan: &Plan) -> usize {
+        let count = plan.players.len();
+        let a_round = plan.games.iter().map(|game| match (plan.format, game.roles.len()) {
+            (Format::RoundRobin, 2) => count * (count - 1),
+            (Format::Swiss, 2) => count / 2 * 2,
+            (Format::Swiss, roles) if roles <= count => count.div_ceil(roles) * roles,
+            (Format::Knockout, _) => 2 * (count - 1),
+            _ => count,
+        });
+        a_round.sum::<usize>().saturating_mul(plan.rounds)
+    }
+
+    /// Whether every match so far must be over before the next batch is drawn.
+    pub fn needs_results(&self) -> bool {
+        self.plan.format != Format::RoundRobin || self.plan.stop_when_clear
+    }
+
+    /// `None` at the end.
+    pub fn next_batch(&mut self, results: &Results) -> Option<Vec<Fixture>> {
+        let tables = match self.plan.format {
+            Format::Knockout => self.knockout_stage(results)?,
+            _ if self.round == self.plan.rounds => return None,
+            Format::Swiss => self.swiss_round(results),
+            _ if self.plan.stop_when_clear && results.clear_leader().is_some() => return None,
+            _ if self.plan.stop_when_clear => {
+                // Looking less often as the rounds mount keeps many workers busy, at a quarter more matches at worst.
+                let rounds = (self.round / 4).clamp(1, self.plan.rounds - self.round).min(1000);
+                (0..rounds * self.plan.games.len()).flat_map(|_| self.round_robin_game()).collect()
+            }
+            _ => self.round_robin_game(),
+        };
+        let fixture = |(game, seats)| {
+            self.next_slot += 1;
+            // Whole in JSON, and in SQLite.
+            Fixture { slot: self.next_slot - 1, game, seats, seed: self.random.next_u64() >> 11 }
+        };
+        Some(tables.into_iter().map(fixture).collect())
+    }
+
+    fn shuffled(&mut self) -> Vec<usize> {
+        let mut order: Vec<_> = (0..self.plan.players.len()).collect();
+        (1..order.len()).for_each(|place| order.swap(place, below(&mut self.random, place + 1)));
+        order
+    }
+
+    fn round_robin_game(&mut self) -> Vec<(usize, Vec<usize>)> {
+        let (game, order) = (self.game, self.shuffled());
+        self.game = (game + 1) % self.plan.games.len();
+        self.round += usize::from(self.game == 0);
+        let count = order.len();
+        let tables: Vec<_> = match self.plan.games[game].roles.len() {
+            // Neighbours in this order seldom share a player, which suits players that take one match at a time.
+            2 => (1..count)
+                .flat_map(|gap| (0..count).map(move |first| (first, (first + gap) % count)))
+                .map(|(a, b)| vec![order[a], order[b]])
+                .collect(),
+            roles => rotations(&order, roles).collect(),
+        };
+        tables.into_iter().map(|seats| (game, seats)).collect()
+    }
+
+    fn swiss_round(&mut self, results: &Results) -> Vec<(usize, Vec<usize>)> {
+        self.round += 1;
+        let mut ranking = self.shuffled();
+        let bye_points = 2.0 * self.plan.games.iter().filter(|game| game.roles.len() == 2).count() as f64;
+        let points = |player: usize| {
+            results.score(&self.plan.players[player].name).0 + bye_points * self.byes[player] as f64
+        };
+        ranking.sort_by(|&a, &b| points(b).total_cmp(&points(a)));
+        let mut paired = ranking.clone();
+        if let Some(place) = (0..paired.len())
+            .rev()
+            .min_by_key(|&place| self.byes[paired[place]])
+            .filter(|_| paired.len() % 2 == 1)
+        {
+            self.byes[paired.remove(place)] += 1;
+        }
+        let (mut fresh, mut work) = (paired.clone(), MAX_PAIRING_WORK);
+        if self.pair_afresh(&mut fresh, &mut work) {
+            paired = fresh;
+        } else {
+            self.met.clear();
+        }
+        self.met.extend(paired.chunks(2).flat_map(|pair| [(pair[0], pair[1]), (pair[1], pair[0])]));
+        let mut tables = Vec::new();
+        for (game, venue) in self.plan.games.iter().enumerate() {
+            let (roles, size) = (venue.roles.len(), venue.roles.len().min(ranking.len()));
+            let order = if roles == 2 { &paired } else { &ranking };
+            // A last table that is short takes in those just above it.
+            let groups =
+                (0..order.len()).step_by(size).map(|first| &order[first.min(order.len() - size)..][..size]);
+            tables.extend(groups.flat_map(|group| rotations(group, roles)).map(|seats| (game, seats)));
+        }
+        tables
+    }
+
+    /// Reorders the players into pairs that have not met, each as near in rank as can be.
+    fn pair_afresh(&self, players: &mut [usize], work: &mut usize) -> bool {
+        for place in 1..players.len() {
+            *work = work.saturating_sub(1);
+            if *work > 0 && !self.met.contains(&(players[0], players[place])) {
+                players[1..=place].rotate_right(1);
+                if self.pair_afresh(&mut players[2..], work) {
+                    return true;
+                }
+                players[1..=place].rotate_left(1);
+            }
+        }
+        players.is_empty()
+    }
+
+    fn knockout_stage(&mut self, results: &Results) -> Option<Vec<(usize, Vec<usize>)>> {
+        let scores: Vec<_> = self.plan.players.iter().map(|player| results.score(&player.name)).collect();
+        if !self.scores_before.is_empty() && self.bracket.len() > 1 {
+            let gain = |player: usize| {
+                (
+                    [
+                        scores[player].0 - self.scores_before[player].0,
+                        scores[player].1 - self.scores_before[player].1,
+                    ]
+                    .map(|gain| (gain * 1e4).round() as i64),
+                    std::cmp::Reverse(player),
+                )
+            };
+            self.bracket = self
+                .bracket
+                .chunks(2)
+                .map(|tie| tie.iter().flatten().copied().max_by_key(|&player| gain(player)))
+                .collect();
+            self.bracket.iter().flatten().for_each(|&player| self.ties_won[player] += 1);
+        }
+        self.scores_before = scores;
+        let mut tables = Vec::new();
+        for tie in self.bracket.chunks(2) {
+            let [Some(a), Some(b)] = *tie else { continue };
+            for (game, venue) in (0..self.plan.rounds).flat_map(|_| self.plan.games.iter().enumerate()) {
+                tables.extend(rotations(&[a, b], venue.roles.len()).map(|seats| (game, seats)));
+            }
+        }
+        (self.bracket.len() > 1).then_some(tables)
+    }
+}

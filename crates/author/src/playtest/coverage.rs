@@ -1,0 +1,180 @@
+//! The moves and rules that never came up.
+
+use std::fmt::Write;
+use std::time::Instant;
+
+use anygame_engine::{Game, JointMove, Move, Probe};
+use anygame_rules::{Rules, Statement, Term, infix, names, parse_terms};
+use rustc_hash::FxHashSet;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::bindings::{call, overlaps, variable};
+use crate::check::variables::{bound_by_body, names_in};
+use crate::outline::{Clause, Outline};
+
+const MATCHES_KEPT: usize = 400;
+const MARK: &str = "anygame_used";
+
+#[derive(Default)]
+pub struct Samples {
+    /// Every move that was ever legal.
+    pub legal: FxHashSet<Move>,
+    matches: Vec<Vec<JointMove>>,
+    first_of_series: usize,
+}
+
+impl Samples {
+    pub fn keep(&mut self, steps: Vec<JointMove>) {
+        if self.matches.len() < self.first_of_series + MATCHES_KEPT {
+            self.matches.push(steps);
+        }
+    }
+
+    /// Begins another series, which gets as many matches kept.
+    pub fn make_room(&mut self) {
+        self.first_of_series = self.matches.len();
+    }
+
+    /// From both ends in turn, so that a short time sees both series.
+    fn mixed(&self) -> impl Iterator<Item = &Vec<JointMove>> {
+        self.matches.iter().zip(self.matches.iter().rev()).flat_map(|(a, b)| [a, b]).take(self.matches.len())
+    }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct UnusedRule {
+    pub line: usize,
+    pub head: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct Coverage {
+    /// Declared in `action` or `input`, and never legal in any match.
+    pub unused_moves: Vec<String>,
+    /// Their conditions never held in the matches that were replayed for this.
+    pub unused_rules: Vec<UnusedRule>,
+    pub matches_replayed: usize,
+}
+
+pub fn measure(game: &Game, samples: &Samples, deadline: Instant) -> Coverage {
+    let (outline, now) = (Outline::new(game.rules()), Instant::now());
+    let unused_moves = unused_moves(&outline, game, samples, deadline).unwrap_or_default();
+    let halfway = if outline.is_kif { deadline } else { now + deadline.saturating_duration_since(now) / 2 };
+    let (mut unused, matches_replayed) = unused_views(&outline, game, samples, halfway).unwrap_or_default();
+    unused.extend(unused_operations(&outline, game, samples, deadline).unwrap_or_default());
+    unused.sort_by_key(|head| head.span.start);
+    let unused_rules = unused
+        .into_iter()
+        .take(200)
+        .map(|head| UnusedRule { line: outline.line_of(head), head: outline.show(head) })
+        .collect();
+    Coverage { unused_moves, unused_rules, matches_replayed }
+}
+
+fn unused_moves(
+    outline: &Outline<'_>,
+    game: &Game,
+    samples: &Samples,
+    deadline: Instant,
+) -> Option<Vec<String>> {
+    let query = if outline.is_kif {
+        call("input", ["R", "M"].map(variable))
+    } else {
+        call("action", [variable("M")])
+    };
+    let mut declared = Probe::new(game, &[(variable("M"), vec![query])], deadline).ok()?.answers(0).ok()?;
+    // Gamemaster's authors declare the operations that moves call, too.
+    declared.retain(|action| outline.moves().any(|head| overlaps(head, action)));
+    let mut machine = game.machine();
+    let legal: FxHashSet<_> = samples.legal.iter().map(|&action| machine.move_text(action)).collect();
+    Some(
+        declared
+            .iter()
+            .map(|action| infix(action, game.rules().dialect()))
+            .filter(|text| !legal.contains(text))
+            .collect(),
+    )
+}
+
+/// The heads of the rules whose bodies never held, and the number of matches replayed.
+fn unused_views<'a>(
+    outline: &Outline<'a>,
+    game: &Game,
+    samples: &Samples,
+    deadline: Instant,
+) -> Option<(Vec<&'a Term>, usize)> {
+    // A rule that leans on its caller's bindings cannot be asked on its own.
+    let stands_alone = |clause: &&Clause<'_>| {
+        let (bound, mut is_safe) = (bound_by_body(clause.body()), true);
+        let mut so_far = Default::default();
+        for condition in clause.body().iter().filter(|_| !outline.is_kif) {
+            crate::check::variables::walk(condition, &mut so_far, &mut |atom, known| {
+                is_safe &= !(outline.is_builtin(atom)
+                    && names_in(atom).any(|name| {
+                        !known.contains(name) && names_in(clause.head).any(|other| other == name)
+                    }));
+            });
+        }
+        is_safe && names_in(clause.head).all(|name| bound.contains(name))
+    };
+    let is_played = |clause: &&Clause<'_>| {
+        !clause.body().is_empty() && !["base", "action", "input", "init"].contains(&&*clause.head.name)
+    };
+    let rules: Vec<_> = outline.clauses.iter().filter(is_played).filter(stands_alone).collect();
+    let questions: Vec<_> = rules.iter().map(|rule| (call("yes", []), rule.body().to_vec())).collect();
+    let (mut probe, mut machine) =
+        (Probe::new(game, &questions, deadline + std::time::Duration::from_secs(1)).ok()?, game.machine());
+    let (mut pending, mut replayed): (Vec<_>, _) = ((0..rules.len()).collect(), 0);
+    for steps in samples.mixed().take_while(|_| Instant::now() < deadline) {
+        let mut state = game.initial_state();
+        for moves in steps.iter().map(Some).chain([None]) {
+            probe.visit(&state, moves.map_or(&[], |moves| moves));
+            pending.retain(|&rule| probe.holds(rule) == Ok(false));
+            state = moves.map_or(Ok(state.clone()), |moves| machine.advance(&state, moves)).ok()?;
+        }
+        replayed += 1;
+    }
+    (replayed > 0).then(|| (pending.into_iter().map(|rule| rules[rule].head).collect(), replayed))
+}
+
+/// Replays the matches in a copy of the game in which each operation leaves a mark when it acts.
+fn unused_operations<'a>(
+    outline: &Outline<'a>,
+    game: &Game,
+    samples: &Samples,
+    deadline: Instant,
+) -> Option<Vec<&'a Term>> {
+    let operations: Vec<_> = outline.clauses.iter().filter(|clause| clause.is_operation()).collect();
+    let mut source = game.rules().source().to_owned();
+    for (number, clause) in operations.iter().enumerate() {
+        let Statement::Operation { head, effect } = clause.statement else { continue };
+        let condition = effect
+            .args_of(names::TRANSITION)
+            .map_or("true".to_owned(), |parts| infix(&parts[0], game.rules().dialect()));
+        write!(source, "\n. {} :: {condition} ==> {MARK}({number})", infix(head, game.rules().dialect()))
+            .ok()?;
+    }
+    let marked = Game::interpreted(&Rules::parse(&source).ok().filter(|_| !operations.is_empty())?).ok()?;
+    let (mut original, mut used) = (game.machine(), FxHashSet::default());
+    for steps in samples.mixed().take_while(|_| Instant::now() < deadline) {
+        let mut record = anygame_arena::Match::new(&marked).ok()?;
+        for moves in steps {
+            let action = record.find_move(record.actors().ok()?[0], &original.move_text(moves[0])).ok()?;
+            record.play(&[action]).ok()?;
+        }
+        let state = record.state().clone();
+        let marks = record.machine().facts(&state).into_iter().filter(|fact| fact.starts_with(MARK));
+        used.extend(marks.filter_map(|mark| {
+            parse_terms(&mark, game.rules().dialect()).ok()?.pop()?.args.pop()?.name.parse::<usize>().ok()
+        }));
+    }
+    (!used.is_empty()).then(|| {
+        operations
+            .iter()
+            .enumerate()
+            .filter(|(number, _)| !used.contains(number))
+            .map(|(_, clause)| clause.head)
+            .collect()
+    })
+}

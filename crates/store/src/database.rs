@@ -1,0 +1,184 @@
+//! Opening the store, and its connections.
+
+use std::fmt;
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, SystemTime};
+
+use rusqlite::types::Type;
+use rusqlite::{Connection, ErrorCode, OpenFlags, Row, Transaction, TransactionBehavior};
+use rusqlite_migration::{M, Migrations};
+use serde::de::DeserializeOwned;
+
+const FILE: &str = "anygame.sqlite";
+/// "anyg"
+const APPLICATION_ID: i32 = 0x616e_7967;
+/// The format's version is the number of these that have run.
+const MIGRATIONS: [M<'_>; 1] = [M::up(include_str!("schema_1.sql"))];
+/// How long to wait for another process that is writing.
+const PATIENCE: Duration = Duration::from_secs(20);
+const READERS_KEPT: usize = 8;
+
+#[derive(Clone, Debug)]
+pub struct StoreError {
+    pub message: String,
+    pub is_full: bool,
+}
+
+pub type Stored<T = ()> = Result<T, StoreError>;
+
+impl fmt::Display for StoreError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl From<String> for StoreError {
+    fn from(message: String) -> Self {
+        Self { message, is_full: false }
+    }
+}
+
+impl From<StoreError> for String {
+    fn from(error: StoreError) -> Self {
+        error.message
+    }
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        let is_full =
+            matches!(error.sqlite_error_code(), Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure));
+        let advice = if is_full { "; nothing was changed. Is the disk full?" } else { "" };
+        Self { message: format!("the store failed: {error}{advice}"), is_full }
+    }
+}
+
+/// In milliseconds since 1970.
+pub fn now() -> i64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64
+}
+
+pub struct Store {
+    folder: PathBuf,
+    /// `None` if it was opened only to be read.
+    writer: Mutex<Option<Connection>>,
+    readers: Mutex<Vec<Connection>>,
+}
+
+impl Store {
+    /// Makes the folder and the store if need be, and brings an older store up to date.
+    pub fn open(folder: &Path) -> Stored<Self> {
+        let in_folder =
+            |error: &dyn fmt::Display| format!("cannot open the store in {}: {error}", folder.display());
+        std::fs::create_dir_all(folder).map_err(|error| in_folder(&error))?;
+        let store = Self { folder: folder.to_owned(), writer: Mutex::default(), readers: Mutex::default() };
+        // Two processes that both found it missing would both create the tables.
+        let opening = store.lock_file("open")?;
+        opening.lock().map_err(|error| in_folder(&error))?;
+        if folder.join(FILE).exists() {
+            store.version()?;
+        }
+        let mut writer = Connection::open(folder.join(FILE)).map_err(|error| in_folder(&error))?;
+        writer.busy_timeout(PATIENCE)?;
+        // FULL, so that what is acknowledged outlives a power cut too.
+        writer.execute_batch(&format!(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA application_id = {APPLICATION_ID}"
+        ))?;
+        Migrations::from_slice(&MIGRATIONS).to_latest(&mut writer).map_err(|error| in_folder(&error))?;
+        writer.execute_batch("PRAGMA foreign_keys = ON")?;
+        Ok(Self { writer: Mutex::new(Some(writer)), ..store })
+    }
+
+    /// The store in this folder if there is one, without making or changing anything.
+    pub fn peek(folder: &Path) -> Stored<Option<Self>> {
+        let store = Self { folder: folder.to_owned(), writer: Mutex::default(), readers: Mutex::default() };
+        Ok((folder.join(FILE).exists() && store.version()? > 0).then_some(store))
+    }
+
+    /// Refuses a file that is not ours, or is from a newer release.
+    fn version(&self) -> Stored<usize> {
+        let path = self.folder.join(FILE);
+        let query = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version";
+        let found = self.read(|reader| {
+            reader.query_row(query, [], |row| {
+                Ok((row.get::<_, i32>(0)?, row.get::<_, u32>(1)? as usize, row.get::<_, i64>(2)?))
+            })
+        });
+        self.readers.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        match found.map_err(|error| format!("{}: {error}", path.display()))? {
+            (owner, _, 1..) if owner != APPLICATION_ID => Err(format!("{} is not a store of anygame's", path.display()).into()),
+            (_, version, _) if version > MIGRATIONS.len() => Err(format!(
+                "{} is from a newer release of anygame (format {version}; this one reads up to {}), and was left untouched",
+                path.display(),
+                MIGRATIONS.len()
+            )
+            .into()),
+            (_, version, _) => Ok(version),
+        }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    fn lock_file(&self, name: &str) -> Stored<File> {
+        let path = self.folder.join("locks").join(name);
+        let file = std::fs::create_dir_all(self.folder.join("locks")).and_then(|()| File::create(&path));
+        Ok(file.map_err(|error| format!("cannot write {}: {error}", path.display()))?)
+    }
+
+    /// Takes a job for this process, until the file is dropped or the process dies. `None` if it is taken.
+    pub fn claim(&self, job: &str) -> Stored<Option<File>> {
+        let file = self.lock_file(job)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => {
+                Err(format!("cannot lock a file in {}: {error}", self.folder.display()).into())
+            }
+        }
+    }
+
+    /// All that `query` reads is of one moment.
+    pub(crate) fn read<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Stored<T> {
+        let readers = || self.readers.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = readers().pop();
+        let mut reader = kept.map_or_else(
+            || {
+                Connection::open_with_flags(
+                    self.folder.join(FILE),
+                    OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+                )
+            },
+            Ok,
+        )?;
+        let answer = query(&*reader.transaction()?);
+        if readers().len() < READERS_KEPT {
+            readers().push(reader);
+        }
+        Ok(answer?)
+    }
+
+    /// All of `change` is on the disk when this returns, or none of it.
+    pub(crate) fn write<T>(&self, change: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<T>) -> Stored<T> {
+        let mut writer = self.writer.lock().unwrap_or_else(PoisonError::into_inner);
+        let writer = writer.as_mut().ok_or_else(|| "the store was opened only to be read".to_owned())?;
+        let transaction = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let answer = change(&transaction)?;
+        transaction.commit()?;
+        Ok(answer)
+    }
+}
+
+pub fn to_json(value: &impl serde::Serialize) -> rusqlite::Result<String> {
+    serde_json::to_string(value).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+}
+
+/// A column of JSON, in which SQL's null is JSON's.
+pub fn from_json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
+    let text = row.get_ref(column)?.as_str_or_null()?.unwrap_or("null");
+    serde_json::from_str(text)
+        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into()))
+}

@@ -1,0 +1,102 @@
+//! Games' texts, by version.
+
+use rusqlite::{Connection, OptionalExtension, Row, params};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::database::{Store, Stored, now};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct GameTexts {
+    pub name: String,
+    pub rulesheet: String,
+    pub stylesheet: Option<String>,
+    pub description: String,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+pub struct Version {
+    /// `@ID` names this version wherever the API takes a game.
+    pub id: i64,
+    pub number: i64,
+    /// In milliseconds since 1970.
+    pub created: i64,
+}
+
+const TEXTS: &str = "SELECT game, rulesheet, stylesheet, description FROM versions";
+
+fn texts(row: &Row<'_>) -> rusqlite::Result<GameTexts> {
+    Ok(GameTexts {
+        name: row.get(0)?,
+        rulesheet: row.get(1)?,
+        stylesheet: row.get(2)?,
+        description: row.get(3)?,
+    })
+}
+
+fn latest(connection: &Connection, name: &str) -> rusqlite::Result<Option<GameTexts>> {
+    connection
+        .query_row(
+            &format!("{TEXTS} WHERE game = ? AND number NOT NULL ORDER BY number DESC LIMIT 1"),
+            [name],
+            texts,
+        )
+        .optional()
+}
+
+impl Store {
+    /// Adds a version, unless the latest is the same.
+    pub fn save_game(&self, game: &GameTexts) -> Stored {
+        self.write(|store| {
+            if latest(store, &game.name)?.as_ref() != Some(game) {
+                let insert =
+                    "INSERT INTO versions (game, number, rulesheet, stylesheet, description, created)
+                    SELECT ?1, coalesce(max(number), 0) + 1, ?2, ?3, ?4, ?5 FROM versions WHERE game = ?1";
+                store.execute(
+                    insert,
+                    params![game.name, game.rulesheet, game.stylesheet, game.description, now()],
+                )?;
+            }
+            Ok(())
+        })
+    }
+
+    /// The id of a version with just these texts, for a match to refer to.
+    pub fn keep_texts(&self, game: &GameTexts) -> Stored<i64> {
+        self.write(|store| {
+            let values = params![game.name, game.rulesheet, game.stylesheet, game.description, now()];
+            let find = "SELECT id FROM versions WHERE game = ? AND rulesheet = ? AND stylesheet IS ? AND description = ?";
+            let insert = "INSERT INTO versions (game, rulesheet, stylesheet, description, created) VALUES (?, ?, ?, ?, ?) RETURNING id";
+            store.query_row(find, &values[..4], |row| row.get(0)).optional()?.map_or_else(|| store.query_row(insert, values, |row| row.get(0)), Ok)
+        })
+    }
+
+    pub fn latest_game(&self, name: &str) -> Stored<Option<GameTexts>> {
+        self.read(|store| latest(store, name))
+    }
+
+    pub fn texts_of_version(&self, id: i64) -> Stored<Option<GameTexts>> {
+        self.read(|store| store.query_row(&format!("{TEXTS} WHERE id = ?"), [id], texts).optional())
+    }
+
+    /// The name and description of each uploaded game.
+    pub fn games(&self) -> Stored<Vec<(String, String)>> {
+        let query = "SELECT game, description FROM versions WHERE (game, number) IN (SELECT game, max(number) FROM versions GROUP BY game)";
+        self.read(|store| {
+            store.prepare_cached(query)?.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?.collect()
+        })
+    }
+
+    /// The newest first.
+    pub fn versions(&self, name: &str) -> Stored<Vec<Version>> {
+        let query = "SELECT id, number, created FROM versions WHERE game = ? AND number NOT NULL ORDER BY number DESC";
+        self.read(|store| {
+            store
+                .prepare_cached(query)?
+                .query_map([name], |row| {
+                    Ok(Version { id: row.get(0)?, number: row.get(1)?, created: row.get(2)? })
+                })?
+                .collect()
+        })
+    }
+}

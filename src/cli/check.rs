@@ -1,0 +1,68 @@
+//! `anygame check`
+
+use std::path::Path;
+use std::time::Duration;
+
+use anygame_author::check::{Basis, Extent, Finding, check};
+use anygame_rules::Severity;
+use serde_json::json;
+
+use super::failure::render;
+use super::load::{Engine, GameArgs};
+use super::{Failure, Outcome, Report};
+use crate::findings::Checked;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// How long to play it, at most
+    #[arg(long, default_value = "2.5", value_parser = super::seconds)]
+    seconds: Duration,
+    #[command(flatten)]
+    game: GameArgs,
+}
+
+pub fn run(args: &Args, as_json: bool) -> Outcome<()> {
+    let files = if args.game.engine == Engine::Circuit {
+        args.game.load()?.files
+    } else {
+        args.game.data.find(&args.game.game)?
+    };
+    let options = (args.game.engine != Engine::Interpreter).then(|| args.game.options()).transpose()?;
+    let report = check(&files.texts.rulesheet, Some(args.seconds), options);
+    let stylesheet = files.texts.stylesheet.as_deref().unwrap_or_default();
+    let images = args.game.data.catalog().missing_images(stylesheet, Path::new(&files.origin).parent());
+
+    let in_rules = report.findings.iter().map(|finding| {
+        render(&files.origin, &files.texts.rulesheet, &finding.diagnostic, note(finding), &std::io::stdout())
+    });
+    let in_stylesheet = images
+        .iter()
+        .map(|diagnostic| render("the stylesheet", stylesheet, diagnostic, None, &std::io::stdout()));
+    let mut text: String = in_rules.chain(in_stylesheet).map(|each| each + "\n\n").collect();
+    let (errors, warnings) = (report.count(Severity::Error), report.count(Severity::Warning) + images.len());
+    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    text +=
+        &format!("{}: {} and {}. ", files.texts.name, counted(errors, "error"), counted(warnings, "warning"));
+    text += &match report.extent {
+        Some(Extent { positions, complete: true }) => {
+            format!("All {positions} positions were explored, so this is proved.")
+        }
+        Some(Extent { positions, .. }) => {
+            format!("{positions} positions were sampled; others may have faults.")
+        }
+        None => "It was not played, since it does not load.".to_owned(),
+    };
+    Report { text, json: json!(Checked::new(&report, &images)) }.print(as_json)?;
+    if errors == 0 { Ok(()) } else { Err(Failure::Reported) }
+}
+
+fn note(finding: &Finding) -> Option<String> {
+    match (finding.moves.as_deref(), finding.basis) {
+        (Some([]), _) => Some("proved: it is so at the start".to_owned()),
+        (Some(moves), _) => {
+            Some(format!("proved by this line: --moves '{}'", moves.join(" ").replace('\'', "'\\''")))
+        }
+        (None, Basis::Sampled) => Some("only sampled: it was so in the positions that were tried".to_owned()),
+        (None, Basis::Proved) => None,
+    }
+}

@@ -1,0 +1,46 @@
+//! `anygame playtest`
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anygame_author::playtest::playtest;
+use indicatif::ProgressBar;
+use serde_json::json;
+
+use super::load::GameArgs;
+use super::{Outcome, Report};
+use crate::catalog::Summary;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Write a page with charts too
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// How long to play; longer gives narrower intervals and a stronger player
+    #[arg(long, default_value = "20", value_parser = super::seconds)]
+    seconds: Duration,
+    /// Fixes the random matches [default: a new one]
+    #[arg(long)]
+    seed: Option<u64>,
+    #[command(flatten)]
+    game: GameArgs,
+}
+
+pub fn run(args: &Args) -> Outcome<Report> {
+    let loaded = args.game.load()?;
+    // Better to learn now that it cannot be written.
+    args.report
+        .as_ref()
+        .filter(|path| !path.is_file())
+        .map(|path| super::write_file(path, ""))
+        .transpose()?;
+    let spinner = ProgressBar::new_spinner().with_message(format!("playing for about {:.0?}", args.seconds));
+    spinner.enable_steady_tick(Duration::from_millis(200));
+    let outcome = playtest(&loaded.game, args.seconds, args.seed.unwrap_or_else(crate::fresh_seed));
+    spinner.finish_and_clear();
+    let (outcome, texts) = (outcome.map_err(|error| loaded.fault(error))?, &loaded.files.texts);
+    if let Some(path) = &args.report {
+        super::write_file(path, outcome.page(&Summary::new(&texts.name, &texts.description).title))?;
+    }
+    Ok(Report { text: outcome.summary(), json: json!(outcome) })
+}

@@ -1,0 +1,71 @@
+//! `anygame worker`, and the options for NATS.
+
+use std::path::PathBuf;
+
+use anygame_store::nats::{self, Access, Outsiders};
+use serde_json::json;
+
+use super::{Outcome, Report, usage};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "NATS")]
+pub struct NatsArgs {
+    /// A NATS server with JetStream: nats://HOST:4222 or tls://HOST:4222, with USER:PASSWORD@ or TOKEN@ if need be
+    #[arg(long, value_name = "URL", env = "ANYGAME_NATS", hide_env_values = true)]
+    nats: Option<String>,
+    /// A credentials file
+    #[arg(long, value_name = "FILE", requires = "nats")]
+    nats_creds: Option<PathBuf>,
+    /// The certificate of the authority that signed the server's
+    #[arg(long, value_name = "FILE", requires = "nats")]
+    nats_ca: Option<PathBuf>,
+    /// This client's certificate
+    #[arg(long, value_name = "FILE", requires = "nats_key")]
+    nats_cert: Option<PathBuf>,
+    /// Its private key
+    #[arg(long, value_name = "FILE", requires = "nats_cert")]
+    nats_key: Option<PathBuf>,
+}
+
+impl NatsArgs {
+    pub fn access(&self) -> Option<Access> {
+        let identity = self.nats_cert.clone().zip(self.nats_key.clone());
+        Some(Access {
+            url: self.nats.clone()?,
+            credentials: self.nats_creds.clone(),
+            authority: self.nats_ca.clone(),
+            identity,
+        })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The cores to keep busy [default: all]
+    #[arg(long, value_parser = clap::value_parser!(u16).range(1..=500))]
+    cores: Option<u16>,
+    /// Take matches with js: players, and so run the code that comes with them
+    #[arg(long)]
+    allow_js: bool,
+    /// Take matches with http: players, and so call the addresses that they name
+    #[arg(long)]
+    allow_http: bool,
+    #[command(flatten)]
+    nats: NatsArgs,
+}
+
+pub fn run(args: &Args, as_json: bool) -> Outcome<()> {
+    let access = args.nats.access().ok_or_else(|| usage("a worker needs --nats URL"))?;
+    let cores = args.cores.map_or_else(crate::cores, usize::from);
+    let ready = Report {
+        text: format!("playing matches on {cores} core(s) (Ctrl-C stops it)"),
+        json: json!({ "cores": cores }),
+    };
+    Ok(nats::work(
+        &access,
+        cores,
+        Outsiders { js: args.allow_js, http: args.allow_http },
+        crate::warn,
+        || drop(ready.print(as_json)),
+    )?)
+}
