@@ -19,6 +19,7 @@ parser.add_argument("--anygame", default="target/release/anygame")
 parser.add_argument("--games", type=Path, default=Path("../shared/games"), help="has epilog/ and kif/")
 parser.add_argument("--only", nargs="*", help="the games to keep")
 parser.add_argument("--opponent", help="for outside: a player such as js:zj.html,speed=10")
+parser.add_argument("--clock", type=float, default=1.1, help="for outside: the clock that lets it think for 1 s")
 args = parser.parse_args()
 
 
@@ -76,16 +77,22 @@ def levels() -> None:
         pairing(["connectfour"], *named, 100)
 
 
+def leafy() -> None:
+    """Both scores rise with the match's length, so each player's own matches are compared too."""
+    for ours, theirs in [("best", "uct"), ("best", "best"), ("uct", "uct")]:
+        pairing(["games/leafymcfairface"], timed(ours, 0.01), timed(theirs, 0.01), 100)
+
+
 SECTIONS: dict[str, Callable[[], None]] = {
     "duels": lambda: pairing(DUELS, timed("best", 0.1), timed("uct", 0.1), 100),
     "tenth": lambda: pairing(DUELS, timed("best", 0.01), timed("uct", 0.1), 100),
-    "leafy": lambda: pairing(["games/leafymcfairface"], timed("best", 0.05), timed("uct", 0.05), 100),
+    "leafy": leafy,
     "many": lambda: pairing(THREE_ROLES + SIMULTANEOUS, timed("best", 0.005), timed("uct", 0.005), 100),
     "puzzles": puzzles,
     "clock": lambda: pairing(["skirmish"], "best", "mcts", 30, clock=0.1),
     "levels": levels,
     "random": lambda: pairing(["skirmish", "wuzifei"], timed("best", 0.1), "random", 20),
-    "outside": lambda: pairing(args.only or [], timed("best", 1), args.opponent, 20, clock=1.1, start=2),
+    "outside": lambda: pairing(args.only or [], timed("best", 1), args.opponent, 20, clock=args.clock, start=2),
 }
 
 for section in args.sections:

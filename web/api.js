@@ -1,91 +1,59 @@
-// The server's API, and the keys that let this browser move.
-
-/**
- * @typedef {{name: string, title: string, summary: string}} GameSummary
- * @typedef {{state: string[], goals: Record<string, number> | null, legal: Record<string, string[]> | null}} Position
- * @typedef {GameSummary & {
- *   description_html: string, rulesheet: string, stylesheet: string | null,
- *   author: string | null, licence: string | null, fault?: string,
- *   opening?: Position & {dialect: 'epilog' | 'kif', roles: string[]},
- * }} Game
- * @typedef {{kind: 'person' | 'computer' | 'chance', seconds?: number}} Seat
- * @typedef {Position & {
- *   id: string, game: string, seats: Record<string, Seat>, step: number, over: boolean,
- *   waiting: string[], history: Record<string, string>[], fault: string | null,
- * }} MatchView
- */
+// The server's API.
+import { element } from './dom.js';
 
 const RECONNECT_MS = 1000;
 
+/** @returns {Promise<string>} the operator's token, or nothing if the person gives none */
+function askForToken() {
+  const input = element('input', { type: 'password', autocomplete: 'off' });
+  const dialog = element('dialog', { class: 'card' }, element('form', { method: 'dialog', class: 'stack' },
+    element('label', { class: 'stack' }, 'This needs the operator’s token, which the server printed when it started.', input),
+    element('button', { class: 'primary' }, 'Use this token')));
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => dialog.addEventListener('close', () => {
+    dialog.remove();
+    resolve(input.value.trim().replace(/[^!-~]/g, ''));
+  }));
+}
+
+/** @type {Promise<string> | null} */
+let tokenQuestion = null;
+
 /**
- * @param {string} path
- * @param {object} [body] makes it a POST
+ * @param {string} path below /api/
+ * @param {object} [body]
+ * @param {string} [method] by default POST if there is a body
  * @returns {Promise<any>}
  */
-async function request(path, body) {
-  const options = body && { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) };
-  const response = await fetch(`/api/${path}`, options).catch(() => {
+export async function api(path, body, method = body ? 'POST' : 'GET') {
+  const token = sessionStorage.getItem('token');
+  const headers = { 'Content-Type': 'application/json', ...(token && { Authorization: `Bearer ${token}` }) };
+  const response = await fetch(`/api/${path}`, { method, headers, body: JSON.stringify(body) }).catch(() => {
     throw new Error('The server does not answer.');
   });
   const answer = await response.json().catch(() => ({ error: response.statusText }));
-  if (!response.ok) throw new Error(answer.error);
+  if (response.status === 401) {
+    const given = await (tokenQuestion ??= askForToken());
+    tokenQuestion = null;
+    sessionStorage.setItem('token', given);
+    if (given) return api(path, body, method);
+  }
+  if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });
   return answer;
 }
 
-/** @returns {Promise<GameSummary[]>} */
-export async function listGames() {
-  return (await request('games')).games;
-}
-
 /**
- * @param {string} name
+ * @param {string} game a name, `@ID` or a draft's id
  * @returns {Promise<Game>}
  */
-export function getGame(name) {
-  return request(`games/${encodeURIComponent(name)}`);
+export function getGame(game) {
+  return api(`games/${encodeURIComponent(game)}`);
 }
 
 /**
- * @param {string} id
- * @returns {Promise<MatchView>}
- */
-export function getMatch(id) {
-  return request(`matches/${encodeURIComponent(id)}`);
-}
-
-/**
- * Starts a match, keeps its keys in this browser, and goes to its page.
- * @param {string} game
- * @param {Record<string, Seat>} seats
- * @returns {Promise<void>}
- */
-export async function startMatch(game, seats) {
-  const { match, keys } = await request('matches', { game, seats });
-  localStorage.setItem(`keys:${match.id}`, JSON.stringify(keys));
-  location.assign(`/matches/${match.id}`);
-}
-
-/**
- * @param {string} id
- * @returns {Map<string, string>} the key of each role that this browser plays
- */
-export function keysOf(id) {
-  return new Map(Object.entries(JSON.parse(localStorage.getItem(`keys:${id}`) ?? '{}')));
-}
-
-/**
- * @param {MatchView} view
- * @param {string} key
- * @param {string} move
- * @returns {Promise<MatchView>}
- */
-export function sendMove(view, key, move) {
-  return request(`matches/${view.id}/moves`, { key, step: view.step, move });
-}
-
-/**
- * Reports each change to a match, and reconnects for as long as it takes.
- * @param {string} id
+ * Reports each change to a match, and reconnects for as long as it takes. Each connection starts with the whole match.
+ * @param {number} id
  * @param {(view: MatchView) => void} onView
  * @param {() => void} onLost
  */

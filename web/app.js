@@ -1,31 +1,25 @@
 // Draws the page that the address names.
-import { listGames } from './api.js';
-import { element, reasonOf } from './dom.js';
-import { gamePage } from './game-page.js';
-import { matchPage } from './match-page.js';
-
-/** @returns {Promise<Node[]>} */
-async function gamesPage() {
-  const cards = (await listGames()).map(({ name, title, summary }) =>
-    element('li', {}, element('a', { class: 'card', href: `/games/${encodeURIComponent(name)}` },
-      element('h2', {}, title), element('p', {}, summary))));
-  return [
-    element('h1', {}, 'Choose a game'),
-    element('p', { class: 'lead' }, 'Play the computer, or a friend at this screen. All that the computer knows of a game is its rules.'),
-    element('ul', { class: 'games' }, ...cards),
-  ];
-}
+import { element, link, reasonOf } from './dom.js';
 
 /** @returns {Promise<Node[]>} */
 async function page() {
-  const [, section, name] = location.pathname.split('/').map(decodeURIComponent);
-  if (section === 'games') return gamePage(name);
-  return section === 'matches' ? matchPage(name) : gamesPage();
+  const [, section, name, part] = location.pathname.split('/').map(decodeURIComponent);
+  document.querySelector(`nav a[href="/${section === 'games' ? '' : CSS.escape(section)}"]`)?.setAttribute('aria-current', 'page');
+  if (section === 'games') return (await import('./pages/game.js')).page(name);
+  if (section === 'matches' && part) return (await import('./pages/replay.js')).page(name);
+  if (section === 'matches' && name) return (await import('./pages/match.js')).page(name);
+  if (section === 'matches') return (await import('./pages/matches.js')).page();
+  if (section === 'editor') return (await import('./pages/editor.js')).page(name);
+  if (section === 'tournaments' && name) return (await import('./pages/tournament.js')).page(name);
+  if (section === 'tournaments') return (await import('./pages/tournaments.js')).page();
+  if (section === 'leaderboard') return (await import('./pages/leaderboard.js')).page();
+  return (await import('./pages/games.js')).page();
 }
 
 const content = await page().catch((error) => [
   element('h1', {}, 'This page cannot be shown'),
   element('p', { class: 'alarm', role: 'alert' }, reasonOf(error)),
-  element('a', { href: '/' }, 'Back to the games'),
+  link('/', 'Back to the games'),
 ]);
 document.querySelector('main')?.replaceChildren(...content);
+document.title = `${document.querySelector('h1')?.textContent} · anygame`;

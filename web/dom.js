@@ -21,3 +21,93 @@ export function element(tag, attributes = {}, ...children) {
 export function reasonOf(error) {
   return error instanceof Error ? error.message : String(error);
 }
+
+/**
+ * @param {string} href
+ * @param {...(Node | string)} children
+ */
+export function link(href, ...children) {
+  return element('a', { href }, ...children);
+}
+
+/**
+ * @param {string} label
+ * @param {() => unknown} onClick
+ * @param {Record<string, string>} [attributes]
+ */
+export function button(label, onClick, attributes = {}) {
+  const made = element('button', { type: 'button', ...attributes }, label);
+  made.addEventListener('click', onClick);
+  return made;
+}
+
+/**
+ * @param {string} className
+ * @param {() => unknown} onSubmit
+ * @param {...(Node | string)} children
+ */
+export function form(className, onSubmit, ...children) {
+  const made = element('form', { class: className }, ...children);
+  made.addEventListener('submit', (event) => {
+    event.preventDefault();
+    onSubmit();
+  });
+  return made;
+}
+
+/**
+ * @param {string} label
+ * @param {Node} control
+ */
+export function field(label, control) {
+  return element('label', { class: 'field' }, element('span', {}, label), control);
+}
+
+/** @param {string[]} labels */
+export function menu(labels) {
+  return element('select', {}, ...labels.map((label) => element('option', { value: label }, label)));
+}
+
+/**
+ * @param {string} heading
+ * @param {...(Node | string)} children
+ */
+export function card(heading, ...children) {
+  return element('section', { class: 'card' }, heading && element('h2', {}, heading), ...children);
+}
+
+/**
+ * @param {string[]} headings
+ * @param {(Node | string)[][]} rows
+ */
+export function table(headings, rows) {
+  return element('div', { class: 'scroll', tabindex: '0' }, element('table', {},
+    element('thead', {}, element('tr', {}, ...headings.map((heading) => element('th', { scope: 'col' }, heading)))),
+    element('tbody', {}, ...rows.map((cells) => element('tr', {}, ...cells.map((cell) => element('td', {}, cell)))))));
+}
+
+/** A line that says what went wrong in the work that it watches. */
+export class Alarm {
+  element = element('p', { class: 'alarm', role: 'alert' });
+
+  /** @param {unknown} error */
+  say(error) {
+    this.element.textContent = reasonOf(error);
+  }
+
+  /**
+   * @template {unknown[]} Args
+   * @param {(...args: Args) => unknown} work
+   * @returns {(...args: Args) => Promise<void>}
+   */
+  watch(work) {
+    return async (...args) => {
+      this.say('');
+      try {
+        await work(...args);
+      } catch (error) {
+        this.say(error);
+      }
+    };
+  }
+}

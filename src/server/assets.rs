@@ -54,7 +54,8 @@ pub async fn frame(headers: HeaderMap) -> ApiResult<Response> {
     let host = host(&headers).unwrap_or_default();
     let policy = format!(
         "sandbox allow-scripts; default-src 'none'; script-src {host}/static/frame/ 'unsafe-inline' 'unsafe-eval'; \
-         style-src 'unsafe-inline'; img-src {host}/library/ data:; base-uri 'none'; form-action 'none'"
+         style-src 'unsafe-inline'; img-src {host}/library/ data:; base-uri 'none'; form-action 'none'; \
+         require-trusted-types-for 'script'; trusted-types default"
     );
     let mut response = respond("frame/frame.html", "text/html; charset=utf-8", &policy)?;
     // These reach what the policy does not, in browsers that know them: WebRTC, and names looked up in advance.

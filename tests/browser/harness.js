@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -22,22 +22,24 @@ function findChromium() {
   return process.env.CHROMIUM ?? paths.find(existsSync) ?? assert.fail('no Chromium is on the PATH; set CHROMIUM');
 }
 
+export const launch = () => chromium.launch({ executablePath: findChromium(), args: ['--site-per-process'] });
+
 export class App {
   /** `files` maps paths within the data folder to their texts. */
-  static async start(files = {}) {
-    const app = new App();
+  static async start(files = {}, options = []) {
+    const app = Object.assign(new App(), { options });
     app.data = mkdtempSync(join(tmpdir(), 'anygame-'));
     for (const [path, text] of Object.entries(files)) {
       mkdirSync(dirname(join(app.data, path)), { recursive: true });
       writeFileSync(join(app.data, path), text);
     }
     await app.serve(0);
-    app.browser = await chromium.launch({ executablePath: findChromium(), args: ['--site-per-process'] });
+    app.browser = await launch();
     return app;
   }
 
   async serve(port) {
-    this.server = spawn(BINARY, ['serve', '--json', '--port', port, '--data', this.data], { stdio: ['ignore', 'pipe', 'inherit'] });
+    this.server = spawn(BINARY, ['serve', '--json', '--port', port, '--data', this.data, ...this.options], { stdio: ['ignore', 'pipe', 'inherit'] });
     const [line] = await once(createInterface(this.server.stdout), 'line');
     this.url = JSON.parse(line).url;
   }
@@ -56,7 +58,9 @@ export class App {
   /** A page in a browser profile of its own. The test fails if it logs an error that `allowed` does not match. */
   async open(test, path = '', { allowed = /^$/, ...options } = {}) {
     const context = await this.browser.newContext({ viewport: DESKTOP, ...options });
+    context.setDefaultTimeout(40_000);
     const page = await context.newPage();
+    page.on('dialog', (dialog) => dialog.accept());
     const errors = [];
     page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
     page.on('pageerror', (error) => errors.push(error.message));
@@ -90,6 +94,15 @@ export class App {
 }
 
 export const frameOf = (page) => page.frameLocator('iframe');
+export const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
+export const says = (page, text) => page.getByText(text).first().waitFor();
+
+/** Waits until the automatic board has drawn a step. */
+export const inferred = (page, step) => page.locator(`.automatic[data-step="${step}"]`).waitFor();
+export const cell = (page, name) => page.locator(`.cell[data-cell="${name}"]`);
+
+/** The files of one of the games beside the tests, for `App.start`. */
+export const testGame = (file) => ({ [`games/${file.split('.')[0]}/rules.${file.split('.')[1]}`]: readFileSync(join(ROOT, 'tests/games', file)) });
 
 /** Waits until the stylesheet has drawn a step. */
 export function drawn(page, step) {

@@ -17,7 +17,10 @@ struct Ran {
 }
 
 fn anygame() -> Command {
-    Command::new(env!("CARGO_BIN_EXE_anygame"))
+    let mut command = Command::new(env!("CARGO_BIN_EXE_anygame"));
+// Never the user's own data.
+command.env("ANYGAME_DATA", Path::new(env!("CARGO_TARGET_TMPDIR")).join("no-data")).env_remove("ANYGAME_JS_LIBRARY").env_remove("ANYGAME_NATS");
+command
 }
 
 fn run_with_input(args: &[&str], input: &str) -> Ran {

@@ -1,9 +1,18 @@
 // The functions that Gamemaster gives a stylesheet. Queries are answered from the facts passed in
-// and from what the server worked out: `legal`, `goal` and `terminal`.
+// and from what the server has worked out.
 
 /* exported anygameDerived */
-/** @type {Term[]} The derived facts of the position being drawn. */
-const anygameDerived = [];
+/** What is known of the position being drawn, beyond its facts. */
+const anygameDerived = {
+  /** @type {Term[]} Those of `legal`, `goal`, `control` and `terminal`, which come with it. */
+  facts: [],
+  /** @type {Set<string>} The names that the rules define. */
+  relations: new Set(),
+  /** @type {Map<string, Term[] | null>} By query; null if the server could not answer it. */
+  answers: new Map(),
+  /** @type {Set<string>} The queries that the server has yet to be asked. */
+  wanted: new Set(),
+};
 
 (() => {
   const { parse, print, match, fill } = anygameTerms;
@@ -11,8 +20,22 @@ const anygameDerived = [];
   const library = ['ruleset'];
 
   /**
+   * The instances of a relation that the rules define. It is asked for whole, and only if that fails, case by case.
    * @param {Term} query
-   * @param {Term[]} known
+   * @returns {Term[]}
+   */
+  function derived(query) {
+    const [name, ...args] = Array.isArray(query) ? query : [query];
+    if (!anygameDerived.relations.has(name) || ['legal', 'goal', 'control', 'terminal'].includes(name)) return anygameDerived.facts;
+    const whole = args.length > 0 ? print([name, ...args.map((_, place) => `V${place}`)]) : name;
+    const text = anygameDerived.answers.get(whole) === null ? print(query) : whole;
+    if (!anygameDerived.answers.has(text)) anygameDerived.wanted.add(text);
+    return anygameDerived.answers.get(text) ?? [];
+  }
+
+  /**
+   * @param {Term} query
+   * @param {(query: Term) => Term[]} known
    * @param {Bindings} bindings
    * @returns {Bindings[]}
    */
@@ -21,7 +44,7 @@ const anygameDerived = [];
     if (functor === 'and') return parts.reduce((/** @type {Bindings[]} */ found, part) => found.flatMap((each) => solve(part, known, each)), [bindings]);
     if (functor === 'or') return parts.flatMap((part) => solve(part, known, bindings));
     if (functor === 'not') return solve(parts[0], known, bindings).length > 0 ? [] : [bindings];
-    return known.filter((fact) => functor === undefined || fact[0] === functor).flatMap((fact) => {
+    return known(fill(query, bindings)).filter((fact) => functor === undefined || fact[0] === functor).flatMap((fact) => {
       const extended = new Map(bindings);
       return match(query, fact, extended) ? [extended] : [];
     });
@@ -35,7 +58,7 @@ const anygameDerived = [];
    * @returns {Term[]} the distinct answers, in the order found
    */
   function compfinds(template, query, facts, rules) {
-    const known = rules === library ? [...facts, ...anygameDerived] : facts;
+    const known = (/** @type {Term} */ atom) => (rules === library ? [...facts, ...derived(atom)] : facts);
     const answers = solve(query, known, new Map()).map((bindings) => fill(template, bindings));
     return [...new Map(answers.map((answer) => [print(answer), answer])).values()];
   }

@@ -5,6 +5,16 @@
   const stage = /** @type {HTMLElement} */ (document.getElementById('stage'));
   /** @param {object} message */
   const tell = (message) => parent.postMessage(message, '*');
+  /** @type {{scene: Scene, serial: number} | null} */
+  let current = null;
+
+  // No content policy covers WebRTC, so it is removed, and so is the way to a new frame that has it.
+  globals.trustedTypes?.createPolicy('default', {
+    /** @type {(html: string, type: string, sink: string) => string | null} */
+    createHTML: (html, _, sink) => (/srcdoc|<!entity|xsl\/transform/i.test(sink + html) ? null : html),
+    createScript: String,
+  });
+  for (const name of Object.getOwnPropertyNames(window).filter((each) => /^(webkit)?RTC/.test(each))) delete globals[name];
 
   /** Shrinks a board that is wider than the frame, and has the page fit the frame's height to it. */
   function fit() {
@@ -13,36 +23,74 @@
     tell({ type: 'height', height: Math.ceil(stage.offsetHeight * scale) });
   }
 
-  /** @param {import('../board.js').Scene} scene */
-  function draw(scene) {
-    const legal = Object.entries(scene.legal ?? {});
+  /** @param {Scene} scene */
+  function enter(scene) {
+    const legal = Object.entries(scene.legal);
     const [role, moves] = legal.find(([name]) => name === scene.mover) ?? legal[0] ?? ['', []];
-    anygameDerived.splice(0, Infinity,
+    anygameDerived.facts = [
       ...(scene.over ? ['terminal'] : []),
       ...(legal.length === 1 ? [['control', parse(role)]] : []),
       ...moves.map((move) => ['legal', parse(move)]),
-      ...Object.entries(scene.goals ?? {}).map(([name, goal]) => ['goal', parse(name), String(goal)]));
+      ...legal.flatMap(([name, own]) => (settings.hasLists ? [] : own.map((move) => ['legal', parse(name), parse(move)]))),
+      ...Object.entries(scene.goals ?? {}).map(([name, goal]) => ['goal', parse(name), String(goal)]),
+    ];
+    anygameDerived.answers.clear();
     globals.state = scene.state.map(parse);
     globals.anygame = { mayMove: scene.mover !== null, last: scene.last.map(parse) };
+  }
 
-    const situation = (scene.interactive && globals.rendersituation) || globals.renderstate;
+  /** A drawing that asked what only the server knows is thrown away, and made again with the answers. */
+  function draw() {
+    if (!current) return;
+    const { scene, serial } = current;
+    const situation = (scene.interactive && globals.rendersituation) || globals.renderstate || globals.rendersituation;
     if (typeof situation !== 'function') throw new Error('It defines no function renderstate.');
     const actions = scene.interactive && globals.renderactions;
+    /** @type {(Node | string)[]} */
+    let nodes = [];
+    anygameDerived.wanted.clear();
+    try {
+      nodes = [situation(globals.state), actions ? actions(globals.state) : ''];
+    } catch (error) {
+      if (anygameDerived.wanted.size === 0) throw error;
+    }
+    if (anygameDerived.wanted.size > 0) {
+      tell({ type: 'ask', queries: [...anygameDerived.wanted], serial });
+      return;
+    }
     const focused = document.activeElement?.id;
-    stage.replaceChildren(situation(globals.state), actions ? actions(globals.state) : '');
+    stage.replaceChildren(...nodes);
     if (focused) document.getElementById(focused)?.focus();
     stage.dataset.step = String(scene.step);
     fit();
+    tell({ type: 'drawn', serial });
   }
 
-  window.addEventListener('message', ({ source, data }) => {
-    if (source !== parent) return;
+  /** @param {any} data */
+  function receive(data) {
     if (data.type === 'load') {
       settings.hasLists = data.dialect !== 'kif';
+      anygameDerived.relations = new Set(data.relations);
       // As a plain script, its functions become globals, which its inline handlers need.
       document.head.append(Object.assign(document.createElement('script'), { text: data.stylesheet }));
     } else if (data.type === 'draw') {
-      draw(data.scene);
+      current = data;
+      enter(data.scene);
+      draw();
+    } else if (data.type === 'answers' && data.serial === current?.serial) {
+      for (const [query, found] of data.answers) anygameDerived.answers.set(query, found?.map(parse) ?? null);
+      draw();
+    } else if (data.type === 'ping') {
+      tell({ type: 'pong' });
+    }
+  }
+
+  window.addEventListener('message', ({ source, data }) => {
+    try {
+      if (source === parent) receive(data);
+    } catch (error) {
+      // The error event would hide its text, since to this frame our script is another site's.
+      tell({ type: 'error', message: String(error) });
     }
   });
   window.addEventListener('error', (event) => {

@@ -1,7 +1,7 @@
 //! Variables that have no value where they need one.
 
 use anygame_engine::builtin_has_result;
-use anygame_rules::{Statement, Term, names};
+use anygame_rules::{Severity, Statement, Term, names};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Notes;
@@ -102,7 +102,7 @@ pub fn bound_by_body(body: &[Term]) -> Bound<'_> {
 
 pub(super) fn check(outline: &Outline<'_>, notes: &mut Notes<'_>) {
     if outline.is_kif {
-        return outline.clauses.iter().for_each(|clause| unsafe_rule(clause, notes));
+        return outline.clauses.iter().for_each(|clause| unsafe_rule(outline, clause, notes));
     }
     let mut open: Open<'_> = entries(outline)
         .into_iter()
@@ -135,7 +135,7 @@ pub(super) fn check(outline: &Outline<'_>, notes: &mut Notes<'_>) {
     }
 }
 
-fn unsafe_rule(clause: &Clause<'_>, notes: &mut Notes<'_>) {
+fn unsafe_rule(outline: &Outline<'_>, clause: &Clause<'_>, notes: &mut Notes<'_>) {
     let bound = bound_by_body(clause.body());
     let tests =
         clause.literals.iter().filter(|literal| literal.is_negated || literal.atom.name == "distinct");
@@ -153,7 +153,9 @@ fn unsafe_rule(clause: &Clause<'_>, notes: &mut Notes<'_>) {
         Some((first_unbound(&term.args, if term == clause.head { &bound } else { &in_any_branch })?, place))
     });
     if let Some((Term { name, span, .. }, place)) = faults.next() {
-        notes.error("unsafe-rule", *span, || {
+        // A helper's callers may supply the value, and most reasoners then run it.
+let severity = if entries(outline).contains(&signature(clause.head)) { Severity::Error } else { Severity::Warning };
+notes.add(severity, "unsafe-rule", *span, || {
             (
                 format!("`{name}` is in {place}, but no positive condition binds it"),
                 format!("add a condition that lists its values, such as (role {name})"),

@@ -14,7 +14,7 @@ use crate::tabling::{MAX_CALL_DEPTH, MAX_TERM_SIZE, OpenCalls, Outcome, Status, 
 use crate::terms::{TermId, Terms, Tuples};
 
 /// The most steps, new terms and stored values that one question may take: a few seconds' worth.
-const MAX_WORK: u64 = 200_000_000;
+const MAX_WORK: u64 = 80_000_000;
 const MAX_NEW_TERMS: usize = 2_000_000;
 const MAX_STORED: usize = 50_000_000;
 /// Terms are never freed, so a game has a limit too.

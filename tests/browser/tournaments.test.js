@@ -1,0 +1,69 @@
+// Tournaments in the browser, on a server that asks for its token, and every page on a phone.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { after, test } from 'node:test';
+import { App, PHONE, drawn, press, says, screenshot } from './harness.js';
+
+const app = await App.start({}, ['--token', 'sesame']);
+after(() => app.stop());
+
+async function start(page, name, players, rounds) {
+  await page.getByLabel('Name', { exact: true }).fill(name);
+  await page.getByLabel('Tic-tac-toe').check();
+  await page.getByLabel('Connect Four').check();
+  await page.getByRole('textbox', { name: 'Players' }).fill(players);
+  await page.getByLabel('Rounds').fill(rounds);
+  await page.getByLabel('Play clock').fill('60');
+  await press(page, 'Start');
+}
+
+async function giveToken(page) {
+  await page.getByRole('dialog').locator('input').fill('sesame');
+  await press(page, 'Use this token');
+}
+
+test('a tournament is started, followed, exported, and leads to replays and the leaderboard', async (t) => {
+  const page = await app.open(t, 'tournaments', { allowed: /401/ });
+  await page.getByText('Registered players').click();
+  await giveToken(page);
+  await page.getByLabel('Player’s name').fill('=keen');
+  await page.getByLabel('Address').fill('mcts:playouts=3000');
+  await press(page, 'Register');
+  await says(page, 'mcts:playouts=3000');
+  await screenshot(page, 'tournaments');
+  await start(page, 'Spring', '=keen\nuct:playouts=20\nrandom', '3');
+  await says(page, 'All matches are played. 36 of 36');
+  assert.match(await page.locator('.ratings tbody tr').first().innerText(), /=keen\s+\d+ ± \d+\s+24/);
+  await screenshot(page, 'tournament');
+  const [download] = await Promise.all([page.waitForEvent('download'), page.getByRole('link', { name: 'Export as CSV' }).click()]);
+  assert.match(readFileSync(await download.path(), 'utf8'), /"",1,"'=keen",/);
+  await page.getByRole('link', { name: /^connectfour #/ }).first().click();
+  await says(page, 'Game over');
+  await page.getByRole('link', { name: 'Leaderboard' }).click();
+  await page.getByRole('combobox', { name: 'Game' }).selectOption('tictactoe');
+  assert.match(await page.locator('.ratings tbody tr').last().innerText(), /random\s+\d+ ± \d+\s+12/);
+});
+
+test('a tournament is paused and resumed', async (t) => {
+  const page = await app.open(t, 'tournaments', { allowed: /401/ });
+  await start(page, 'Long', 'uct:playouts=300\nrandom', '100000');
+  await giveToken(page);
+  await says(page, /Running: [1-9]/);
+  for (const [action, state] of [['Pause', /Paused: [1-9]/], ['Resume', /Running/], ['Pause', /Paused/]]) {
+    await press(page, action);
+    await says(page, state);
+  }
+});
+
+test('no page is wider than a phone', async (t) => {
+  const { match, keys } = await app.api('matches', { game: 'skirmish', seats: { white: { kind: 'person' }, black: { kind: 'friend' } } });
+  const page = await app.open(t, `matches/${match.id}#key=${keys.white}`, { viewport: PHONE, colorScheme: 'dark', allowed: /401/ });
+  await drawn(page, 0);
+  for (const path of [`matches/${match.id}`, '', 'games/wuzifei', 'matches', 'matches/1/replay', 'editor', 'tournaments', 'tournaments/1', 'leaderboard']) {
+    await page.goto(app.url + path);
+    await page.locator('h1').waitFor();
+    await page.waitForTimeout(500);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.width, path);
+    await screenshot(page, `phone-${path.replaceAll('/', '-')}`);
+  }
+});

@@ -1,0 +1,15 @@
+// Ratings over every tournament.
+import { api } from '../api.js';
+import { element, link } from '../dom.js';
+import { StandingsView } from '../parts/standings.js';
+
+/** @returns {Promise<Node[]>} */
+export async function page() {
+  const [results, standings] = [await api('leaderboard'), new StandingsView()];
+  standings.show(results);
+  return [
+    element('h1', {}, 'Leaderboard'),
+    element('p', { class: 'lead' }, `One fit over all ${results.matches} matches of all tournaments. Players of the same name count as one.`),
+    results.matches > 0 ? standings.element : link('/tournaments', 'Start a tournament'),
+  ];
+}

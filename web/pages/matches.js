@@ -1,0 +1,28 @@
+// All stored matches, and the import of traces.
+import { api } from '../api.js';
+import { Alarm, card, element, field, menu } from '../dom.js';
+import { fileButton, readText } from '../parts/files.js';
+import { MatchList } from '../parts/match-list.js';
+
+/** @returns {Promise<Node[]>} */
+export async function page() {
+  const wanted = new URLSearchParams(location.search).get('game');
+  const names = /** @type {GameSummary[]} */ ((await api('games')).games).map(({ name }) => name);
+  const game = menu(['All games', ...new Set([...names, ...(wanted ? [wanted] : [])])]);
+  const [which, list, alarm] = [menu(['All matches', 'Under way']), new MatchList(), new Alarm()];
+  if (wanted) game.value = wanted;
+  const load = alarm.watch(() => list.load({ ...(game.selectedIndex > 0 && { game: game.value }), open: String(which.selectedIndex > 0) }));
+  [game, which].forEach((control) => control.addEventListener('change', load));
+  const importer = fileButton('Import a trace…', alarm.watch(async (/** @type {File} */ file) => {
+    if (game.selectedIndex === 0) throw new Error('Choose the trace’s game first.');
+    const { ids } = await api('traces', { game: game.value, trace: await readText(file) });
+    if (ids.length === 1) location.assign(`/matches/${ids[0]}/replay`);
+    else await load();
+  }));
+  await load();
+  return [
+    element('h1', {}, 'Matches'),
+    element('p', { class: 'lead' }, 'Watch one that is under way, or replay one with the computer’s analysis.'),
+    card('', element('div', { class: 'row' }, field('Game', game), field('Show', which), importer), alarm.element, list.element),
+  ];
+}

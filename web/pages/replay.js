@@ -1,0 +1,141 @@
+// A match step by step, with the computer's opinion of it.
+import { api, getGame } from '../api.js';
+import { Board } from '../board/board.js';
+import { Alarm, button, card, element, link, reasonOf, table } from '../dom.js';
+import { Chart } from '../parts/chart.js';
+import { Seats } from '../parts/seats.js';
+import { setup } from '../parts/setup.js';
+import { resultOf, stepText } from '../parts/words.js';
+
+/** The whole match is analysed in about this time, within limits for each position. */
+const [TOTAL_SECONDS, LEAST_SECONDS, MOST_SECONDS] = [15, 0.05, 0.4];
+/** A move is marked if it gave away this much, and is among the worst few. */
+const [LEAST_LOSS, MOST_MISTAKES] = [3, 3];
+const MOVES_SHOWN = 5;
+
+/**
+ * @param {MatchView} view
+ * @param {(Appraisal | undefined)[]} appraisals
+ */
+function worstMoves(view, appraisals) {
+  const losses = view.history.flatMap((moves, step) => Object.entries(moves).flatMap(([role, move]) => {
+    const [options, after] = [appraisals[step]?.moves.filter((option) => option.role === role) ?? [], appraisals[step + 1]?.goals[role]];
+    const isChoice = options.length > 1 && options[0].move !== move && view.seats[role]?.kind !== 'chance';
+    // Unless the next position is proved, both searches must think the move poor.
+    const estimate = appraisals[step + 1]?.proved ? null : options.find((option) => option.move === move)?.value;
+    const played = Math.max(after ?? Infinity, estimate ?? -Infinity);
+    return isChoice ? [{ step, role, better: options[0].move, loss: (options[0].value ?? 0) - played }] : [];
+  }));
+  return losses.filter(({ loss }) => loss >= LEAST_LOSS).sort((a, b) => b.loss - a.loss).slice(0, MOST_MISTAKES);
+}
+
+/** @param {Appraisal} appraisal */
+function opinion({ moves, line }) {
+  const choices = moves.filter(({ role }) => moves.filter((other) => other.role === role).length > 1);
+  const shown = choices.filter((option) => choices.filter(({ role }) => role === option.role).indexOf(option) < MOVES_SHOWN);
+  return [
+    shown.length > 0 ? table(['Role', 'Move', 'Expects'], shown.map(({ role, move, value, proved }) =>
+      [role, element('code', {}, move), `${value?.toFixed(1) ?? '?'}${proved ? ', proved' : ''}`])) : '',
+    line.length > 0 ? element('p', { class: 'faint' }, 'Expected line: ', element('code', {}, line.slice(0, 8).join(' '))) : '',
+  ];
+}
+
+/** @param {MatchView} view */
+function errorsOf({ errors }) {
+  const rows = errors.map(({ step, role, kind, detail, reply, seconds }) => [step === null ? 'start' : String(step + 1), role, kind, detail, reply ?? '', `${seconds.toFixed(2)} s`]);
+  return rows.length > 0 ? card('Players’ errors', table(['Step', 'Role', 'Kind', 'Cause', 'Reply', 'Time'], rows)) : '';
+}
+
+/**
+ * @param {string} name the match's id
+ * @returns {Promise<Node[]>}
+ */
+export async function page(name) {
+  /** @type {MatchView} */
+  const view = await api(`matches/${encodeURIComponent(name)}`);
+  const [{ id }, reference, last] = [view, `@${view.version}`, view.history.length];
+  const game = await getGame(reference);
+  /** @type {(Appraisal | undefined)[]} */
+  const appraisals = Array.from({ length: last + 1 });
+  /** @type {Map<number, Position>} */
+  const positions = new Map();
+  let current = -1;
+
+  const alarm = new Alarm();
+  const go = alarm.watch(showStep);
+  const [board, seats, chart] = [new Board(game, reference), new Seats(), new Chart(game.roles, last, go)];
+  const slider = element('input', { type: 'range', min: '0', max: String(last), 'aria-label': 'Step' });
+  const [status, progress] = [element('p', { class: 'status', role: 'status' }), element('p', { class: 'faint' })];
+  const [advice, playOn] = [element('div'), element('div')];
+  const playOnBox = element('details', {}, element('summary', {}, 'Play on from here'), playOn);
+  const moves = view.history.map((step, place) => ({ button: button(stepText(step), () => go(place + 1), { class: 'plain' }), mark: element('span', { class: 'bad' }) }));
+  const list = element('ol', { class: 'history' }, ...moves.map((move) => element('li', {}, move.button, move.mark)));
+
+  function showAnalysis() {
+    const [mistakes, appraisal] = [worstMoves(view, appraisals), appraisals[current]];
+    chart.show(appraisals.map((each) => each?.goals), mistakes, current);
+    moves.forEach(({ mark }) => mark.replaceChildren());
+    mistakes.forEach(({ step, loss, better }) => moves[step].mark.append(` ?? loses ${loss.toFixed(0)}; better was ${better}`));
+    advice.replaceChildren(...(appraisal ? opinion(appraisal) : []));
+  }
+
+  /** @param {number} wanted */
+  async function showStep(wanted) {
+    const step = Math.max(0, Math.min(last, wanted));
+    current = step;
+    slider.value = String(step);
+    /** @type {Position} */
+    const position = positions.get(step) ?? await api(`matches/${id}/steps/${step}`);
+    positions.set(step, position);
+    if (step !== current) return;
+    history.replaceState(null, '', `#${step}`);
+    status.textContent = step === last && view.over ? `Game over: ${resultOf(view)}` : `Step ${step} of ${last}`;
+    const movers = Object.keys(position.legal).filter((role) => position.legal[role].length > 1);
+    seats.show({ ...view, running: [] }, step === last ? view : position, movers);
+    moves.forEach((move, place) => { move.button.ariaCurrent = place + 1 === step ? 'step' : null; });
+    list.scrollTop = (moves[step - 1]?.button.offsetTop ?? 0) - list.clientHeight / 2;
+    playOnBox.hidden = position.over;
+    playOn.replaceChildren(setup(reference, game.roles, movers[0] ?? game.roles[0], { match: id, step }));
+    board.show({ ...position, mover: null, last: Object.values(view.history[step - 1] ?? {}), interactive: false });
+    showAnalysis();
+  }
+
+  /** The position on show comes first, and then the rest from the start. */
+  async function analyse() {
+    const seconds = Math.max(LEAST_SECONDS, Math.min(MOST_SECONDS, TOTAL_SECONDS / last));
+    for (let done = 0; done <= last; done++) {
+      const step = appraisals[current] ? appraisals.indexOf(undefined) : current;
+      progress.textContent = `Analysing: ${done} of ${last + 1} positions`;
+      appraisals[step] = await api(`matches/${id}/steps/${step}/analysis?seconds=${seconds}`);
+      showAnalysis();
+    }
+    progress.textContent = `Analysed for ${seconds.toFixed(2)} s a position.`;
+  }
+
+  slider.addEventListener('input', () => go(Number(slider.value)));
+  document.addEventListener('keydown', (event) => {
+    const wanted = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: last }[event.key];
+    if (wanted === undefined || event.altKey || event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement) return;
+    event.preventDefault();
+    go(wanted);
+  });
+  await showStep(/^#\d+$/.test(location.hash) ? Number(location.hash.slice(1)) : last);
+  analyse().catch((error) => { progress.textContent = reasonOf(error); });
+
+  /** @type {(symbol: string, label: string, step: () => number) => HTMLElement} */
+  const stepper = (symbol, label, step) => button(symbol, () => go(step()), { 'aria-label': label, title: label });
+  return [
+    element('h1', {}, `${game.title} #${id}`),
+    element('p', { class: 'lead row' }, link(`/matches/${id}`, 'The match'), link(`/api/matches/${id}/trace`, 'Export the trace'),
+      view.tournament ? link(`/tournaments/${view.tournament}`, 'Its tournament') : ''),
+    element('div', { class: 'split' },
+      element('div', { class: 'stack' }, board.element,
+        card('', element('div', { class: 'stepper' },
+          stepper('«', 'First step', () => 0), stepper('‹', 'Previous step', () => current - 1), slider,
+          stepper('›', 'Next step', () => current + 1), stepper('»', 'Last step', () => last)), chart.element, progress)),
+      element('div', { class: 'stack' },
+        card('', status, seats.element, element('p', { class: 'faint remark' }, view.verdict?.reason ?? ''), alarm.element, advice, playOnBox),
+        card('Moves', list))),
+    element('div', {}, errorsOf(view)),
+  ];
+}

@@ -1,0 +1,55 @@
+// A tournament, followed as it runs.
+import { api } from '../api.js';
+import { Alarm, button, card, element, link } from '../dom.js';
+import { MatchList } from '../parts/match-list.js';
+import { StandingsView } from '../parts/standings.js';
+import { clockText } from '../parts/words.js';
+
+const REFRESH_MS = 1000;
+
+/**
+ * @param {string} name the tournament's id
+ * @returns {Promise<Node[]>}
+ */
+export async function page(name) {
+  const path = `tournaments/${encodeURIComponent(name)}`;
+  /** @type {Tournament} */
+  const first = await api(path);
+  const [began, standings, matches, alarm, connection] = [performance.now(), new StandingsView(), new MatchList(), new Alarm(), new Alarm()];
+  const [status, bar] = [element('p', { class: 'status', role: 'status' }), element('progress', { 'aria-label': 'Matches played' })];
+  const [pause, resume] = ['Pause', 'Resume'].map((label) => button(label, alarm.watch(async () => show(await api(`${path}/${label.toLowerCase()}`, {})))));
+  let [listed, isOver] = [-1, false];
+
+  /** @param {Tournament} now */
+  async function show(now) {
+    const rate = (now.matches - first.matches) / (performance.now() - began);
+    const left = rate > 0 ? `, about ${clockText((now.scheduled - now.matches) / rate / 1000)} left` : '';
+    const count = `${now.matches} of ${now.scheduled} matches${now.failed > 0 ? ` (${now.failed} failed)` : ''}`;
+    isOver = now.conclusion !== null;
+    status.textContent = isOver ? `${now.conclusion} ${count}.` : `${now.running ? 'Running' : 'Paused'}: ${count}${now.running ? left : ''}.`;
+    [bar.max, bar.value, bar.hidden] = [now.scheduled, now.matches, isOver];
+    [pause.hidden, resume.hidden] = [isOver || !now.running, isOver || now.running];
+    if (now.failure) alarm.say(now.failure);
+    standings.show(now);
+    if (listed === now.matches || matches.isPaged) return;
+    listed = now.matches;
+    await matches.load({ tournament: String(now.id) });
+  }
+
+  async function refresh() {
+    await connection.watch(async () => document.hidden || show(await api(path)))();
+    if (!isOver) setTimeout(refresh, REFRESH_MS);
+  }
+
+  await show(first);
+  if (!isOver) setTimeout(refresh, REFRESH_MS);
+  return [
+    element('h1', {}, first.name),
+    element('p', { class: 'lead' }, `${first.format}, ${first.rounds} round(s) of ${first.games.join(', ')}, at ${first.play_clock} s a move; seed ${first.seed}`),
+    element('div', { class: 'stack' },
+      card('', status, bar, connection.element, alarm.element, element('div', { class: 'row' }, pause, resume,
+        link(`/api/${path}/standings.csv`, 'Export as CSV'), element('a', { href: `/api/${path}`, download: `tournament-${first.id}.json` }, 'Export as JSON'))),
+      standings.element,
+      card('Matches', matches.element)),
+  ];
+}

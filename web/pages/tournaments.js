@@ -1,0 +1,64 @@
+// The list of tournaments, the form that starts one, and the registered players.
+import { api } from '../api.js';
+import { Alarm, button, card, element, field, form, link, menu, table } from '../dom.js';
+import { dateText } from '../parts/words.js';
+
+/** @param {GameSummary[]} games */
+function starter(games) {
+  const name = element('input', { required: '', maxlength: '100' });
+  const boxes = games.map((game) => element('input', { type: 'checkbox', value: game.name }));
+  const players = element('textarea', { rows: '4', required: '', spellcheck: 'false', autocapitalize: 'off' }, 'best\nuct\nrandom');
+  const format = menu(['round-robin', 'swiss', 'knockout']);
+  /** @type {(value: string, step: string) => HTMLInputElement} */
+  const number = (value, step) => element('input', { type: 'number', value, min: step === 'any' ? '0.001' : step, step, required: '' });
+  const [rounds, startClock, playClock, alarm] = [number('2', '1'), number('10', 'any'), number('0.1', 'any'), new Alarm()];
+  const start = alarm.watch(async () => {
+    const { id } = await api('tournaments', {
+      name: name.value,
+      games: boxes.filter((box) => box.checked).map((box) => box.value),
+      players: players.value.split('\n').map((line) => line.trim()).filter(Boolean),
+      format: format.value,
+      rounds: rounds.valueAsNumber,
+      start_clock: startClock.valueAsNumber,
+      play_clock: playClock.valueAsNumber,
+    });
+    location.assign(`/tournaments/${id}`);
+  });
+  return form('stack', start, field('Name', name),
+    element('fieldset', {}, element('legend', {}, 'Games'), ...games.map((game, place) => element('label', {}, boxes[place], game.title))),
+    field('Players', players),
+    element('p', { class: 'faint' }, 'One on each line: a registered name, an address, or a built-in player such as best:level=easy or uct:playouts=500.'),
+    field('Format', format), field('Rounds', rounds), field('Start clock, s', startClock), field('Play clock, s', playClock),
+    element('button', { class: 'primary' }, 'Start'), alarm.element);
+}
+
+/** Closed at first, since even the list may need the operator's token. */
+function registry() {
+  const [list, alarm] = [element('div'), new Alarm()];
+  const [name, player] = [element('input', { required: '' }), element('input', { required: '', placeholder: 'http://HOST:9147' })];
+  const send = alarm.watch(async (/** @type {string} */ path, /** @type {string} */ method, /** @type {object | undefined} */ body) => {
+    const rows = Object.entries((await api(path, body, method)).players).map(([known, spec]) =>
+      [known, String(spec), button('Remove', () => send(`players/${encodeURIComponent(known)}`, 'DELETE', undefined), { class: 'plain' })]);
+    list.replaceChildren(rows.length > 0 ? table(['Name', 'Player', ''], rows) : '');
+  });
+  const register = () => send(`players/${encodeURIComponent(name.value.trim())}`, 'PUT', { player: player.value.trim() });
+  const box = element('details', {}, element('summary', {}, 'Registered players'), list,
+    form('stack', register, field('Player’s name', name), field('Address', player), element('button', {}, 'Register')), alarm.element);
+  box.addEventListener('toggle', () => box.open && send('players', 'GET', undefined));
+  return box;
+}
+
+/** @returns {Promise<Node[]>} */
+export async function page() {
+  const [{ tournaments }, { games }] = await Promise.all([api('tournaments'), api('games')]);
+  const rows = /** @type {TournamentRow[]} */ (tournaments).map(({ id, name, created, conclusion }) => [link(`/tournaments/${id}`, name), conclusion ?? 'Not finished.', dateText(created)]);
+  return [
+    element('h1', {}, 'Tournaments'),
+    element('p', { class: 'lead' }, 'Those run from the command line with the same data folder are here too.'),
+    element('div', { class: 'split wide' },
+      element('div', { class: 'stack' },
+        card('', rows.length > 0 ? table(['Tournament', 'State', 'Started'], rows) : element('p', { class: 'faint' }, 'No tournaments yet.')),
+        card('', registry())),
+      card('New tournament', starter(games))),
+  ];
+}
