@@ -66,8 +66,8 @@ impl GameArgs {
     pub fn load(&self) -> Outcome<Loaded> {
         let mut loaded = self.interpreted()?;
         // Rules without an end are refused here, before the grounder spends its budget on them.
-loaded.game.machine().turn(&loaded.game.initial_state()).map_err(|error| loaded.fault(error))?;
-if self.engine != Engine::Interpreter {
+        loaded.game.machine().turn(&loaded.game.initial_state()).map_err(|error| loaded.fault(error))?;
+        if self.engine != Engine::Interpreter {
             match loaded.game.compiled(&self.options()?) {
                 Ok(compiled) => loaded.game = compiled,
                 Err(reason) if self.engine == Engine::Auto => {

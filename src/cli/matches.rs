@@ -149,7 +149,9 @@ pub fn run(args: &Args) -> Outcome<Report> {
     }
     progress.finish_and_clear();
     if loaded.game.is_grounding()
-        && entrants.iter().any(|entrant| ![HUMAN, "random"].contains(&&*entrant.name))
+        && entrants
+            .iter()
+            .any(|entrant| ![HUMAN, "random"].contains(&&*entrant.name) && !entrant.player.is_outside())
     {
         eprintln!(
             "warning: {} ran on the interpreter, because its circuit was still being built",

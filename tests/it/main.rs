@@ -1,8 +1,16 @@
 //! The `anygame` command, as a user runs it.
 
+mod authoring;
 mod commands;
+mod faults;
 mod matches;
+mod nats;
+mod outside;
+mod players;
+mod server;
+mod service;
 mod shared;
+mod tournaments;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -18,9 +26,12 @@ struct Ran {
 
 fn anygame() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_anygame"));
-// Never the user's own data.
-command.env("ANYGAME_DATA", Path::new(env!("CARGO_TARGET_TMPDIR")).join("no-data")).env_remove("ANYGAME_JS_LIBRARY").env_remove("ANYGAME_NATS");
-command
+    // Never the user's own data.
+    command
+        .env("ANYGAME_DATA", Path::new(env!("CARGO_TARGET_TMPDIR")).join("no-data"))
+        .env_remove("ANYGAME_JS_LIBRARY")
+        .env_remove("ANYGAME_NATS");
+    command
 }
 
 fn run_with_input(args: &[&str], input: &str) -> Ran {
@@ -80,13 +91,14 @@ impl Scratch {
     }
 }
 
-/// Rock, paper, scissors, played once.
-const ROSHAMBO: &str = "(role left) (role right) (init fresh)
-    (beats rock scissors) (beats scissors paper) (beats paper rock)
-    (<= (legal ?r ?sign) (role ?r) (beats ?sign ?other))
-    (<= (next (shows ?r ?sign)) (does ?r ?sign))
-    (<= terminal (not (true fresh)))
-    (<= (wins ?r) (true (shows ?r ?a)) (true (shows ?q ?b)) (beats ?a ?b))
-    (<= (goal ?r 100) (wins ?r))
-    (<= (goal ?r 50) (role ?r) (not (wins left)) (not (wins right)))
-    (<= (goal ?r 0) (role ?r) (wins ?q) (distinct ?r ?q))";
+fn test_game(file: &str) -> String {
+    format!("{}/tests/games/{file}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The first block of code in this language on a page of the docs.
+fn code_in_docs(page: &str, language: &str) -> String {
+    let text = std::fs::read_to_string(format!("{}/docs/{page}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    text.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0.to_owned()
+}
+
+const ROSHAMBO: &str = include_str!("../games/roshambo.kif");

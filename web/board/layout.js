@@ -15,7 +15,7 @@ import { asAxis, distinct, groupBy, reader } from './shapes.js';
  */
 
 const MAX_CELLS = 1000;
-const BLANKS = ['b', 'blank', 'empty', 'none', 'open', 'free', 'nothing', 'unknown', 'nil', 'e'];
+const BLANKS = ['b', 'blank', 'blk', 'empty', 'none', 'open', 'free', 'nothing', 'unknown', 'nil', 'e'];
 
 /** @type {(parts: Parts, places: number[]) => string} */
 export const cellOf = (parts, places) => places.map((place) => parts.leaves[place]).join();
@@ -59,17 +59,18 @@ function layerOf(facts, states) {
   const domains = facts[0].leaves.map((_, place) => distinct(facts.map((parts) => parts.leaves[place])));
   const axes = domains.map(asAxis);
   const first = axes.findIndex((axis, place) => axis && axes[place + 1]);
-  if (first < 0) return null;
+  // Two letters name things, as in `on(a,b)`, and a longer row of numbers is a list.
+  const isLetters = (/** @type {number} */ place) => domains[place].every((value) => /^[a-z]$/.test(value));
+  if (first < 0 || (isLetters(first) && isLetters(first + 1)) || axes.filter(Boolean).length > 5) return null;
   const runs = [2, 3, 4].map((length) => Array.from({ length }, (_, step) => first + step)).filter((places) => places.every((place) => axes[place]));
   // A word before the coordinates may name one of several boards.
-  const labelled = first > 0 && domains[first - 1].length <= 9 ? [[first - 1, first, first + 1]] : [];
+  const labelled = first > 0 && domains[first - 1].length <= 9 && domains.length > first + 2 ? [[first - 1, first, first + 1]] : [];
   const layer = (/** @type {number[]} */ places) => ({
     places, facts, axes: places.map((place) => axes[place] ?? domains[place]), cells: new Set(facts.map((parts) => cellOf(parts, places))),
   });
   const isKey = (/** @type {Layer} */ { places }) => states.every((state) => distinct(state.map((parts) => cellOf(parts, places))).length === state.length);
   const isFull = (/** @type {Layer} */ { places, axes: used, cells }) => places.length === 2 || cells.size > 0.4 * used.reduce((size, axis) => size * axis.length, 1);
-  const hasBoards = (/** @type {Layer} */ { places }) => places[0] >= first || states.some((state) => state.length > 2 * domains[first - 1].length);
-  return [...runs, ...labelled].map(layer).find((each) => isKey(each) && isFull(each) && hasBoards(each)) ?? layer(runs[0]);
+  return [...runs, ...labelled].map(layer).find((each) => isKey(each) && isFull(each)) ?? layer(runs[0]);
 }
 
 /**

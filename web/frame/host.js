@@ -18,6 +18,7 @@
 
   /** Shrinks a board that is wider than the frame, and has the page fit the frame's height to it. */
   function fit() {
+    if (!stage.firstChild) return;
     const scale = Math.min(1, document.body.clientWidth / stage.scrollWidth);
     stage.style.transform = scale < 1 ? `scale(${scale})` : '';
     tell({ type: 'height', height: Math.ceil(stage.offsetHeight * scale) });

@@ -45,7 +45,7 @@ export async function page(opened) {
   };
   const tabs = new Tabs([['Rulesheet', editors.rulesheet.element], ['Description', editors.description.element], ['Stylesheet', editors.stylesheet.element]]);
   const [state, extent] = [element('span', { class: 'faint saved', 'aria-live': 'polite' }), element('p', { class: 'faint extent' })];
-  const [notes, report, versions] = [element('ul', { class: 'notes' }), element('div'), element('select', { 'aria-label': 'Saved versions' })];
+  const [notes, report, versions] = [element('ul', { class: 'notes' }), element('div'), element('select', { 'aria-label': 'Saved versions', hidden: '' })];
   const bench = new Workbench(ask, (line) => goTo('rulesheet', line, 1));
 
   /** @returns {Draft} */

@@ -161,7 +161,9 @@ impl<'a> Outline<'a> {
                 .flat_map(|clause| &clause.effects)
                 .filter(|effect| !effect.is_deletion);
             stored.extend(
-                additions.map(|effect| effect.atom).chain(outline.moves().filter(|action| !action.is_variable()))
+                additions
+                    .map(|effect| effect.atom)
+                    .chain(outline.moves().filter(|action| !action.is_variable()))
                     .filter(|atom| !outline.is_operation(atom)),
             );
         }

@@ -62,9 +62,9 @@ pub fn now() -> i64 {
 
 pub struct Store {
     folder: PathBuf,
-    /// `None` if it was opened only to be read.
-    writer: Mutex<Option<Connection>>,
     readers: Mutex<Vec<Connection>>,
+    /// `None` if it was opened only to be read. It closes last, and so folds the log into the file.
+    writer: Mutex<Option<Connection>>,
 }
 
 impl Store {

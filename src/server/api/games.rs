@@ -75,8 +75,8 @@ pub struct GameDetails {
     /// Those that take a player.
     roles: Vec<String>,
     /// The names that its facts and rules define.
-relations: BTreeSet<String>,
-/// Null if the rules have a fault.
+    relations: BTreeSet<String>,
+    /// Null if the rules have a fault.
     opening: Option<Position>,
     fault: Option<String>,
     /// The saved versions of the game of this name, the newest first.
@@ -100,8 +100,13 @@ impl GameDetails {
             roles: edition.game().map_or(Vec::new(), |game| {
                 game.player_roles().into_iter().map(|role| game.role_name(role)).collect()
             }),
-            relations: edition.game().iter().flat_map(|game| game.rules().statements()).filter_map(|statement| Some(statement.head()?.name.clone())).collect(),
-fault: opening.as_ref().err().map(|error| error.1.clone()),
+            relations: edition
+                .game()
+                .iter()
+                .flat_map(|game| game.rules().statements())
+                .filter_map(|statement| Some(statement.head()?.name.clone()))
+                .collect(),
+            fault: opening.as_ref().err().map(|error| error.1.clone()),
             opening: opening.ok(),
             versions: app.store.versions(&texts.name)?,
         })

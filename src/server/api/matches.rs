@@ -66,7 +66,9 @@ fn seat(game: &Game, role: anygame::Role, wanted: &ByRole<Occupant>) -> ApiResul
     let occupant = match wanted.get(&name) {
         _ if game.is_chance(role) => Occupant::Chance,
         None | Some(Occupant::Chance | Occupant::Recorded { .. }) => {
-            return Err(ApiError::refused(format!("`seats` needs a person, friend or computer for `{name}`")));
+            return Err(ApiError::refused(format!(
+                "`seats` needs a person, friend or computer for `{name}`"
+            )));
         }
         Some(Occupant::Computer { level, seconds }) => {
             let (level, names) = (level.as_deref().unwrap_or("full"), LEVELS.map(|level| level.name));

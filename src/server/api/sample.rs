@@ -22,8 +22,8 @@ const TIME: Duration = Duration::from_millis(600);
 
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct Change {
-/// 0 is the first of a match.
-step: usize,
+    /// 0 is the first of a match.
+    step: usize,
     moves: Vec<String>,
     added: Vec<String>,
     removed: Vec<String>,
@@ -81,7 +81,8 @@ impl Sample {
                     .cloned()
                     .collect::<Vec<_>>()
             };
-            let change = Change { step: length - 1,
+            let change = Change {
+                step: length - 1,
                 moves: moves.iter().map(|&action| machine.move_text(action)).collect(),
                 added: missing_from(&facts, &before),
                 removed: missing_from(&before, &facts),

@@ -86,10 +86,12 @@ impl Notes<'_> {
         let (message, help) = words();
         let error = self.rules.error(code, span, message).with_help(help);
         let diagnostic = if severity == Severity::Error { error } else { error.as_warning() };
-        if self.findings.last().is_some_and(|last| (last.diagnostic.line, &last.diagnostic.message) == (diagnostic.line, &diagnostic.message)) {
-return None;
-}
-self.findings.push(Finding { diagnostic, basis: Basis::Proved, moves: None });
+        if self.findings.last().is_some_and(|last| {
+            (last.diagnostic.line, &last.diagnostic.message) == (diagnostic.line, &diagnostic.message)
+        }) {
+            return None;
+        }
+        self.findings.push(Finding { diagnostic, basis: Basis::Proved, moves: None });
         self.findings.last_mut()
     }
 

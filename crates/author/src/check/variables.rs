@@ -154,8 +154,12 @@ fn unsafe_rule(outline: &Outline<'_>, clause: &Clause<'_>, notes: &mut Notes<'_>
     });
     if let Some((Term { name, span, .. }, place)) = faults.next() {
         // A helper's callers may supply the value, and most reasoners then run it.
-let severity = if entries(outline).contains(&signature(clause.head)) { Severity::Error } else { Severity::Warning };
-notes.add(severity, "unsafe-rule", *span, || {
+        let severity = if entries(outline).contains(&signature(clause.head)) {
+            Severity::Error
+        } else {
+            Severity::Warning
+        };
+        notes.add(severity, "unsafe-rule", *span, || {
             (
                 format!("`{name}` is in {place}, but no positive condition binds it"),
                 format!("add a condition that lists its values, such as (role {name})"),

@@ -226,15 +226,17 @@ impl AlphaBeta {
         self.spare.push(children);
         let (mut finding, best) = outcome?;
 
-        // 3. Remember the result. What was proved before still holds.
+        // 3. Remember the result. What was proved before still holds, but at the root a proof is no use without its move.
+        if let Some(Entry { finding: old, .. }) = known.filter(|_| !is_root) {
+            (finding.low, finding.high) = (finding.low.max(old.low), finding.high.min(old.high));
+        }
+        finding.value = finding.value.max(finding.low).min(finding.high);
         let bound = match finding.value {
             value if value >= beta => Bound::AtLeast,
             value if value <= alpha => Bound::AtMost,
             _ => Bound::Exact,
         };
-        if let Some(Entry { finding: old, .. }) = known {
-            (finding.low, finding.high) = (finding.low.max(old.low), finding.high.min(old.high));
-        }
+
         self.table.set(key, Entry { finding, bound, depth: depth as u16, best });
         Ok(finding)
     }
@@ -338,8 +340,10 @@ impl AlphaBeta {
             if !is_scouted || (child.value > alpha && child.value < beta) {
                 child = look(self, depth, [alpha, beta])?;
             }
+            // A value that is proved beats the same value hoped for.
+            let is_surer = child.low >= all.value && child.low > all.low;
             (all.low, all.high) = (all.low.max(child.low), all.high.max(child.high));
-            if child.value > all.value {
+            if child.value > all.value || is_surer {
                 (all.value, best, alpha) = (child.value, choice, alpha.max(child.value));
                 // When all is lost, the move that held out longest stays.
                 if is_root && !is_rival && (child.high > unknown.low || self.best.is_none()) {

@@ -106,8 +106,20 @@ fn comment_length(text: &str) -> usize {
             || (word == "return" && next.ends_with([';', '}']))
     };
     match word_starts(text).find(is_code) {
-        Some(0) if !text.starts_with("//") => text.find(';').map_or(text.len(), |at| at + 1),
+        Some(0) if !text.starts_with("//") => statement_length(text),
         Some(at) => text[..at].trim_end().len(),
         None => text.len(),
     }
+}
+
+fn statement_length(text: &str) -> usize {
+    let mut at = 0;
+    while let Some(offset) = text[at..].find([';', '\'', '"']) {
+        at += offset;
+        match text.as_bytes()[at] {
+            b';' => return at + 1,
+            quote => at += string_length(&text[at..], quote.into()),
+        }
+    }
+    text.len()
 }

@@ -1,0 +1,175 @@
+//! `anygame tournament` on one machine.
+
+use serde_json::{Value, json};
+
+use crate::service::{Service, wait_until};
+use crate::{Scratch, anygame, assert_fails, code_in_docs, json, run, test_game};
+
+pub fn file(scratch: &Scratch, games: &[&str], players: &[&str], rest: &str) -> String {
+    scratch.file("t.toml", format!("name = 'Cup'\nseed = 7\nplay_clock = 600\nstart_clock = 600\ngames = {games:?}\nplayers = {players:?}\n{rest}"))
+}
+
+pub fn play(scratch: &Scratch, file: &str, data: &str, more: &[&str]) -> Value {
+    json(&[&["tournament", file, "--data", &scratch.path(data)], more].concat())
+}
+
+/// How many matches the store in this folder has.
+pub fn recorded(data: &str) -> i64 {
+    let store = anygame_store::Store::peek(data.as_ref()).ok().flatten();
+    store.and_then(|store| Some(store.list_matches(&Default::default(), 1).ok()?.first()?.id)).unwrap_or(0)
+}
+
+fn column(report: &Value, key: &str) -> Vec<Value> {
+    report["standings"].as_array().unwrap().iter().map(|row| row[key].clone()).collect()
+}
+
+const LADDER: [&str; 3] = ["random", "uct:playouts=10", "mcts:playouts=20000"];
+
+#[test]
+fn a_round_robin_seats_everyone_alike_in_games_of_any_size() {
+    let scratch = Scratch::new();
+    let file = file(
+        &scratch,
+        &["tictactoe", &test_game("trio.hrf"), &test_game("lock.hrf"), &test_game("wager.kif")],
+        &LADDER,
+        "rounds = 4",
+    );
+    let report = play(&scratch, &file, "data", &[]);
+    assert_eq!(
+        (&report["matches"], column(&report, "matches")),
+        (&json!(4 * (6 + 3 + 3 + 3)), vec![json!(4 * (4 + 3 + 1 + 1)); 3])
+    );
+    assert_eq!(report["by_game"]["tictactoe"][0]["name"], LADDER[2]);
+    let store = anygame_store::Store::peek(scratch.path("data").as_ref()).unwrap().unwrap();
+    let mut sittings = std::collections::HashMap::new();
+    for seat in store.list_matches(&Default::default(), 1000).unwrap().into_iter().flat_map(|row| row.seats) {
+        *sittings.entry((seat.role.clone(), format!("{:?}", seat.occupant))).or_insert(0) += 1;
+    }
+    assert!(
+        sittings.iter().all(|((role, _), &count)| count == if role.len() == 1 { 8 } else { 4 }),
+        "{sittings:?}"
+    );
+}
+
+#[test]
+fn a_run_that_is_killed_or_extended_ends_as_one_that_is_not() {
+    let scratch = Scratch::new();
+    for format in ["round-robin", "swiss"] {
+        let (data, players) = (
+            scratch.path(format),
+            ["random", "uct:playouts=20", "uct:playouts=40", "uct:playouts=80", "uct:playouts=160"],
+        );
+        let rounds = |count| {
+            file(&scratch, &["connectfour"], &players, &format!("rounds = {count}\nformat = '{format}'"))
+        };
+        let killed = Service::spawn(anygame().args(["tournament", &rounds(6), "--data", &data]));
+        wait_until(|| recorded(&data) > 5);
+        drop(killed);
+        let resumed = play(&scratch, &rounds(7), format, &["--cores", "1"]);
+        let whole = play(&scratch, &rounds(7), &format!("whole-{format}"), &["--cores", "3"]);
+        assert_eq!(
+            (&resumed["standings"], json!(recorded(&data))),
+            (&whole["standings"], whole["matches"].clone())
+        );
+        assert_eq!(play(&scratch, &rounds(7), format, &[])["played"], 0);
+        assert_fails(&["tournament", &rounds(2), "--data", &data], 1, "begun with other rounds");
+    }
+}
+
+#[test]
+fn a_swiss_avoids_repeats_and_a_knockout_finds_a_winner() {
+    let scratch = Scratch::new();
+    let players = [
+        "random",
+        "uct:playouts=1",
+        "uct:playouts=2",
+        "uct:playouts=3",
+        "uct:playouts=4",
+        "mcts:playouts=50000",
+    ];
+    let swiss = play(&scratch, &file(&scratch, &["connectfour"], &players, "format = 'swiss'"), "swiss", &[]);
+    assert!(column(&swiss, "against").iter().all(|rivals| rivals.as_object().unwrap().len() == 3));
+    let knockout =
+        play(&scratch, &file(&scratch, &["connectfour"], &players, "format = 'knockout'"), "knockout", &[]);
+    assert_eq!(
+        (&knockout["matches"], &knockout["conclusion"]),
+        (&json!(10), &json!("mcts:playouts=50000 won the knockout."))
+    );
+}
+
+#[test]
+fn a_sequential_test_stops_only_when_one_is_stronger() {
+    let scratch = Scratch::new();
+    let rest = "rounds = 100\nstop_when_clear = true";
+    let uneven =
+        play(&scratch, &file(&scratch, &["connectfour"], &["random", "uct:playouts=200"], rest), "a", &[]);
+    assert!(
+        uneven["matches"] == 8
+            && uneven["conclusion"].as_str().unwrap().starts_with("uct:playouts=200 is the stronger"),
+        "{uneven}"
+    );
+    let even = play(&scratch, &file(&scratch, &["tictactoe"], &["random", "random:"], rest), "b", &[]);
+    assert_eq!(
+        (&even["matches"], &even["conclusion"]),
+        (&json!(200), &json!("Neither player is clearly stronger."))
+    );
+}
+
+#[test]
+fn errors_are_counted_by_cause_and_the_csv_is_safe() {
+    let scratch = Scratch::new();
+    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let text = format!(
+        "name = 'a'\ngames = ['tictactoe']\npenalty = 'forfeit'\nplayers = ['random', {{ name = '=SUM(\"A\",1)', player = 'http://{closed}' }}]"
+    );
+    let report = play(&scratch, &scratch.file("t.toml", text), "data", &["--csv", &scratch.path("out.csv")]);
+    assert_eq!(column(&report, "errors"), [json!({}), json!({ "unreachable": 2 })]);
+    assert!(
+        std::fs::read_to_string(scratch.path("out.csv")).unwrap().contains("\"\",2,\"'=SUM(\"\"A\"\",1)\",")
+    );
+}
+
+#[test]
+fn every_mistake_in_the_file_names_its_line_before_anything_is_played() {
+    let scratch = Scratch::new();
+    for (text, lines) in [
+        (
+            "name = 'a'\ngames = [\n'tictactoe',\n'chess']\nplayers = ['random',\n'random',\n'bset']\nplay_clock = 0",
+            &[8, 4, 6, 7][..],
+        ),
+        ("name = 'a'\ngames = []\nplayers = []\nround = 2", &[4]),
+        ("name = 'a'\ngames = [“tictactoe”]", &[2]),
+    ] {
+        let ran =
+            run(&["tournament", &scratch.file("t.toml", text), "--data", &scratch.path("data"), "--json"]);
+        let report: Value = serde_json::from_str(&ran.out).unwrap();
+        assert_eq!(
+            report["diagnostics"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|each| each["line"].as_u64().unwrap())
+                .collect::<Vec<_>>(),
+            lines,
+            "{}",
+            ran.err
+        );
+        assert_eq!(ran.err.contains("U+201C"), text.contains('“'));
+    }
+    assert!(!std::path::Path::new(&scratch.path("data")).exists());
+}
+
+#[test]
+fn the_file_in_the_docs_runs_however_it_is_saved() {
+    let scratch = Scratch::new();
+    let text = format!("\u{feff}```toml\n{}```", code_in_docs("tournaments.md", "toml"))
+        .replace('\n', "\r\n")
+        .replace(" = ", "\u{a0}= ");
+    let report = play(
+        &scratch,
+        &scratch.file("cup.txt", text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()),
+        "data",
+        &[],
+    );
+    assert_eq!(column(&report, "name").last().unwrap(), "random");
+}
