@@ -34,7 +34,7 @@ pub struct Args {
     /// [default: best for each]
     #[arg(value_name = "PLAYER", help_heading = "Arguments")]
     players: Vec<String>,
-    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..), help_heading = "Options")]
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..=1_000_000_000), help_heading = "Options")]
     matches: u64,
     /// Shift the players along the roles after each match
     #[arg(long, help_heading = "Options")]

@@ -52,6 +52,13 @@ pub fn run(args: &Args) -> Outcome<Report> {
         _ => return Err(usage("give a query, or --do MOVE")),
     };
     let answers = answers.map_err(fault)?;
+    if answers.is_empty()
+        && state.is_empty()
+        && !args.initial
+        && std::io::IsTerminal::is_terminal(&std::io::stderr())
+    {
+        eprintln!("note: nothing holds in the empty state; --initial asks about the opening position");
+    }
     Ok(Report { text: answers.join("\n"), json: json!({ "answers": answers }) })
 }
 

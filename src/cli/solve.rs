@@ -28,6 +28,9 @@ pub fn run(args: &Args) -> Outcome<Report> {
     let began = Instant::now();
     let solution = solve(game, &state, began + args.seconds, (args.memory as usize) << 20);
     let (solution, seconds) = (solution.map_err(|error| loaded.fault(error))?, began.elapsed().as_secs_f64());
+    let mut end = args.position.replay(&loaded)?;
+    solution.line.iter().try_for_each(|moves| end.play(moves)).map_err(|error| loaded.fault(error))?;
+    end.game_fault().inspect(|fault| crate::warn(&format!("the line ends in a fault of the game: {fault}")));
     let line =
         write_line(&mut game.machine(), &state, &solution.line).map_err(|error| loaded.fault(error))?;
     // Mixed strategies leave noise in the last digits.

@@ -51,6 +51,10 @@ test("the guide's game is written, checked, playtested, saved twice, downloaded 
   const guide = readFileSync(join(ROOT, 'docs/writing-games.md'), 'utf8');
   const blocks = (language) => [...guide.matchAll(new RegExp(`\`\`\`${language}\n([^]*?)\`\`\``, 'g'))].map((found) => found[1]).join('\n');
   const page = await app.open(t, 'editor');
+  await page.getByLabel('Name').fill('tictactoe');
+  await press(page, 'Save');
+  await page.waitForTimeout(800);
+  await says(page, 'is a shipped game');
   await page.getByLabel('Name').fill('domineering');
   await sheet(page).fill(blocks('prolog'));
   await press(page, 'Check');

@@ -130,3 +130,16 @@ fn a_higher_level_beats_a_lower() {
     let players = play("connectfour", &["best:level=hard", "best:level=beginner"], "8");
     assert_eq!(players[0]["wins"], 8);
 }
+
+#[test]
+fn a_proved_move_does_not_hide_a_better_one() {
+    let scratch = Scratch::new();
+    let rules = std::fs::read_to_string(test_game("lock.hrf")).unwrap()
+        + "legal(leave) :- place(1)\nleave :: left\nterminal :- left";
+    let game = scratch.file("game.hrf", format!("goal(thief,60) :- left\n{rules}"));
+    let analysis = json(&["analyse", &game, "--seconds", "60"]);
+    assert_eq!(
+        (&analysis["moves"][0]["move"], &analysis["goals"]["thief"]),
+        (&json!("dial(3)"), &json!(100.0))
+    );
+}

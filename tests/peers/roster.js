@@ -13,12 +13,16 @@ const copy = process.argv[2];
 const players = readdirSync(join(copy, 'players/roster')).filter((file) => file.endsWith('.html'));
 let clean = 0;
 for (const file of players) {
-  const seats = [`js:${join(copy, 'players/roster', file)},speed=10`, 'random'];
-  const options = ['--js-library', join(copy, 'vendor'), '--start-clock', '1', '--play-clock', '1', '--seed', '1', '--json'];
-  const { errors } = JSON.parse(execFileSync(BINARY, ['match', join(copy, 'games/roster/tictactoe.html'), ...seats, ...options], { stdio: 'pipe' }));
-  const inPlay = errors.filter(({ step }) => step !== null);
-  if (inPlay.length === 0) clean++;
-  else console.log(`${file}: ${inPlay[0].kind}: ${inPlay[0].detail}`);
+  const firstError = (speed, clock) => {
+    const seats = [`js:${join(copy, 'players/roster', file)},speed=${speed}`, 'random'];
+    const options = ['--js-library', join(copy, 'vendor'), '--start-clock', '1', '--play-clock', clock, '--penalty', 'forfeit', '--seed', '1', '--json'];
+    const { errors } = JSON.parse(execFileSync(BINARY, ['match', join(copy, 'games/roster/tictactoe.html'), ...seats, ...options], { stdio: 'pipe' }));
+    return errors.find(({ step }) => step !== null);
+  };
+  // Some search the whole game, whatever the clock says.
+  const error = firstError(10, '1') && firstError(1, '15');
+  if (error) console.log(`${file}: ${error.kind}: ${error.detail}`);
+  else clean++;
 }
 console.log(`${clean} of ${players.length} players finished a match without an error in a move`);
 

@@ -29,6 +29,7 @@ for (const name of pages.map((file) => file.slice(0, -5))) {
       view = await app.api(`matches/${view.id}/moves`, { key: created.keys[role], step: view.step, move: pick(view.legal[role]) });
       await drawn(page, view.step);
     }
+    await page.waitForFunction(() => document.querySelector('iframe').clientHeight > 40);
     await screenshot(page, `gm-${name}`);
   } catch (error) {
     errors.push(await page.locator('.board .alarm').textContent(), error.message);

@@ -2,7 +2,8 @@
 import { api } from '../api.js';
 import { element } from '../dom.js';
 
-const MAX_HEIGHT = 4000;
+/** A browser stops laying out a frame that has no height. */
+const [MIN_HEIGHT, MAX_HEIGHT] = [20, 4000];
 const PING_MS = 1000;
 /** A frame that leaves this many pings unanswered has hung. One that is still loading gets longer. */
 const PATIENCE = { running: 5, loading: 30 };
@@ -39,7 +40,7 @@ export class Sandbox {
         this.#send({ type: 'load', stylesheet: game.texts.stylesheet, dialect: game.dialect, relations: game.relations });
         this.#draw();
       } else if (data?.type === 'height') {
-        this.element.style.height = `${Math.min(Number(data.height), MAX_HEIGHT)}px`;
+        this.element.style.height = `${Math.max(MIN_HEIGHT, Math.min(Number(data.height), MAX_HEIGHT))}px`;
       } else if (data?.type === 'move' && this.#scene?.interactive) {
         onMove(String(data.move));
       } else if (data?.type === 'error') {

@@ -18,7 +18,8 @@
 
   /** Shrinks a board that is wider than the frame, and has the page fit the frame's height to it. */
   function fit() {
-    if (!stage.firstChild) return;
+    // A frame in a process of its own may draw before it has been given a size.
+    if (!stage.firstChild || document.body.clientWidth === 0) return;
     const scale = Math.min(1, document.body.clientWidth / stage.scrollWidth);
     stage.style.transform = scale < 1 ? `scale(${scale})` : '';
     tell({ type: 'height', height: Math.ceil(stage.offsetHeight * scale) });
@@ -98,6 +99,7 @@
     event.preventDefault();
     tell({ type: 'error', message: event.message });
   });
+  window.addEventListener('resize', fit);
   new ResizeObserver(fit).observe(stage);
   tell({ type: 'ready' });
 })();

@@ -36,7 +36,7 @@ export async function page(opened) {
   // Unsaved work outlives the tab.
   const backup = () => `draft:${location.pathname}`;
   let [timer, loaded, nextLoad] = [0, /** @type {Promise<Game> | null} */ (null), 0];
-  const alarm = new Alarm();
+  const [alarm, whileTyping] = [new Alarm(), new Alarm()];
   const name = element('input', { maxlength: '64', autocapitalize: 'off', spellcheck: 'false' });
   const editors = {
     rulesheet: new CodeEditor('Rulesheet', 'rules', '', onInput),
@@ -67,7 +67,7 @@ export async function page(opened) {
   function onInput() {
     state.textContent = 'Not saved.';
     clearTimeout(timer);
-    [loaded, timer] = [null, setTimeout(alarm.watch(() => loaded ?? load()), TYPING_PAUSE_MS)];
+    [loaded, timer] = [null, setTimeout(whileTyping.watch(() => loaded ?? load()), TYPING_PAUSE_MS)];
     try {
       localStorage.setItem(backup(), JSON.stringify(draft()));
     } catch {
@@ -135,7 +135,9 @@ export async function page(opened) {
     if (JSON.stringify(sent) === JSON.stringify(draft())) localStorage.removeItem(backup());
     history.replaceState(null, '', `/editor/${address}`);
     showVersions(game);
-    state.replaceChildren(`Saved as version ${game.versions[0].number}. `, link(`/games/${address}`, 'Play it'));
+    const { texts: starter } = await api('template');
+    const isStale = sent.texts.description === starter.description && sent.texts.rulesheet !== starter.rulesheet;
+    state.replaceChildren(`Saved as version ${game.versions[0].number}. `, isStale ? 'Its description is still the starting game’s. ' : '', link(`/games/${address}`, 'Play it'));
   }
 
   /** @type {(label: string, work: () => Promise<unknown>) => HTMLElement} */
@@ -176,6 +178,7 @@ export async function page(opened) {
       button('Start again', alarm.watch(() => replacing(async () => fill(await original(location.pathname.split('/').map(decodeURIComponent)[2]), '')))),
       versions, state),
     alarm.element,
+    whileTyping.element,
     element('div', { class: 'split wide' }, element('div', { class: 'stack' }, tabs.element, card('Faults', extent, notes), report), bench.element),
   ];
 }

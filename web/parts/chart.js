@@ -2,7 +2,8 @@
 import { element } from '../dom.js';
 
 const [WIDTH, HEIGHT, MARGIN] = [720, 150, 28];
-const COLOURS = 6;
+/** Classes. A role that is named after a colour gets that one. */
+const COLOURS = ['green', 'yellow', 'blue', 'purple', 'ink', 'grey', 'red'];
 
 /**
  * @param {string} tag
@@ -20,6 +21,7 @@ export class Chart {
   #svg = shape('svg', { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, class: 'chart', role: 'img', 'aria-label': 'Each role’s expected goal, step by step' });
   #roles;
   #steps;
+  #colours;
   element;
 
   /**
@@ -30,7 +32,9 @@ export class Chart {
   constructor(roles, steps, onPick) {
     this.#roles = roles;
     this.#steps = Math.max(1, steps);
-    const legend = roles.map((role, place) => element('span', { class: `key line-${place % COLOURS}` }, role));
+    const spare = COLOURS.filter((colour) => !roles.includes(colour));
+    this.#colours = roles.map((role, place) => `line-${COLOURS.includes(role)  ? role : spare[place % spare.length]}`);
+    const legend = roles.map((role, place) => element('span', { class: `key ${this.#colours[place]}` }, role));
     this.element = element('div', {}, this.#svg, element('p', { class: 'row' }, ...legend));
     this.#svg.addEventListener('click', ({ clientX }) => {
       const { left, width } = this.#svg.getBoundingClientRect();
@@ -55,7 +59,7 @@ export class Chart {
       ]),
       shape('line', { class: 'cursor', x1: x(current), x2: x(current), y1: 0, y2: HEIGHT }),
       ...this.#roles.map((role, place) => shape('polyline', {
-        class: `line-${place % COLOURS}`,
+        class: this.#colours[place],
         points: values.flatMap((goals, step) => (goals ? `${x(step)},${y(goals[role])}` : [])).join(' '),
       })),
       ...mistakes.map(({ step, role }) => shape('circle', { class: 'mistake', r: 5, cx: x(step + 1), cy: y(values[step + 1]?.[role] ?? low) })));

@@ -114,7 +114,9 @@ export class Workbench {
   /** @param {string} query */
   async #query(query) {
     const { answers } = await api(`games/${this.#game?.id}/query`, { query, state: this.#position?.state ?? [] });
-    return element('pre', {}, answers.join('\n') || 'No answers.');
+    const name = /^\(?\s*([a-z]\w*)/.exec(query.trim())?.[1];
+    const isUnknown = name && !this.#game?.texts.rulesheet.toLowerCase().includes(name.toLowerCase());
+    return element('pre', {}, answers.join('\n') || `No answers.${isUnknown ? ` The rules never mention ${name}.` : ''}`);
   }
 
   /** @param {string} move */

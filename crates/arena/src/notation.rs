@@ -31,7 +31,11 @@ pub fn read_move(game: &mut Match, role: Role, text: &str) -> Result<Move, Match
 
 fn parse(game: &Match, text: &str) -> Result<Vec<Term>, MatchError> {
     let terms = parse_terms(text, game.game().rules().dialect());
-    terms.map_err(|error| MatchError::Refused(format!("cannot read the move at {error}")))
+    terms.map_err(|error| {
+        let error =
+            if error.message.ends_with("`,`") { error.with_help("put spaces between moves") } else { error };
+        MatchError::Refused(format!("cannot read the move at {error}"))
+    })
 }
 
 fn find(game: &mut Match, role: Role, action: &Term) -> Result<Move, MatchError> {

@@ -181,7 +181,8 @@ pub fn replay(game: &Game, trace: &str, mut visit: impl FnMut(&mut Match)) -> Re
 
 fn parse_line(text: &str) -> Result<Line, MatchError> {
     serde_json::from_str(text).map_err(|error| {
-        let cause = error.to_string().replace(" at line 1 column", " at column");
+        let cause =
+            error.to_string().replace(" at line 1 column", " at column").replace("usize", "a whole number");
         let suspect = look_alike(text).map_or(String::new(), |note| format!("; {note}"));
         MatchError::Refused(format!("this is not a trace line: {cause}{suspect}"))
     })

@@ -78,7 +78,7 @@ impl FromStr for PlayerSpec {
             "random" => None,
             _ => {
                 return Err(format!(
-                    "there is no player called `{name}`; the players are best, mcts, alphabeta, uct, random, http://HOST:PORT and js:FILE"
+                    "there is no player called `{name}`; the players are best, mcts, alphabeta, uct, random, http://HOST:PORT, js:FILE and, in a match, human"
                 ));
             }
         };

@@ -31,7 +31,7 @@ pub struct Draft {
 }
 
 pub fn template(_: &Arc<App>, _: &[String], _: Nothing) -> ApiResult<Draft> {
-    Ok(Draft { name: "mygame".to_owned(), texts: catalog::template("My game").into() })
+    Ok(Draft { name: "mygame".to_owned(), texts: catalog::template("").into() })
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -75,7 +75,17 @@ pub fn parse(text: &str) -> Result<Request, Diagnostic> {
             .nth(number - 1)
             .filter(|line| line.contains(|c| intended(c).is_some()))
             .and_then(look_alike);
-        let error = Diagnostic::error("tournament-file", text, line, error.message().trim());
+        let error = Diagnostic::error(
+            "tournament-file",
+            text,
+            line,
+            error
+                .message()
+                .trim()
+                .replace("usize", "a whole number")
+                .replace("u64", "a whole number")
+                .replace("f64", "a number"),
+        );
         suspect.into_iter().fold(error, Diagnostic::with_help)
     })
 }

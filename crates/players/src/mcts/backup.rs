@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Mcts;
-use super::graph::{Kind, NO_NODE, NodeId};
+use super::graph::{Edge, Graph, Kind, NO_NODE, NodeId};
+use super::{Mcts, Sample};
 
 /// The running mean and variance of a role's recent leaf values. Games differ hugely in how far
 /// goals spread, so exploration is scaled by it.
@@ -30,9 +30,16 @@ impl Spread {
     }
 }
 
+fn best_proved(graph: &Graph, id: NodeId) -> Option<&Edge> {
+    let node = Some(graph.node(id)).filter(|node| node.has_proved_move)?;
+    let proved = graph.edges[node.choices()].iter().filter(|edge| edge.is_proved && edge.child != NO_NODE);
+    proved.reduce(|best, edge| if edge.value > best.value { edge } else { best })
+}
+
 impl Mcts {
     /// Backs `sample`, a goal for each role, up the steps that led to `child`.
     pub(super) fn back_up(&mut self, steps: Range<usize>, mut child: Option<NodeId>, sample: &[f32]) {
+        let mut sample = Sample::from(sample);
         for step in steps.rev() {
             let (id, picks) = &self.steps[step];
             let (id, graph) = (*id, &mut self.graph);
@@ -48,12 +55,19 @@ impl Mcts {
                 (edge.is_proved, edge.is_pending) = (is_exact, false);
             }
             if !graph.node(id).is_proved {
+                graph.nodes[id as usize].has_proved_move |= is_exact;
+                // The mover would play a proved move rather than one that seems worse.
+                if let Some(sure) =
+                    best_proved(graph, id).filter(|sure| sure.value > graph.edges[picks[0]].value)
+                {
+                    sample = graph.values(sure.child).into();
+                }
                 graph.nodes[id as usize].visits += 1.0;
                 let visits = graph.node(id).visits;
                 graph
                     .values_mut(id)
                     .iter_mut()
-                    .zip(sample)
+                    .zip(&sample)
                     .for_each(|(value, sample)| *value += (sample - *value) / visits);
                 if is_exact {
                     self.try_to_prove(id);
@@ -66,12 +80,9 @@ impl Mcts {
     /// A choice is proved once a move reaches the mover's highest goal, or all moves are proved.
     fn try_to_prove(&mut self, id: NodeId) {
         let edges = &self.graph.edges[self.graph.node(id).choices()];
-        let proved = edges.iter().filter(|edge| edge.is_proved && edge.child != NO_NODE);
-        let Some(best) = proved.reduce(|best, edge| if edge.value > best.value { edge } else { best }) else {
-            return;
-        };
+        let Some(best) = best_proved(&self.graph, id) else { return };
         if best.value >= self.ceilings[usize::from(best.role)] || edges.iter().all(|edge| edge.is_proved) {
-            let values: smallvec::SmallVec<[f32; 4]> = self.graph.values(best.child).into();
+            let values: Sample = self.graph.values(best.child).into();
             self.graph.values_mut(id).copy_from_slice(&values);
             self.graph.nodes[id as usize].is_proved = true;
         }

@@ -45,6 +45,8 @@ pub struct Node {
     pub visits: f32,
     /// Whether its values are exact. Endings are.
     pub is_proved: bool,
+    /// Whether any of its moves is proved.
+    pub has_proved_move: bool,
     /// Marks the nodes of the present descent, to notice a cycle.
     pub descent: u32,
 }
@@ -143,6 +145,7 @@ impl Graph {
             kind: if choosers > 1 { Kind::Joint } else { Kind::Choice },
             visits: 0.0,
             is_proved: turn.ending.is_some(),
+            has_proved_move: false,
             descent: 0,
         });
         id

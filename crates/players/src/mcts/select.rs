@@ -66,17 +66,18 @@ impl Mcts {
         }
     }
 
-    /// An untried edge if there is one, or else that with the highest upper confidence bound.
+    /// An untried edge if there is one, or else that with the highest upper confidence bound. A proved
+    /// one has nothing more to teach, and would keep the search from the others for ever.
     fn best_edge(&self, edges: &[Edge], id: NodeId, random: &mut Random) -> Option<usize> {
         let (role, visits) = (usize::from(edges[0].role), self.graph.node(id).visits);
         let spread = EXPLORATION * self.spreads[role].deviation() * (visits + 2.0).ln().sqrt();
         let (mut best, mut highest) = (None, f32::NEG_INFINITY);
         let mut untried = 0;
         for (place, edge) in edges.iter().enumerate() {
-            let bound = if edge.is_proved { edge.value } else { edge.value + spread / edge.visits.sqrt() };
+            let bound = edge.value + spread / edge.visits.sqrt();
             if edge.visits == 0.0 {
                 untried += 1;
-            } else if bound > highest && !edge.is_pending {
+            } else if bound > highest && !edge.is_pending && !edge.is_proved {
                 (best, highest) = (Some(place), bound);
             }
         }

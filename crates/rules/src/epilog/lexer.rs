@@ -66,8 +66,11 @@ fn stray(source: &str, at: usize, found: char) -> Diagnostic {
     if found == '"' {
         return Diagnostic::error("unclosed-string", source, span, "this string has no closing `\"`");
     }
-    let shown =
-        if found.is_ascii() { format!("`{found}`") } else { format!("`{found}` (U+{:04X})", found as u32) };
+    let shown = if found.is_ascii_graphic() {
+        format!("`{found}`")
+    } else {
+        format!("`{found}` (U+{:04X})", found as u32)
+    };
     let error = Diagnostic::error("stray-character", source, span, format!("{shown} has no meaning here"));
     if let Some(meant) = crate::text::intended(found).filter(|meant| !"\"'".contains(*meant)) {
         return error.with_help(format!("write `{meant}`"));

@@ -27,6 +27,7 @@ const ACK_WAIT: Duration = Duration::from_secs(8);
 /// What an abandoned tournament leaves behind is dropped after this.
 const MAX_AGE: Duration = Duration::from_secs(7 * 24 * 3600);
 const REQUEST_TIME: Duration = Duration::from_secs(5);
+const START_ATTEMPTS: usize = 6;
 const PAUSE: Duration = Duration::from_millis(500);
 /// The first byte of a message, which deflated JSON follows.
 const FORMAT: u8 = 1;
@@ -130,6 +131,13 @@ impl Link {
         }
         // Not the URL, which may hold a secret.
         let place = format!("{}:{}", address.host(), address.port());
+        // The server may have been started a moment ago.
+        for _ in 0..START_ATTEMPTS {
+            if timely(tokio::net::TcpStream::connect((address.host(), address.port()))).await.is_ok() {
+                break;
+            }
+            tokio::time::sleep(PAUSE).await;
+        }
         let client = timely(options.name("anygame").connect(address))
             .await
             .map_err(|error| format!("cannot connect to NATS at {place}: {error}"))?;
