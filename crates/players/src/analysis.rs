@@ -41,7 +41,9 @@ pub struct Analyst {
 
 impl Analyst {
     pub fn new(game: &Game, memory: usize) -> Self {
-        Self { machine: game.machine(), search: Mcts::new(game, memory), random: Random::seed_from_u64(0) }
+        let mut search = Mcts::new(game, memory);
+        search.is_even_handed = true;
+        Self { machine: game.machine(), search, random: Random::seed_from_u64(0) }
     }
 
     /// `state` is of `game`, which may be the analyst's on another engine. Gives `None` if the time

@@ -36,6 +36,8 @@ pub struct Mcts {
     memory: usize,
     /// The most new positions in a round.
     batch_size: usize,
+    /// Whether half of the search is spread evenly over the root's moves, so that each gets a fair value.
+    pub is_even_handed: bool,
     is_chance: Vec<bool>,
     ceilings: Vec<f32>,
     spreads: Vec<Spread>,
@@ -64,6 +66,7 @@ impl Mcts {
             is_chance: game.roles().map(|role| game.is_chance(role)).collect(),
             ceilings: game.roles().map(|role| game.goal_ceiling(role) as f32).collect(),
             spreads: vec![Spread::default(); game.roles().len()],
+            is_even_handed: false,
             descent: 0,
             steps: Vec::new(),
             parents: vec![State::default(); batch_size],

@@ -73,8 +73,14 @@ impl Mcts {
         let spread = EXPLORATION * self.spreads[role].deviation() * (visits + 2.0).ln().sqrt();
         let (mut best, mut highest) = (None, f32::NEG_INFINITY);
         let mut untried = 0;
+        let fair_share =
+            if self.is_even_handed && id == self.root { visits / (2 * edges.len()) as f32 } else { 0.0 };
         for (place, edge) in edges.iter().enumerate() {
-            let bound = edge.value + spread / edge.visits.sqrt();
+            let bound = if edge.visits < fair_share {
+                f32::MAX / edge.visits
+            } else {
+                edge.value + spread / edge.visits.sqrt()
+            };
             if edge.visits == 0.0 {
                 untried += 1;
             } else if bound > highest && !edge.is_pending && !edge.is_proved {
