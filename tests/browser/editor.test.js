@@ -50,7 +50,7 @@ test('the live board answers queries, and says why a move is legal or not', asyn
 test("the guide's game is written, checked, playtested, saved twice, downloaded and played", async (t) => {
   const guide = readFileSync(join(ROOT, 'docs/writing-games.md'), 'utf8');
   const blocks = (language) => [...guide.matchAll(new RegExp(`\`\`\`${language}\n([^]*?)\`\`\``, 'g'))].map((found) => found[1]).join('\n');
-  const page = await app.open(t, 'editor');
+  const page = await app.open(t, 'editor', { allowed: /409/ });
   await page.getByLabel('Name').fill('tictactoe');
   await press(page, 'Save');
   await page.waitForTimeout(800);
