@@ -29,6 +29,7 @@ use crate::catalog::Catalog;
 
 /// Each spectator takes one, and the usual limit is 1,024.
 const WANTED_DESCRIPTORS: u64 = 16_384;
+const CHECKPOINT_INTERVAL: std::time::Duration = std::time::Duration::from_secs(1);
 const PAGES: [&str; 10] = [
     "/",
     "/games/{name}",
@@ -95,6 +96,14 @@ impl Server {
             .with_state(Arc::clone(&self.app));
         let serve = async {
             tokio::spawn(tables::keep_time(Arc::clone(&self.app)));
+            let store = Arc::clone(&self.app.store);
+            std::thread::spawn(move || {
+                loop {
+                    std::thread::sleep(CHECKPOINT_INTERVAL);
+                    // What goes wrong here, the next write reports.
+                    let _ = store.checkpoint();
+                }
+            });
             listener.set_nonblocking(true)?;
             let listener =
                 tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| _ = stream.set_nodelay(true));

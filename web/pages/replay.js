@@ -34,8 +34,8 @@ function opinion({ moves, line }) {
   const choices = moves.filter(({ role }) => moves.filter((other) => other.role === role).length > 1);
   const shown = choices.filter((option) => choices.filter(({ role }) => role === option.role).indexOf(option) < MOVES_SHOWN);
   return [
-    shown.length > 0 ? table(['Role', 'Move', 'Expects'], shown.map(({ role, move, value, proved }) =>
-      [role, element('code', {}, move), `${value?.toFixed(1) ?? '?'}${proved ? ', proved' : ''}`])) : '',
+    shown.length > 0 ? table(['Move', 'Expects'], shown.map(({ role, move, value, proved }) =>
+      [element('code', {}, shown.every((other) => other.role === role) ? move : `${role}: ${move}`), `${value?.toFixed(1) ?? '?'}${proved ? ', proved' : ''}`])) : '',
     line.length > 0 ? element('p', { class: 'faint' }, 'Expected line: ', element('code', {}, line.slice(0, 8).join(' '))) : '',
   ];
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 /// Left unused before a deadline, for the scheduler's hiccups: this share of the clock, within limits.
 const MARGIN_SHARE: f64 = 0.1;
-const MARGIN_LIMITS: [Duration; 2] = [Duration::from_millis(4), Duration::from_millis(150)];
+const MARGIN_LIMITS: [Duration; 2] = [Duration::from_millis(15), Duration::from_millis(150)];
 
 #[derive(Clone, Copy)]
 pub struct Allowance {
@@ -15,7 +15,7 @@ pub struct Allowance {
 /// The moment at which to stop, so as to answer safely before `deadline`.
 pub fn safely_before(deadline: Instant) -> Instant {
     let left = deadline.saturating_duration_since(Instant::now());
-    deadline - left.mul_f64(MARGIN_SHARE).clamp(MARGIN_LIMITS[0], MARGIN_LIMITS[1]).min(left / 2)
+    deadline - left.mul_f64(MARGIN_SHARE).clamp(MARGIN_LIMITS[0], MARGIN_LIMITS[1]).min(left / 3)
 }
 
 /// Counts a search's rounds of work against its allowance.

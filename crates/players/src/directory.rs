@@ -18,6 +18,16 @@ pub fn hash_of(key: impl Hash) -> u64 {
     (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32) >> 1
 }
 
+/// An allocator copies a block of middling size to grow it, which can outlast a short clock's margin.
+/// It remaps a large one, and unused room in that costs nothing. So an array skips the sizes between.
+#[inline]
+pub fn skip_middling_sizes<T>(array: &mut Vec<T>) {
+    const MIDDLING: std::ops::Range<usize> = 128 << 10..33 << 20;
+    if MIDDLING.contains(&(array.capacity() * size_of::<T>())) {
+        array.reserve(MIDDLING.end.div_ceil(size_of::<T>()));
+    }
+}
+
 impl Directory {
     pub fn bytes(&self) -> usize {
         self.tables.iter().map(|table| 8 * table.len()).sum()
@@ -76,6 +86,8 @@ impl StateSet {
     /// Adds a state that is not yet in the set.
     pub fn add(&mut self, words: &[u64]) -> u32 {
         let number = self.ends.len() as u32;
+        skip_middling_sizes(&mut self.words);
+        skip_middling_sizes(&mut self.ends);
         self.words.extend_from_slice(words);
         self.ends.push(self.words.len() as u32);
         self.directory.insert(hash_of(words), number);

@@ -141,6 +141,15 @@ impl Store {
         }
     }
 
+    /// Copies the log into the file, beside any writing. Otherwise a write now and then waits for that.
+    pub fn checkpoint(&self) -> Stored {
+        Ok(Connection::open(self.folder.join(FILE))?.query_row(
+            "PRAGMA wal_checkpoint(PASSIVE)",
+            [],
+            |_| Ok(()),
+        )?)
+    }
+
     /// All that `query` reads is of one moment.
     pub(crate) fn read<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Stored<T> {
         let readers = || self.readers.lock().unwrap_or_else(PoisonError::into_inner);

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use anygame_engine::{Move, Role, State, Turn};
 
-use crate::directory::{Directory, StateSet, hash_of};
+use crate::directory::{Directory, StateSet, hash_of, skip_middling_sizes};
 
 pub type NodeId = u32;
 pub const NO_NODE: NodeId = NodeId::MAX;
@@ -117,6 +117,9 @@ impl Graph {
     }
 
     pub fn add(&mut self, state: &State, turn: &Turn, is_chance: impl Fn(Role) -> bool) -> NodeId {
+        skip_middling_sizes(&mut self.nodes);
+        skip_middling_sizes(&mut self.edges);
+        skip_middling_sizes(&mut self.values);
         let (id, first_edge) = (self.states.add(state.words()), self.edges.len() as u32);
         let (mut choices, mut choosers) = (first_edge..first_edge + u32::from(turn.ending.is_none()), 0);
         for (role, moves) in turn.seats() {
