@@ -64,16 +64,22 @@ def open_spiel_rate(name: str, seconds: float) -> float:
     import pyspiel
 
     rollouts = 500
-    state, evaluator = pyspiel.load_game(name).new_initial_state(), pyspiel.RandomRolloutEvaluator(rollouts, 1)
+    game, evaluator = pyspiel.load_game(name), pyspiel.RandomRolloutEvaluator(rollouts, 1)
+    # Python cannot call the evaluator, but a search of one simulation does just that.
+    state, search = game.new_initial_state(), pyspiel.MCTSBot(game, evaluator, 1.0, 1, 10, False, 1, False)
     began, count = time.perf_counter(), 0
     while time.perf_counter() - began < seconds:
-        evaluator.evaluate(state)
+        search.mcts_search(state)
         count += rollouts
     return count / (time.perf_counter() - began)
 
 
-def wide_connect_four(columns: int) -> str:
+def wide_connect_four(columns: int, has_tables: bool) -> str:
+    """The shipped rules, which find lines by arithmetic, or the same with a table of steps."""
     rules = (ROOT / "games/connectfour/rules.hrf").read_text()
+    if has_tables:
+        rules = re.sub(r"plus\((\w+),(D[XY]),", r"step(\1,\2,", rules)
+        rules += "step(A,D,B) :- column(A) & member(D,[-1,0,1]) & plus(A,D,B) & column(B)\n"
     return rules + " ".join(f"column({column})" for column in range(8, columns + 1))
 
 
@@ -156,9 +162,10 @@ class Comparison:
 
     def loading(self) -> None:
         games: dict[str, object] = {name: name for name in ["skirmish", "skirmish50", "leafymcfairface", "wuzifei"]}
-        for columns in (7, 70, 700):
-            path = games[f"connectfour, {columns}×6"] = self.scratch / f"wide{columns}.hrf"
-            path.write_text(wide_connect_four(columns))
+        for has_tables, columns in [(False, 7), (False, 70), (True, 7), (True, 70)]:
+            name = f"connectfour, {columns}×6, {'tables' if has_tables else 'arithmetic'}"
+            path = games[name] = self.scratch / f"wide{columns}{has_tables}.hrf"
+            path.write_text(wide_connect_four(columns, has_tables))
         # A process of its own for each, since the peak is over all of a process's children.
         peak = "import resource,subprocess,sys;subprocess.run(sys.argv[1:]);print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
         rows = []
