@@ -59,7 +59,7 @@ pub fn in_rulesheet(files: &GameFiles, diagnostic: Diagnostic) -> Failure {
 }
 
 pub fn warn_of_interpreter(name: &str, reason: &NoCircuit) {
-    eprintln!("warning: {name} runs on the interpreter, which is slower, because {reason}");
+    crate::warn(&format!("{name} runs on the interpreter, which is slower, because {reason}"));
 }
 
 impl GameArgs {

@@ -133,7 +133,7 @@ pub fn run(args: &Args) -> Outcome<Report> {
             }
         }
         for note in notes.iter().take(MAX_WARNINGS - warnings) {
-            progress.suspend(|| eprintln!("warning: match {number}: {note}"));
+            progress.suspend(|| crate::warn(&format!("match {number}: {note}")));
             warnings += 1;
         }
         entrants.rotate_left(shift);
@@ -153,10 +153,10 @@ pub fn run(args: &Args) -> Outcome<Report> {
             .iter()
             .any(|entrant| ![HUMAN, "random"].contains(&&*entrant.name) && !entrant.player.is_outside())
     {
-        eprintln!(
-            "warning: {} ran on the interpreter, because its circuit was still being built",
+        crate::warn(&format!(
+            "{} ran on the interpreter, because its circuit was still being built",
             loaded.files.texts.name
-        );
+        ));
     }
     let mut report = report(&entrants, args.matches, seed, game_faults);
     report.json["errors"] = errors.into();

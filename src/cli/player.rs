@@ -57,6 +57,6 @@ pub fn run(args: Args, as_json: bool) -> Outcome<()> {
     Report { text: format!("{} plays at {url} (Ctrl-C stops it)", args.name), json: json!({ "url": url }) }
         .print(as_json)?;
     let host = Host::new(args.name, args.player, args.margin, args.max_matches.into());
-    host::serve(&listener, host, |reason| eprintln!("warning: {}", reason.escape_debug()));
+    host::serve(&listener, host, |reason| crate::warn(&reason.escape_debug().to_string()));
     Ok(())
 }

@@ -22,7 +22,7 @@ static PLACES: Semaphore = Semaphore::const_new(MAX_WATCHERS);
 /// The whole match, and the changes from just that moment on.
 async fn subscribe(app: &Arc<App>, open: &Arc<OpenMatch>) -> ApiResult<(Utf8Bytes, Receiver<Utf8Bytes>)> {
     let (app, open) = (Arc::clone(app), Arc::clone(open));
-    blocking(move || open.with(&app, |table| Ok((message(&table.view(0)?), open.updates.subscribe())))).await
+    blocking(move || open.with(&app, |table| Ok((message(&table.view()?), open.updates.subscribe())))).await
 }
 
 pub async fn follow(

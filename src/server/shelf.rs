@@ -56,35 +56,37 @@ pub struct Shelf {
     hasher: RandomState,
 }
 
+/// Finds an edition, and makes it the last used.
+fn promote(editions: &mut VecDeque<Arc<Edition>>, is_it: impl Fn(&Edition) -> bool) -> Option<Arc<Edition>> {
+    let edition = editions.remove(editions.iter().position(|edition| is_it(edition))?)?;
+    editions.push_front(Arc::clone(&edition));
+    Some(edition)
+}
+
 impl Shelf {
-    fn find(
-        &self,
-        is_it: impl Fn(&Edition) -> bool,
-        otherwise: impl FnOnce() -> Option<Edition>,
-    ) -> Option<Arc<Edition>> {
-        let mut editions = lock(&self.editions);
-        let known =
-            editions.iter().position(|edition| is_it(edition)).and_then(|place| editions.remove(place));
-        let edition = known.or_else(|| otherwise().map(Arc::new))?;
-        editions.push_front(Arc::clone(&edition));
-        editions.truncate(EDITIONS_KEPT);
-        Some(edition)
+    fn draft(&self, id: &str) -> Option<Arc<Edition>> {
+        promote(&mut lock(&self.editions), |edition| edition.draft_id == id)
     }
 
     pub fn edition(&self, texts: &GameTexts) -> Arc<Edition> {
-        let new = || {
-            let (game, grounding, idle_players, sample, version) = Default::default();
-            Edition {
-                draft_id: format!("~{:016x}", self.hasher.hash_one(texts)),
-                texts: texts.clone(),
-                game,
-                grounding,
-                idle_players,
-                sample,
-                version,
-            }
-        };
-        self.find(|edition| edition.texts == *texts, || Some(new())).unwrap_or_else(|| Arc::new(new()))
+        let mut editions = lock(&self.editions);
+        if let Some(known) = promote(&mut editions, |edition| edition.texts == *texts) {
+            return known;
+        }
+        let (game, grounding, idle_players, sample, version) = Default::default();
+        let draft_id = format!("~{:016x}", self.hasher.hash_one(texts));
+        let edition = Arc::new(Edition {
+            draft_id,
+            texts: texts.clone(),
+            game,
+            grounding,
+            idle_players,
+            sample,
+            version,
+        });
+        editions.push_front(Arc::clone(&edition));
+        editions.truncate(EDITIONS_KEPT);
+        edition
     }
 
     /// The game to search on. Its circuit is ordered now, unless too many are being built.
@@ -108,7 +110,7 @@ impl App {
     pub fn edition(&self, game: &str) -> ApiResult<Arc<Edition>> {
         let found = match game.strip_prefix('@').map(str::parse) {
             Some(Ok(id)) => self.store.texts_of_version(id)?.map(|texts| self.shelf.edition(&texts)),
-            _ if game.starts_with('~') => self.shelf.find(|edition| edition.draft_id == game, || None),
+            _ if game.starts_with('~') => self.shelf.draft(game),
             _ => self
                 .catalog
                 .named(game)

@@ -244,15 +244,14 @@ impl Table {
         Ok(Story::default().position(&mut self.record, step)?)
     }
 
-    pub fn view(&mut self, history_start: usize) -> ApiResult<View> {
+    pub fn view(&mut self) -> ApiResult<View> {
         let (step, game) = (self.step(), self.record.game().clone());
         let mut position = self.story.position(&mut self.record, step)?;
         if let Some(verdict) = &self.row.verdict {
             (position.over, position.legal) = (true, ByRole::default());
             position.goals = Some(verdict.goals.clone()).filter(|goals| !goals.0.is_empty());
         }
-        let shown = &self.moves[self.moves.partition_point(|played| played.step < history_start)
-            ..self.moves.partition_point(|played| played.step < step)];
+        let shown = &self.moves[..self.moves.partition_point(|played| played.step < step)];
         let in_role_order = |moves: &[Played]| {
             let of_role = |role| {
                 Some((role, moves.iter().find(|played| played.role == game.role_name(role))?.action.clone()))
@@ -265,7 +264,7 @@ impl Table {
             position,
             revision: self.revision,
             waiting: names(self.waiting()),
-            history_start,
+            history_start: 0,
             history: shown.chunk_by(|a, b| a.step == b.step).map(in_role_order).collect(),
             times: ByRole::new(
                 &game,

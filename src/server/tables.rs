@@ -123,7 +123,7 @@ impl OpenMatch {
         table.revision = anygame_store::now().max(table.revision + 1);
         self.is_under_way.store(table.row.verdict.is_none(), Ordering::Relaxed);
         let (table, history_start) = (slot.insert(table), from_step.unwrap_or(step));
-        let view = table.view(0)?;
+        let view = table.view()?;
         if self.updates.receiver_count() > 0 {
             let _ = self.updates.send(message(&View {
                 history_start,

@@ -124,8 +124,10 @@ export async function page(opened) {
       ...game.versions.map(({ id, number, created }) => element('option', { value: `@${id}` }, `Version ${number}, ${dateText(created)}`)));
   }
 
+  const mayDropChanges = () => !localStorage.getItem(backup()) || confirm('Drop the changes that are not saved?');
+
   /** @type {(work: () => Promise<unknown>) => Promise<unknown> | false} */
-  const replacing = (work) => (!localStorage.getItem(backup()) || confirm('Drop the changes that are not saved?')) && work().then(() => localStorage.removeItem(backup()));
+  const replacing = (work) => mayDropChanges() && work().then(() => localStorage.removeItem(backup()));
 
   async function save() {
     const [sent, address] = [draft(), encodeURIComponent(name.value.trim())];
@@ -173,7 +175,7 @@ export async function page(opened) {
     element('h1', {}, 'Editor'),
     element('div', { class: 'row toolbar' }, field('Name', name), button('Save', alarm.watch(save), { class: 'primary' }),
       slowButton('Check', async () => showNotes(await ask('check', {}))), slowButton('Playtest', playtest),
-      fileButton('Open a file…', alarm.watch((/** @type {File} */ file) => (!localStorage.getItem(backup()) || confirm('Drop the changes that are not saved?')) && open(file))),
+      fileButton('Open a file…', alarm.watch((/** @type {File} */ file) => mayDropChanges() && open(file))),
       button('Download', alarm.watch(async () => element('a', { href: `/api/games/${(await load()).id}/folder.zip`, download: '' }).click())),
       button('Start again', alarm.watch(() => replacing(async () => fill(await original(location.pathname.split('/').map(decodeURIComponent)[2]), '')))),
       versions, state),

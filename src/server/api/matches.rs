@@ -146,7 +146,7 @@ fn open(
 }
 
 pub fn view(app: &Arc<App>, path: &[String], _: Nothing) -> ApiResult<View> {
-    app.tables.get(&path[0])?.with(app, |table| table.view(0))
+    app.tables.get(&path[0])?.with(app, |table| table.view())
 }
 
 #[derive(Deserialize, JsonSchema)]
