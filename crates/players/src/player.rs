@@ -27,6 +27,12 @@ pub trait Player: Send {
         true
     }
 
+    /// How many positions its last search made.
+    #[doc(hidden)]
+    fn nodes_searched(&self) -> usize {
+        0
+    }
+
     /// Whether it runs in another process. Such players are asked at the same time as each other.
     #[doc(hidden)]
     fn is_outside(&self) -> bool {

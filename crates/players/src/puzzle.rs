@@ -290,6 +290,10 @@ impl Search for Puzzle {
         Ok(())
     }
 
+    fn node_count(&self) -> usize {
+        self.playouts
+    }
+
     fn opinions(&self, _: Role) -> Vec<Opinion> {
         let opinion = |plan: &Plan| {
             let moves = &plan.steps.first()?.1;

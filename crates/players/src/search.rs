@@ -35,6 +35,9 @@ pub trait Search: Send {
     /// The role's moves in the state last searched.
     fn opinions(&self, role: Role) -> Vec<Opinion>;
 
+    /// How many positions the last search made. A graph counts those that it kept from earlier ones too.
+    fn node_count(&self) -> usize;
+
     /// Whether another player chose at the same time there, and the search can mix its moves.
     fn is_simultaneous(&self) -> bool {
         false

@@ -210,6 +210,10 @@ impl Player for Thinker {
         Ok(choice.unwrap_or_else(|| legal[below(&mut self.random, legal.len())]))
     }
 
+    fn nodes_searched(&self) -> usize {
+        self.workers.iter().map(|worker| worker.search.node_count()).sum()
+    }
+
     fn finish(&mut self, _: bool) {
         self.workers.clear();
     }

@@ -125,6 +125,10 @@ impl Search for Uct {
         Ok(())
     }
 
+    fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
     fn opinions(&self, role: Role) -> Vec<Opinion> {
         let arms = self
             .nodes

@@ -380,6 +380,10 @@ impl Search for AlphaBeta {
         self.deepen(machine, state, allowance).map(drop)
     }
 
+    fn node_count(&self) -> usize {
+        self.positions
+    }
+
     fn opinions(&self, _: Role) -> Vec<Opinion> {
         let opinion = |(action, finding): (Move, Finding)| Opinion {
             action,

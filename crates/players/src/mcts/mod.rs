@@ -95,6 +95,10 @@ impl Search for Mcts {
         Ok(())
     }
 
+    fn node_count(&self) -> usize {
+        self.graph.nodes.len()
+    }
+
     fn opinions(&self, role: Role) -> Vec<Opinion> {
         self.root_edges()
             .iter()
