@@ -1,8 +1,10 @@
 //! Grounds a game on another thread, so that play can start on the interpreter meanwhile.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Instant;
+
+use parking_lot::{Condvar, Mutex};
 
 use crate::budget::NoCircuit;
 use crate::game::{CircuitOptions, Game};
@@ -24,7 +26,6 @@ impl Drop for Grounding {
     }
 }
 
-#[doc(hidden)]
 impl Game {
     /// This game on the interpreter, while a thread builds its circuit. Dropping it stops that thread.
     #[must_use]
@@ -35,8 +36,7 @@ impl Game {
         let game = self.without_circuit();
         std::thread::spawn(move || {
             let attempt = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| game.compiled(&options)));
-            *progress.outcome.lock().unwrap_or_else(PoisonError::into_inner) =
-                Some(attempt.unwrap_or(Err(NoCircuit::Cancelled)));
+            *progress.outcome.lock() = Some(attempt.unwrap_or(Err(NoCircuit::Cancelled)));
             progress.finished.notify_all();
         });
         Self { grounding: Some(Arc::new(grounding)), ..self.without_circuit() }
@@ -50,9 +50,9 @@ impl Game {
     /// How the grounding in the background ended, if there is one and it ends by the deadline.
     pub fn await_circuit(&self, deadline: Instant) -> Option<Result<Self, NoCircuit>> {
         let progress = &self.grounding.as_ref()?.progress;
-        let outcome = progress.outcome.lock().ok()?;
-        let patience = deadline.saturating_duration_since(Instant::now());
-        progress.finished.wait_timeout_while(outcome, patience, |outcome| outcome.is_none()).ok()?.0.clone()
+        let mut outcome = progress.outcome.lock();
+        progress.finished.wait_while_until(&mut outcome, |outcome| outcome.is_none(), deadline);
+        outcome.clone()
     }
 
     /// This game on the best engine that is ready by the deadline.

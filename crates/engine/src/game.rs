@@ -31,7 +31,6 @@ pub struct Move(pub(crate) TermId);
 
 impl Move {
     /// A small number that no other move of the game has. It may differ from run to run.
-    #[doc(hidden)]
     pub fn key(self) -> usize {
         self.0.index()
     }
@@ -44,7 +43,6 @@ impl Move {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct State(pub(crate) SmallVec<[u64; 4]>);
 
-#[doc(hidden)]
 impl State {
     /// For keeping many states end to end.
     pub fn words(&self) -> &[u64] {
@@ -129,6 +127,11 @@ impl Game {
         Machine::new(self.clone())
     }
 
+    /// Whether the two have the same moves and roles: they are clones, or one was compiled from the other.
+    pub fn has_same_rules(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.definition, &other.definition)
+    }
+
     /// The state with these facts, which are in canonical order.
     pub(crate) fn state_of(&self, facts: &[TermId]) -> State {
         let Some(circuit) = &self.circuit else {
@@ -161,7 +164,6 @@ impl Game {
     }
 }
 
-#[doc(hidden)]
 impl Game {
     /// Loads a game without grounding it, which is quick.
     pub fn interpreted(rules: &Rules) -> Result<Self, Diagnostic> {
@@ -240,7 +242,7 @@ impl Game {
 
     /// Whether the two are clones, or the same rules on the same kind of engine.
     pub fn is_same(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.definition, &other.definition) && self.circuit.is_some() == other.circuit.is_some()
+        self.has_same_rules(other) && self.circuit.is_some() == other.circuit.is_some()
     }
 
     pub fn engine_name(&self) -> &'static str {

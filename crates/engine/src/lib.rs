@@ -6,6 +6,7 @@
 mod background;
 mod budget;
 mod builtins;
+mod cache;
 mod circuit;
 mod components;
 mod facts;
@@ -24,6 +25,7 @@ mod tabling;
 mod terms;
 
 pub use budget::{Budget, NoCircuit};
+pub use cache::{CachedGame, GameCache};
 pub use components::for_each_component;
 pub use game::{CircuitOptions, CircuitSummary, Game, Move, Role, State};
 pub use interpreter::{Probe, answer_query, apply_move};

@@ -28,26 +28,21 @@ pub trait Player: Send {
     }
 
     /// How many positions its last search made.
-    #[doc(hidden)]
     fn nodes_searched(&self) -> usize {
         0
     }
 
     /// Whether it runs in another process. Such players are asked at the same time as each other.
-    #[doc(hidden)]
     fn is_outside(&self) -> bool {
         false
     }
 
     /// Comes before `start`.
-    #[doc(hidden)]
     fn set_clocks(&mut self, _start: Duration, _play: Duration) {}
 
     /// Comes to an outside player in place of `choose`, in a step in which it does not act.
-    #[doc(hidden)]
     fn stand_by(&mut self, _deadline: Instant) {}
 
     /// Ends the match, which may have been broken off.
-    #[doc(hidden)]
     fn finish(&mut self, _is_complete: bool) {}
 }

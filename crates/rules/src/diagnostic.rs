@@ -50,11 +50,9 @@ pub struct Diagnostic {
     pub message: String,
     /// A suggested fix.
     pub help: Option<String>,
-    #[doc(hidden)]
     pub span: Span,
 }
 
-#[doc(hidden)]
 impl Diagnostic {
     pub fn error(code: &'static str, source: &str, span: Span, message: impl Into<String>) -> Self {
         let (line, column) = span.position(source);

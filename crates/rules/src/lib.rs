@@ -14,7 +14,7 @@ mod term;
 pub mod text;
 
 pub use diagnostic::{Diagnostic, Severity, Span};
-pub use loose::parse_terms;
+pub use loose::{parse_ground_term, parse_ground_terms, parse_term, parse_terms};
 pub use print::{infix, prefix};
 pub use sheet::{Dialect, Rules, Statement};
 pub use term::{Term, TermKind, names};

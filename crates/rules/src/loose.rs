@@ -19,6 +19,38 @@ pub fn parse_terms(text: &str, dialect: Dialect) -> Result<Vec<Term>, Diagnostic
     }
 }
 
+/// Parses exactly one term.
+pub fn parse_term(text: &str, dialect: Dialect) -> Result<Term, Diagnostic> {
+    <[Term; 1]>::try_from(parse_terms(text, dialect)?).map(|[term]| term).map_err(|terms| {
+        let span = terms.get(1).map_or(Span::default(), |second| second.span);
+        Diagnostic::error(
+            "expected-term",
+            text,
+            span,
+            format!("expected one term, but found {}", terms.len()),
+        )
+    })
+}
+
+/// Parses one fact or move, which can have no variable.
+pub fn parse_ground_term(text: &str, dialect: Dialect) -> Result<Term, Diagnostic> {
+    let term = parse_term(text, dialect)?;
+    refuse_variables(text, &term).map(|()| term)
+}
+
+/// Parses a sequence of facts or moves.
+pub fn parse_ground_terms(text: &str, dialect: Dialect) -> Result<Vec<Term>, Diagnostic> {
+    let terms = parse_terms(text, dialect)?;
+    terms.iter().try_for_each(|term| refuse_variables(text, term)).map(|()| terms)
+}
+
+fn refuse_variables(text: &str, term: &Term) -> Result<(), Diagnostic> {
+    term.variables().next().map_or(Ok(()), |variable| {
+        let message = format!("`{}` is a variable, which no fact or move can have", variable.name);
+        Err(Diagnostic::error("unbound-variable", text, variable.span, message))
+    })
+}
+
 /// In infix, the first `(` touches the name before it.
 fn is_prefix(text: &str) -> bool {
     text.split_once('(').is_some_and(|(before, _)| before.chars().last().is_none_or(is_blank))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::{Diagnostic, MAX_SOURCE_BYTES, Span, Term, epilog, kif, print};
 
 /// The language of a rulesheet.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Dialect {
     /// Gamemaster's language, in which one role moves at a time.
@@ -67,7 +67,6 @@ impl Rules {
         Self::parse_as(source, Dialect::of(source))
     }
 
-    #[doc(hidden)]
     pub fn parse_as(source: &str, dialect: Dialect) -> Result<Self, Diagnostic> {
         if source.len() > MAX_SOURCE_BYTES {
             let message = format!("the rulesheet is larger than {} MB", MAX_SOURCE_BYTES >> 20);
@@ -85,23 +84,19 @@ impl Rules {
         &self.source
     }
 
-    #[doc(hidden)]
     pub fn dialect(&self) -> Dialect {
         self.dialect
     }
 
-    #[doc(hidden)]
     pub fn statements(&self) -> &[Statement] {
         &self.statements
     }
 
     /// Each statement as text, without comments.
-    #[doc(hidden)]
     pub fn printed(&self) -> impl Iterator<Item = String> {
         self.statements.iter().map(|each| print::statement(each, self.dialect))
     }
 
-    #[doc(hidden)]
     pub fn error(&self, code: &'static str, span: Span, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(code, &self.source, span, message)
     }

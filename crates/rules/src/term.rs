@@ -69,6 +69,16 @@ impl Term {
         (self.name == functor && !self.args.is_empty()).then_some(&self.args)
     }
 
+    /// The heads of a chain of `cons`, such as a list. Empty for any other term.
+    pub fn elements(&self) -> impl Iterator<Item = &Term> {
+        let mut rest = self;
+        std::iter::from_fn(move || {
+            let [head, tail] = rest.args_of(names::CONS)? else { return None };
+            rest = tail;
+            Some(head)
+        })
+    }
+
     /// This term and all inside it, from left to right.
     pub fn subterms(&self) -> impl Iterator<Item = &Term> {
         let mut pending = vec![self];

@@ -8,14 +8,14 @@ mod turn;
 use std::sync::Arc;
 use std::time::Instant;
 
-use anygame_rules::{Diagnostic, Span};
+use anygame_rules::{Diagnostic, Span, Term};
 
 pub use playouts::{MAX_STEPS, Scores};
 pub use turn::{Ending, Goals, JointMove, Turn};
 
 use crate::circuit::lanes::Lanes;
 use crate::game::{Game, Move, Role, State};
-use crate::interpreter::Interpreter;
+use crate::interpreter::{Interpreter, canonicalise};
 use crate::kernel::Memory;
 use crate::terms::TermId;
 
@@ -87,6 +87,22 @@ impl Machine {
         texts
     }
 
+    /// The facts of a state, in an order that is the same in every run.
+    pub fn fact_terms(&mut self, state: &State) -> Vec<Term> {
+        let facts = self.fact_ids(state);
+        let terms = self.interpreter().terms();
+        facts.into_iter().map(|fact| terms.written(fact)).collect()
+    }
+
+    /// The state with these facts, unless one has a variable. Play must be able to reach it, since a
+    /// circuit relies on what holds in all such states.
+    pub fn state_with(&mut self, facts: &[Term]) -> Option<State> {
+        let terms = self.interpreter().terms();
+        let mut facts: Vec<_> = facts.iter().map(|fact| terms.intern(fact)).collect::<Option<_>>()?;
+        canonicalise(&mut facts, terms);
+        Some(self.game.state_of(&facts))
+    }
+
     /// A move as text, such as `mark(1,1)`.
     pub fn move_text(&mut self, action: Move) -> String {
         if action.0.index() < self.game.terms().len() {
@@ -122,7 +138,6 @@ impl Machine {
     }
 }
 
-#[doc(hidden)]
 impl Machine {
     pub fn game(&self) -> &Game {
         &self.game

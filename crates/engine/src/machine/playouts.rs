@@ -21,7 +21,6 @@ pub struct Scores {
     pub steps: u64,
 }
 
-#[doc(hidden)]
 impl Machine {
     /// How many playouts cost about as much as one.
     pub fn lane_count(&self) -> usize {

@@ -38,7 +38,6 @@ fn by_phase<'a>(
     left
 }
 
-#[doc(hidden)]
 impl Machine {
     pub fn inspect(&mut self, state: &State, turn: &mut Turn) -> Answer {
         self.inspect_all(&[state], std::slice::from_mut(turn), false)

@@ -1,9 +1,10 @@
 //! Interns ground terms, so that equal terms have equal ids in every thread of a game.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use anygame_rules::{Dialect, Span, Term, names};
 use hashbrown::HashTable;
+use parking_lot::Mutex;
 
 use super::{hash_ids, same_ids};
 use crate::builtins::number;
@@ -110,7 +111,7 @@ impl Terms {
     pub fn catch_up(&mut self, id: TermId) {
         if id.index() >= self.len() {
             let shared = Arc::clone(&self.shared);
-            self.copy_from(&lock(&shared));
+            self.copy_from(&shared.lock());
         }
     }
 
@@ -130,7 +131,7 @@ impl Terms {
         make: impl FnOnce(&mut Log) -> Entry,
     ) -> TermId {
         let shared = Arc::clone(&self.shared);
-        let mut log = lock(&shared);
+        let mut log = shared.lock();
         self.copy_from(&log);
         find(self).unwrap_or_else(|| {
             let entry = make(&mut log);
@@ -257,8 +258,4 @@ impl Terms {
         let stack = self.size(id) as usize * 512 + (32 << 10);
         stacker::maybe_grow(stack, stack, || anygame_rules::infix(&self.written(id), self.dialect))
     }
-}
-
-fn lock(log: &Mutex<Log>) -> MutexGuard<'_, Log> {
-    log.lock().unwrap_or_else(PoisonError::into_inner)
 }
