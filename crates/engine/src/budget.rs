@@ -1,6 +1,5 @@
 //! What building a circuit may cost.
 
-use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -23,33 +22,22 @@ impl Default for Budget {
 }
 
 /// Why a game has no circuit.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum NoCircuit {
+    #[error("grounding it takes more than {} s", .0.as_secs_f64())]
     OutOfTime(Duration),
+    #[error("grounding it takes more than {} MB", .0 >> 20)]
     OutOfMemory(usize),
+    #[error("it has too many {0}")]
     TooLarge(&'static str),
+    #[error("a circuit cannot express {0}")]
     Unsupported(&'static str),
     /// The rules go wrong in some state that the grounder could not rule out.
+    #[error("grounding stopped at line {}: {}", .0.line, .0.message)]
     Rules(Diagnostic),
+    #[error("grounding was cancelled")]
     Cancelled,
 }
-
-impl fmt::Display for NoCircuit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::OutOfTime(time) => write!(f, "grounding it takes more than {} s", time.as_secs_f64()),
-            Self::OutOfMemory(bytes) => write!(f, "grounding it takes more than {} MB", bytes >> 20),
-            Self::TooLarge(what) => write!(f, "it has too many {what}"),
-            Self::Unsupported(what) => write!(f, "a circuit cannot express {what}"),
-            Self::Rules(diagnostic) => {
-                write!(f, "grounding stopped at line {}: {}", diagnostic.line, diagnostic.message)
-            }
-            Self::Cancelled => write!(f, "grounding was cancelled"),
-        }
-    }
-}
-
-impl std::error::Error for NoCircuit {}
 
 impl From<Diagnostic> for NoCircuit {
     fn from(diagnostic: Diagnostic) -> Self {

@@ -29,7 +29,9 @@ pub fn for_each_component<Edges: Iterator<Item = usize>>(
                 Some(next) if order[next] == UNSEEN => entering = Some(next),
                 Some(next) => *low = order[next].min(*low),
                 None => {
-                    let (node, low, first) = (*node, *low, *first);
+                    let node = *node;
+                    let low = *low;
+                    let first = *first;
                     path.pop();
                     finished.push(node);
                     if low == order[node] {

@@ -18,16 +18,44 @@ struct Members {
     version: u64,
 }
 
+/// The rows that have one key, as a linked list.
+#[derive(Clone, Copy)]
+struct Chain {
+    /// The index's version when the chain was linked. At any other, the chain is empty.
+    version: u64,
+    first_row: u32,
+}
+
+/// A row's place in its chain.
+#[derive(Clone, Copy)]
+struct Link {
+    key: u32,
+    next_row: u32,
+    fact: TermId,
+}
+
+/// Where a term is filed as a fact.
+#[derive(Clone, Copy)]
+struct Location {
+    /// In `Facts::seen`.
+    place: u32,
+    relation: u32,
+}
+
+impl Location {
+    const UNSEEN: Self = Self { place: NONE, relation: NONE };
+}
+
 /// A fact is matched once, when the index first meets it. A new state only relinks the chains.
 #[derive(Clone)]
 struct Index {
     keys: Tuples,
-    /// For each key, the version at which its chain was linked, and the chain's first row.
-    chains: Vec<(u64, u32)>,
+    /// By key.
+    chains: Vec<Chain>,
     /// For each place in `Facts::seen`: nothing yet, no match, or the row.
     row_of: Vec<Option<Option<Row>>>,
-    /// For each row: its key, the next row, and its fact.
-    links: Vec<(u32, u32, TermId)>,
+    /// By row.
+    links: Vec<Link>,
     outputs: Vec<TermId>,
     version: u64,
 }
@@ -36,8 +64,8 @@ struct Index {
 pub struct Facts {
     /// The state facts and moves met so far.
     seen: Vec<TermId>,
-    /// For each term: its place in `seen`, and its relation.
-    places: Vec<(u32, u32)>,
+    /// By term.
+    locations: Vec<Location>,
     relations: Vec<Members>,
     /// The relations that hold a state fact now.
     filled: Vec<usize>,
@@ -50,13 +78,17 @@ impl Facts {
             Relation::Table(facts) => Members { facts: (0..facts.len() as u32).collect(), version: 1 },
             _ => Members::default(),
         };
-        let index = |spec: &IndexSpec| {
-            let (chains, row_of, links, outputs) = Default::default();
-            Index { keys: Tuples::new(spec.key_count), chains, row_of, links, outputs, version: 0 }
+        let index = |spec: &IndexSpec| Index {
+            keys: Tuples::new(spec.key_count),
+            chains: Vec::new(),
+            row_of: Vec::new(),
+            links: Vec::new(),
+            outputs: Vec::new(),
+            version: 0,
         };
         Self {
             seen: Vec::new(),
-            places: Vec::new(),
+            locations: Vec::new(),
             relations: program.relations.iter().map(members).collect(),
             filled: Vec::new(),
             indexes: plans.indexes.iter().map(index).collect(),
@@ -86,7 +118,7 @@ impl Facts {
     /// Adds a fact to the state. Returns its relation, if the rules read that by name.
     #[inline]
     pub fn add_fact(&mut self, fact: TermId, program: &Program, terms: &Terms) -> Option<RelationId> {
-        let (place, relation) = self.place(fact, program, terms);
+        let Location { place, relation } = self.locate(fact, program, terms);
         self.push(RelationId::STATE.0, place);
         let relation = (relation != NONE).then_some(relation as usize)?;
         if self.relations[relation].facts.is_empty() {
@@ -98,7 +130,7 @@ impl Facts {
 
     /// Adds a `does(Seat, Move)` fact.
     pub fn add_move(&mut self, does: TermId, program: &Program, terms: &Terms) {
-        let (place, _) = self.place(does, program, terms);
+        let place = self.locate(does, program, terms).place;
         self.push(RelationId::MOVES.0, place);
     }
 
@@ -110,14 +142,15 @@ impl Facts {
     }
 
     #[inline]
-    fn place(&mut self, fact: TermId, program: &Program, terms: &Terms) -> (u32, u32) {
-        if self.places.get(fact.index()).is_none_or(|&(place, _)| place == NONE) {
-            self.places.resize(self.places.len().max(fact.index() + 1), (NONE, NONE));
+    fn locate(&mut self, fact: TermId, program: &Program, terms: &Terms) -> Location {
+        if self.locations.get(fact.index()).is_none_or(|location| location.place == NONE) {
+            self.locations.resize(self.locations.len().max(fact.index() + 1), Location::UNSEEN);
             let relation = program.state_relations.get(&(terms.functor(fact), terms.args(fact).len()));
-            self.places[fact.index()] = (self.seen.len() as u32, relation.map_or(NONE, |id| id.0 as u32));
+            self.locations[fact.index()] =
+                Location { place: self.seen.len() as u32, relation: relation.map_or(NONE, |id| id.0 as u32) };
             self.seen.push(fact);
         }
-        self.places[fact.index()]
+        self.locations[fact.index()]
     }
 
     /// The first fact with this key, in the order in which the facts were added.
@@ -130,7 +163,8 @@ impl Facts {
         program: &Program,
         terms: &Terms,
     ) -> Option<Row> {
-        let (index, members) = (&mut self.indexes[id.0], &self.relations[spec.relation.0]);
+        let index = &mut self.indexes[id.0];
+        let members = &self.relations[spec.relation.0];
         if index.version != members.version {
             let facts = match &program.relations[spec.relation.0] {
                 Relation::Table(facts) => facts,
@@ -138,13 +172,13 @@ impl Facts {
             };
             index.relink(spec, members, facts, terms);
         }
-        let (version, first) = index.chains[index.keys.find(key)?];
-        (version == index.version).then_some(Row(first))
+        let chain = index.chains[index.keys.find(key)?];
+        (chain.version == index.version).then_some(Row(chain.first_row))
     }
 
     #[inline]
     pub fn next(&self, id: IndexId, row: Row) -> Option<Row> {
-        Some(self.indexes[id.0].links[row.0 as usize].1).filter(|&next| next != NONE).map(Row)
+        Some(self.indexes[id.0].links[row.0 as usize].next_row).filter(|&next| next != NONE).map(Row)
     }
 
     #[inline]
@@ -153,7 +187,7 @@ impl Facts {
     }
 
     pub fn fact(&self, id: IndexId, row: Row) -> TermId {
-        self.indexes[id.0].links[row.0 as usize].2
+        self.indexes[id.0].links[row.0 as usize].fact
     }
 }
 
@@ -168,9 +202,9 @@ impl Index {
                 continue;
             };
             let link = &mut self.links[row.0 as usize];
-            let chain = &mut self.chains[link.0 as usize];
-            link.1 = if chain.0 == self.version { chain.1 } else { NONE };
-            *chain = (self.version, row.0);
+            let chain = &mut self.chains[link.key as usize];
+            link.next_row = if chain.version == self.version { chain.first_row } else { NONE };
+            *chain = Chain { version: self.version, first_row: row.0 };
         }
     }
 
@@ -179,9 +213,9 @@ impl Index {
         let mut values = smallvec::SmallVec::<[TermId; 8]>::from_elem(TermId::NIL, spec.var_count);
         let row = spec.pattern.matches(facts[place], &mut values, terms).then(|| {
             let (key, _) = self.keys.insert(&values[..spec.key_count]);
-            self.chains.resize(self.keys.len(), (0, NONE));
+            self.chains.resize(self.keys.len(), Chain { version: 0, first_row: NONE });
             self.outputs.extend_from_slice(&values[spec.key_count..][..spec.output_count]);
-            self.links.push((key as u32, NONE, facts[place]));
+            self.links.push(Link { key: key as u32, next_row: NONE, fact: facts[place] });
             Row(self.links.len() as u32 - 1)
         });
         self.row_of[place] = Some(row);

@@ -29,7 +29,7 @@ pub use cache::{CachedGame, GameCache};
 pub use components::for_each_component;
 pub use game::{CircuitOptions, CircuitSummary, Game, Move, Role, State};
 pub use interpreter::{Probe, answer_query, apply_move};
-pub use kernel::Kernel;
+pub use kernel::{Kernel, UnknownKernel};
 pub use machine::{Ending, Goals, JointMove, MAX_STEPS, Machine, Scores, Turn};
 pub use perft::perft;
 

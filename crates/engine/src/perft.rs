@@ -1,4 +1,4 @@
-//! Counts the sequences of moves from the start, which fingerprints a game's rules.
+//! Perft: counts the sequences of moves from the start, which fingerprints a game's rules.
 
 use anygame_rules::Diagnostic;
 

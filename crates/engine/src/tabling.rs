@@ -1,7 +1,8 @@
-//! Decides when a recursive call's table is complete. Both reasoners use it.
+//! Completion for tabling: decides when a recursive call's table is complete. Both reasoners use it.
 //!
-//! Calls that reach each other form a group, found as in Tarjan's algorithm. The group's first
-//! call, its leader, is evaluated again and again until no table in it gains an answer.
+//! Calls that reach each other form a group, a strongly connected component found as in Tarjan's
+//! algorithm. As in linear tabling, the group's first call, its leader, is evaluated again and again
+//! until no table in it gains an answer.
 
 use anygame_rules::{Diagnostic, Span};
 
@@ -35,7 +36,7 @@ pub struct Pass {
     growth: u64,
 }
 
-pub enum Outcome {
+pub enum PassOutcome {
     /// An older call leads the group; this one stays open.
     Waiting,
     Repeat,
@@ -90,16 +91,16 @@ impl OpenCalls {
         grew: bool,
         is_certain: bool,
         mut set: impl FnMut(Call, Status),
-    ) -> Outcome {
+    ) -> PassOutcome {
         self.growth += u64::from(grew);
         let low = std::mem::replace(&mut self.low, pass.outer_low);
         if low < pass.place && !is_certain {
             self.low = self.low.min(low);
-            return Outcome::Waiting;
+            return PassOutcome::Waiting;
         }
         if let (NO_CYCLE, true) = (low, self.calls.len() == pass.place + 1) {
             self.calls.pop().into_iter().for_each(|call| set(call, Status::Complete));
-            return Outcome::Complete;
+            return PassOutcome::Complete;
         }
         let is_settled = low == NO_CYCLE || (self.growth == pass.growth && low >= pass.place);
         let leader = self.calls[pass.place];
@@ -108,9 +109,9 @@ impl OpenCalls {
         }
         if is_settled || is_certain {
             set(leader, Status::Complete);
-            return Outcome::Complete;
+            return PassOutcome::Complete;
         }
-        Outcome::Repeat
+        PassOutcome::Repeat
     }
 }
 

@@ -34,7 +34,8 @@ impl<V: Vector> LaneRandom<V> {
             width -= 1;
             index[width] = Block::default();
         }
-        let (last, index) = (&last[..width], &mut index[..width]);
+        let last = &last[..width];
+        let index = &mut index[..width];
         // With a constant width, the digits stay in registers.
         match width {
             0 => {}
@@ -58,8 +59,10 @@ impl<V: Vector> LaneRandom<V> {
     #[inline(always)]
     fn draw_digits<const WIDTH: usize>(&mut self, last: &[Block], live: V, index: &mut [Block]) {
         let zero = V::from(0);
-        let (mut complement, mut mask, mut drawn, mut noise) =
-            ([zero; WIDTH], [zero; WIDTH], [zero; WIDTH], [zero; WIDTH]);
+        let mut complement = [zero; WIDTH];
+        let mut mask = [zero; WIDTH];
+        let mut drawn = [zero; WIDTH];
+        let mut noise = [zero; WIDTH];
         let mut higher = zero;
         for place in (0..WIDTH).rev() {
             complement[place] = if place < last.len() { !(V::load(&last[place]) & live) } else { !zero };

@@ -44,7 +44,9 @@ impl Spelling {
     pub fn of_all(all: &[TermId], terms: &Terms) -> Vec<Self> {
         let mut shapes = FxHashMap::default();
         let spell = |&term: &TermId| {
-            let (mut shape, mut symbols, mut pending) = (Vec::new(), Symbols::new(), vec![term]);
+            let mut shape = Vec::new();
+            let mut symbols = Symbols::new();
+            let mut pending = vec![term];
             while let Some(part) = pending.pop() {
                 let args = terms.args(part);
                 shape.push((!args.is_empty()).then(|| (terms.functor(part), args.len())));
@@ -112,7 +114,8 @@ impl Grid {
             count => (0..=count.min(64)).map(|length| varying[..length].to_vec()).collect(),
         };
         let by_arguments = in_rows.iter().map(|in_row| {
-            let (mut rows, mut columns) = (FxHashMap::default(), FxHashMap::default());
+            let mut rows = FxHashMap::default();
+            let mut columns = FxHashMap::default();
             let cell = |each: &Spelling| {
                 let [row, column] =
                     [true, false].map(|is_row| each.select(|place| in_row.contains(&place) == is_row));

@@ -1,4 +1,4 @@
-//! Drives 512 playouts at once, one in each bit of a vector.
+//! Bit-slicing: drives 512 playouts at once, one in each bit of a vector.
 //!
 //! Every lane has its own start and plays the same number of playouts from it, one after another.
 //! A fixed quota, unlike a fixed time, does not favour short playouts.
@@ -27,12 +27,18 @@ pub struct Escaped {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Outcome {
+pub enum BatchOutcome {
     Played,
     /// The deadline cut the batch short, which voids it.
     Interrupted,
     /// A start has two facts that the lanes take to be exclusive, so nothing was played.
     Unfit,
+}
+
+/// Some lanes that began a playout at the same step.
+struct Refill {
+    step: usize,
+    lanes: Block,
 }
 
 /// One thread's scratch space, and the results of its last batch.
@@ -45,32 +51,30 @@ pub struct Lanes {
     sums: Vec<Block>,
     /// The digits of a counter that overflows when a lane has met its quota.
     rounds: Vec<Block>,
-    /// The step at which some lanes started.
-    refills: Vec<(usize, Block)>,
+    refills: Vec<Refill>,
     pub escaped: Vec<Escaped>,
     /// By role and start, the sum of the goals' codes. Escaped playouts add nothing.
     pub codes: Vec<u64>,
     pub steps: u64,
-    pub outcome: Outcome,
+    pub outcome: BatchOutcome,
 }
 
 impl Lanes {
     pub fn new(circuit: &Circuit) -> Self {
         let slot_count = circuit.phases.iter().map(|phase| phase.playout.code.slot_count).max().unwrap_or(0);
-        let (sums, rounds, refills, escaped, codes) = Default::default();
         let [memory, facts, starts] =
             [slot_count, 64 * circuit.words, circuit.packing.planes.len()].map(Memory::new);
         Self {
             memory,
             facts,
             starts,
-            sums,
-            rounds,
-            refills,
-            escaped,
-            codes,
+            sums: Vec::new(),
+            rounds: Vec::new(),
+            refills: Vec::new(),
+            escaped: Vec::new(),
+            codes: Vec::new(),
             steps: 0,
-            outcome: Outcome::Played,
+            outcome: BatchOutcome::Played,
         }
     }
 }
@@ -93,20 +97,25 @@ impl Task for Batch<'_> {
     fn run<V: Vector>(mut self) {
         let Circuit { phases, slots, refill_at, .. } = self.circuit;
         let mut random = LaneRandom::<V>::new(self.random);
-        let (in_phase, zero) = (self.prepare::<V>(), V::from(0));
-        if self.lanes.outcome == Outcome::Unfit {
+        let in_phase = self.prepare::<V>();
+        let zero = V::from(0);
+        if self.lanes.outcome == BatchOutcome::Unfit {
             return;
         }
         // A lane with playouts left is in just one of these.
-        let (mut waiting, mut live, mut finished) = (zero, zero, zero);
+        let mut waiting = zero;
+        let mut live = zero;
+        let mut finished = zero;
         for lanes in &in_phase {
             waiting = waiting | V::load(lanes);
         }
         // The number of live lanes, and that at or below which the idle ones are started again.
-        let (mut live_count, mut refill_below) = (0, 0);
+        let mut live_count = 0;
+        let mut refill_below = 0;
         // After the lanes have drained, each phase in turn starts all that it has.
         let mut opening = 0;
-        let (mut step, mut next_review) = (0, 0);
+        let mut step = 0;
+        let mut next_review = 0;
         let mut phase = self.starts[0].1;
         loop {
             opening = if live_count == 0 { phases.len() } else { opening.max(1) - 1 };
@@ -114,7 +123,9 @@ impl Task for Batch<'_> {
             if (opening > 0 || live_count < refill_below) && ((waiting | finished) & startable).any() {
                 waiting = waiting | self.harvest(finished);
                 self.refill(waiting & startable, step);
-                (live, waiting, finished) = (live | (waiting & startable), waiting & !startable, zero);
+                live = live | (waiting & startable);
+                waiting = waiting & !startable;
+                finished = zero;
                 live_count = live.count();
                 refill_below = refill_at
                     .map_or(0, |idle| (live | waiting).count() * (LANES as u32 - idle) / LANES as u32);
@@ -133,7 +144,7 @@ impl Task for Batch<'_> {
                 (overdue, next_review) = self.lanes.review(live.block(), step, self.limit);
                 done = V::load(&overdue);
                 if step > 0 && self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
-                    self.lanes.outcome = Outcome::Interrupted;
+                    self.lanes.outcome = BatchOutcome::Interrupted;
                     return;
                 }
             }
@@ -150,7 +161,8 @@ impl Task for Batch<'_> {
             if escaping.any() {
                 self.escape(escaping.block(), step);
             }
-            (live, finished) = (live & !(done | escaping), finished | done | escaping);
+            live = live & !(done | escaping);
+            finished = finished | done | escaping;
             live_count = live.count();
             if live.any() {
                 self.lanes.steps += u64::from(live_count);
@@ -211,7 +223,8 @@ impl Batch<'_> {
         lanes.refills.clear();
         lanes.escaped.clear();
         let fits = self.circuit.packing.pack::<V>(lanes.facts.slots(), lanes.starts.slots());
-        (lanes.steps, lanes.outcome) = (0, if fits { Outcome::Played } else { Outcome::Unfit });
+        lanes.steps = 0;
+        lanes.outcome = if fits { BatchOutcome::Played } else { BatchOutcome::Unfit };
         in_phase
     }
 
@@ -222,14 +235,15 @@ impl Batch<'_> {
             for (fact, start) in facts.iter_mut().zip(self.lanes.starts.slots()) {
                 *fact = starting.select(V::load(start), V::load(fact)).block();
             }
-            self.lanes.refills.push((step, starting.block()));
+            self.lanes.refills.push(Refill { step, lanes: starting.block() });
         }
     }
 
     /// Adds the results of the finished lanes to their sums. Returns those with playouts left.
     #[inline(always)]
     fn harvest<V: Vector>(&mut self, finished: V) -> V {
-        let (code_width, sum_width) = (self.circuit.scale.width, self.sum_width());
+        let code_width = self.circuit.scale.width;
+        let sum_width = self.sum_width();
         if code_width > 0 && finished.any() {
             let results = &mut self.lanes.memory.slots()[self.circuit.slots.results.clone()];
             for (code, sum) in
@@ -238,7 +252,8 @@ impl Batch<'_> {
                 let (low, high) = sum.split_at_mut(code_width);
                 let mut carry = V::from(0);
                 for (digit, total) in code.iter_mut().zip(low) {
-                    let (a, b) = (V::load(&std::mem::take(digit)), V::load(total));
+                    let a = V::load(&std::mem::take(digit));
+                    let b = V::load(total);
                     *total = (a ^ b ^ carry).block();
                     carry = carry.majority(a, b);
                 }
@@ -261,15 +276,16 @@ impl Batch<'_> {
                 .lanes
                 .refills
                 .iter()
-                .rfind(|(_, lanes)| has_lane(lanes, lane))
-                .map_or(step, |refill| refill.0);
+                .rfind(|refill| has_lane(&refill.lanes, lane))
+                .map_or(step, |refill| refill.step);
             self.lanes.escaped.push(Escaped { start: lane / self.copies, state, steps: step - started });
         }
     }
 
     #[inline(always)]
     fn add_up<V: Vector>(&mut self) {
-        let (roles, sum_width) = (self.circuit.roles, self.sum_width());
+        let roles = self.circuit.roles;
+        let sum_width = self.sum_width();
         let Lanes { codes, sums, .. } = &mut *self.lanes;
         codes.clear();
         codes.resize(self.starts.len() * roles, 0);
@@ -309,10 +325,10 @@ impl Lanes {
     /// The live lanes that have reached the limit, and the step at which to look again.
     #[inline(never)]
     fn review(&mut self, mut unseen: Block, step: usize, limit: usize) -> (Block, usize) {
-        let (mut overdue, mut next_review) =
-            (Block::default(), step + STEPS_BETWEEN_REVIEWS.min(limit.max(1)));
+        let mut overdue = Block::default();
+        let mut next_review = step + STEPS_BETWEEN_REVIEWS.min(limit.max(1));
         // A live lane began at the latest refill that had it.
-        for (started, lanes) in self.refills.iter_mut().rev() {
+        for Refill { step: started, lanes } in self.refills.iter_mut().rev() {
             for word in 0..8 {
                 lanes[word] &= unseen[word];
                 unseen[word] &= !lanes[word];
@@ -323,7 +339,7 @@ impl Lanes {
                 }
             }
         }
-        self.refills.retain(|(_, lanes)| *lanes != Block::default());
+        self.refills.retain(|refill| refill.lanes != Block::default());
         (overdue, next_review)
     }
 }
@@ -348,6 +364,7 @@ fn set_lanes(block: &mut Block, mut first: usize, mut count: usize) {
     while count > 0 {
         let here = count.min(64 - first % 64);
         block[first / 64] |= u64::MAX >> (64 - here) << (first % 64);
-        (first, count) = (first + here, count - here);
+        first += here;
+        count -= here;
     }
 }

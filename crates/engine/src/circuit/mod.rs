@@ -1,4 +1,4 @@
-//! The fast reasoner: a game compiled to gates.
+//! The fast reasoner: a game compiled to a propositional network (propnet) of gates.
 
 mod draw;
 mod grid;
@@ -36,9 +36,15 @@ pub struct SeatMoves {
     pub cells: FxHashMap<TermId, [u32; 2]>,
 }
 
+/// The bits that a phase fixes in one word of a state.
+struct FixedBits {
+    word: usize,
+    mask: u64,
+    values: u64,
+}
+
 pub struct PhaseCode {
-    /// The bits of a state that the phase fixes: a word's place, a mask and their values.
-    fixed: Vec<(usize, u64, u64)>,
+    fixed: Vec<FixedBits>,
     pub seats: Vec<SeatMoves>,
     pub step: StepProgram,
     playout: PlayoutProgram,
@@ -77,7 +83,8 @@ impl Circuit {
     ) -> Result<Self, NoCircuit> {
         let meter = Meter::start(budget);
         let GroundGame { universe, logic, samples, terms } = ground(definition, &meter)?;
-        let (words, roles) = (universe.facts.len().div_ceil(64), definition.roles.len());
+        let words = universe.facts.len().div_ceil(64);
+        let roles = definition.roles.len();
         let scale =
             GoalScale::new(&logic.outputs.goals.iter().flatten().map(|goal| goal.0).collect::<Vec<_>>());
 
@@ -101,7 +108,8 @@ impl Circuit {
         let mut phases = Vec::new();
         for Phase { fixed, moves, logic } in turns {
             let uses = count_uses(&logic.graph, &logic.outputs.lits());
-            let (mut seats, mut grids) = (Vec::new(), Vec::new());
+            let mut seats = Vec::new();
+            let mut grids = Vec::new();
             for (seat, (kept, all)) in moves.iter().zip(&universe.moves).enumerate() {
                 let set_of_seat = |node| match logic.graph.node(node) {
                     Node::Moves(owner, set) if *owner as usize == seat && uses[node] > 0 => Some(&set[..]),
@@ -159,7 +167,7 @@ impl Circuit {
     #[inline]
     pub fn phase_of(&self, state: &[u64]) -> Option<usize> {
         let fits =
-            |phase: &PhaseCode| phase.fixed.iter().all(|&(word, mask, value)| state[word] & mask == value);
+            |phase: &PhaseCode| phase.fixed.iter().all(|bits| state[bits.word] & bits.mask == bits.values);
         self.phases.iter().position(fits).filter(|_| state.len() == self.words)
     }
 
@@ -183,20 +191,23 @@ impl Circuit {
 }
 
 /// Facts and their values, as a word's place, a mask and the values under it.
-fn by_word(facts: &[(usize, bool)]) -> Vec<(usize, u64, u64)> {
-    let mut words = std::collections::BTreeMap::<usize, (u64, u64)>::new();
+fn by_word(facts: &[(usize, bool)]) -> Vec<FixedBits> {
+    let mut words = std::collections::BTreeMap::<usize, FixedBits>::new();
     for &(fact, value) in facts {
-        let (mask, values) = words.entry(fact / 64).or_default();
-        (*mask, *values) = (*mask | 1 << (fact % 64), *values | u64::from(value) << (fact % 64));
+        let word = fact / 64;
+        let bits = words.entry(word).or_insert(FixedBits { word, mask: 0, values: 0 });
+        bits.mask |= 1 << (fact % 64);
+        bits.values |= u64::from(value) << (fact % 64);
     }
-    words.into_iter().map(|(word, (mask, values))| (word, mask, values)).collect()
+    words.into_values().collect()
 }
 
 /// Balances the cost of a refill against that of lanes standing idle until the next.
 fn refill_threshold(samples: &[Vec<Vec<usize>>], fact_count: usize, step_cost: usize) -> Option<u32> {
     let mean_length = samples.iter().map(Vec::len).sum::<usize>() as f64 / samples.len() as f64;
     let longest = samples.iter().map(Vec::len).max().unwrap_or(1) as f64;
-    let (lanes, refill_cost) = (lanes::LANES as f64, 3.0 * fact_count as f64 + 300.0);
+    let lanes = lanes::LANES as f64;
+    let refill_cost = 3.0 * fact_count as f64 + 300.0;
     let threshold = lanes * (2.0 * refill_cost / (mean_length * (step_cost as f64 + 200.0))).sqrt();
     // A few samples cannot show that the lengths are all alike.
     (mean_length < REFILL_BELOW * longest || samples.len() < 4).then_some(threshold.min(lanes) as u32)

@@ -92,7 +92,8 @@ pub fn exclusive_groups(
             continue;
         }
         let partition = |shared: usize| {
-            let (mut numbers, mut parts) = (FxHashMap::default(), Vec::<Vec<usize>>::new());
+            let mut numbers = FxHashMap::default();
+            let mut parts = Vec::<Vec<usize>>::new();
             for &fact in &members {
                 let number = *numbers
                     .entry(spellings[fact].select(|place| shared >> place & 1 == 1))

@@ -81,7 +81,8 @@ impl PlayoutProgram {
         }
 
         let mut over = Wire::ZERO;
-        let (mut tallies, mut draws) = (Vec::new(), Vec::new());
+        let mut tallies = Vec::new();
+        let mut draws = Vec::new();
         for (grid, legal) in grids.iter().zip(&outputs.legal) {
             let mut tally = (!legal.is_empty()).then(|| count(net, &mut wiring, grid, legal));
             let mut is_stuck = Wire::ONE;

@@ -85,7 +85,8 @@ impl StepProgram {
     pub fn load<'a>(&self, slots: &mut NarrowSlots, count: usize, state: impl Fn(usize) -> &'a [u64]) {
         for (word, planes) in slots[self.facts.clone()].chunks_mut(64).enumerate() {
             if count <= FEW {
-                let (first, last) = (state(0)[word], state(count - 1)[word]);
+                let first = state(0)[word];
+                let last = state(count - 1)[word];
                 for (bit, plane) in planes.iter_mut().enumerate() {
                     *plane = [(first >> bit & 1) | (last >> bit << 1); 2];
                 }

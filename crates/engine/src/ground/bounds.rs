@@ -57,14 +57,16 @@ impl Bounds {
                             ranges.entry(place).or_insert(Range { low: value, high: value, is_declared });
                         // A declaration that play has broken says nothing.
                         range.is_declared &= is_declared || (range.low..=range.high).contains(&value);
-                        (range.low, range.high) = (range.low.min(value), range.high.max(value));
+                        range.low = range.low.min(value);
+                        range.high = range.high.max(value);
                     }
                 });
             }
         }
         for range in ranges.values_mut().filter(|range| !range.is_declared) {
             let margin = (range.high - range.low).clamp(MARGIN, 20.0 * MARGIN);
-            (range.low, range.high) = (range.low - margin, range.high + margin);
+            range.low -= margin;
+            range.high += margin;
         }
         let known: FxHashSet<_> = declared.iter().chain(sampled).copied().collect();
         let largest = known.iter().map(|&fact| terms.size(fact)).max().unwrap_or(0);

@@ -102,18 +102,21 @@ impl Algebra {
             .filter(|&&each| each != Condition::ALWAYS)
             .map(|&each| self.lit(each))
             .collect();
-        let (least, most) = (conditions.len() - open.len(), open.len());
+        let least = conditions.len() - open.len();
+        let most = open.len();
         let Some(graph) = &mut self.graph else {
             return (least..=least + most)
                 .map(|count| (count, if most == 0 { Condition::ALWAYS } else { Self::maybe() }))
                 .collect();
         };
         // Add in binary, a column at a time, and decode.
-        let (mut column, mut digits) = (open, Vec::new());
+        let mut column = open;
+        let mut digits = Vec::new();
         while let Some((&first, rest)) = column.split_first() {
             let mut sum = first;
             let mut add = |pair: &[Lit]| {
-                let (a, b) = (pair[0], pair.get(1).copied().unwrap_or(Lit::FALSE));
+                let a = pair[0];
+                let b = pair.get(1).copied().unwrap_or(Lit::FALSE);
                 let half = graph.xor(a, b);
                 let carries = [graph.and([a, b]), graph.and([half, sum])];
                 sum = graph.xor(half, sum);

@@ -15,7 +15,7 @@ use crate::facts::Facts;
 use crate::logic::{Graph, Lit};
 use crate::plan::{Action, Body, IndexId, Plans, Procedure, ProcedureId, Step};
 use crate::program::{Aggregate, Pattern, Program, Reads, RelationId};
-use crate::tabling::{MAX_CALL_DEPTH, MAX_TERM_SIZE, OpenCalls, Outcome, Status, Trouble};
+use crate::tabling::{MAX_CALL_DEPTH, MAX_TERM_SIZE, OpenCalls, PassOutcome, Status, Trouble};
 use crate::terms::{TermId, Terms, Tuples};
 
 const WORK_BETWEEN_CHECKS: usize = 1 << 14;
@@ -32,14 +32,14 @@ struct Entry {
 }
 
 /// The answers of a procedure or an index, by its inputs.
-struct Table {
+struct ConditionalAnswerTable {
     inputs: Tuples,
     entries: Vec<Entry>,
     reads: Reads,
     bytes: usize,
 }
 
-impl Table {
+impl ConditionalAnswerTable {
     fn new(width: usize, reads: Reads) -> Self {
         Self { inputs: Tuples::new(width), entries: Vec::new(), reads, bytes: 0 }
     }
@@ -66,7 +66,7 @@ pub struct Evaluator<'a> {
     /// The conditions of facts and moves, once gates are being built.
     leaves: FxHashMap<TermId, Condition>,
     /// Those of the procedures, then those of the indexes.
-    tables: Vec<Table>,
+    tables: Vec<ConditionalAnswerTable>,
     changed: Reads,
     open: OpenCalls,
     /// Bytes in the rows of the joins that wait for a call.
@@ -78,12 +78,13 @@ pub struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn new(program: &'a Program, plans: &'a Plans, terms: Terms, meter: &'a Meter<'a>) -> Self {
-        let procedures =
-            plans.procedures.iter().map(|procedure| Table::new(procedure.input_count, procedure.reads));
-        let indexes = plans
-            .indexes
+        let procedures = plans
+            .procedures
             .iter()
-            .map(|spec| Table::new(spec.key_count, Reads::of(spec.relation, &program.relations)));
+            .map(|procedure| ConditionalAnswerTable::new(procedure.input_count, procedure.reads));
+        let indexes = plans.indexes.iter().map(|spec| {
+            ConditionalAnswerTable::new(spec.key_count, Reads::of(spec.relation, &program.relations))
+        });
         Self {
             program,
             plans,
@@ -135,7 +136,7 @@ impl<'a> Evaluator<'a> {
         let changed = std::mem::take(&mut self.changed);
         if !changed.is_static() {
             for table in self.tables.iter_mut().filter(|table| table.reads.overlaps(changed)) {
-                *table = Table::new(table.inputs.width(), table.reads);
+                *table = ConditionalAnswerTable::new(table.inputs.width(), table.reads);
             }
         }
         Ok(self.call(procedure, inputs)?.0)
@@ -175,7 +176,7 @@ impl<'a> Evaluator<'a> {
             }
             let set =
                 |(table, number): (usize, usize), status| self.tables[table].entries[number].status = status;
-            if !matches!(self.open.end(&pass, grew, false, set), Outcome::Repeat) {
+            if !matches!(self.open.end(&pass, grew, false, set), PassOutcome::Repeat) {
                 return Ok(());
             }
         }
@@ -237,8 +238,8 @@ impl<'a> Evaluator<'a> {
             if joined.len() == 0 {
                 return Ok(());
             }
-            (rows, columns) =
-                (if step.forgets { joined.merged(&mut self.algebra) } else { joined }, &step.live);
+            rows = if step.forgets { joined.merged(&mut self.algebra) } else { joined };
+            columns = &step.live;
         }
         let outputs = body.outputs.as_ref().ok_or_else(|| trouble(Trouble::Unbound))?;
         for (values, condition) in rows.iter() {

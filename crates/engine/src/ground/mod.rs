@@ -1,4 +1,4 @@
-//! Turns a game's rules into Boolean logic over its possible facts and moves.
+//! Grounding: turns a game's rules into Boolean logic over its possible facts and moves.
 
 mod bounds;
 mod conditions;
@@ -127,7 +127,8 @@ impl<'a> Gates<'a> {
     }
 
     fn build(mut self, procedures: &GameProcedures) -> Grounded<(Logic, Terms)> {
-        let (definition, universe) = (self.definition, self.universe);
+        let definition = self.definition;
+        let universe = self.universe;
         let mut legal = Vec::new();
         for (&seat, moves) in definition.seats.iter().zip(&universe.moves) {
             legal.push(self.each(moves, &[procedures.legal], &[seat])?);

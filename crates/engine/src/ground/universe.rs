@@ -1,7 +1,8 @@
 //! Finds every fact and move that play might bring, without trusting `base` or `action`.
 //!
-//! It pretends that nothing is ever deleted and that all facts can hold at once, and repeats
-//! until nothing is new. Only the tables that read a relation that grew are worked out again.
+//! This is reachability under the delete relaxation: it pretends that nothing is ever deleted and
+//! that all facts can hold at once, and repeats to a fixpoint. Only the tables that read a relation
+//! that grew are worked out again.
 
 use std::cmp::Ordering;
 
@@ -31,9 +32,11 @@ pub fn discover(
     sampled: &[TermId],
     bounds: &Bounds,
 ) -> Grounded<Universe> {
-    let (mut facts, mut beyond) = (Vec::new(), Vec::new());
+    let mut facts = Vec::new();
+    let mut beyond = Vec::new();
     let mut moves = vec![Vec::new(); seats.len()];
-    let (mut known_facts, mut known_moves) = (FxHashSet::default(), FxHashSet::default());
+    let mut known_facts = FxHashSet::default();
+    let mut known_moves = FxHashSet::default();
     let mut new_facts: Vec<_> = sampled.iter().copied().filter(|&fact| known_facts.insert(fact)).collect();
     loop {
         new_facts.iter().for_each(|&fact| evaluator.allow_fact(fact));

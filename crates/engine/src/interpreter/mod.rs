@@ -150,7 +150,8 @@ impl Interpreter {
     /// Gamemaster meets facts oldest first, but a state here has no history. So where order matters
     /// the initial facts come first, as written, and then the rest by their text.
     fn use_story_order(&mut self) {
-        let (initial, terms) = (&self.definition.initial, &self.solver.terms);
+        let initial = &self.definition.initial;
+        let terms = &self.solver.terms;
         let mut facts = self.facts.clone();
         facts.sort_by_cached_key(|fact| {
             initial.iter().position(|other| other == fact).ok_or_else(|| terms.text(*fact))

@@ -1,4 +1,5 @@
-//! Answers calls depth first, one solution at a time, and keeps each call's answers in a table.
+//! Top-down evaluation with tabling: answers calls depth first, one solution at a time, and keeps
+//! each call's answers in a table.
 
 use std::sync::Arc;
 use std::time::{Instant, SystemTime};
@@ -10,7 +11,7 @@ use crate::builtins::Builtin;
 use crate::facts::Facts;
 use crate::plan::{Action, Body, Plans, Procedure, ProcedureId, Step};
 use crate::program::{Aggregate, Pattern, Program};
-use crate::tabling::{MAX_CALL_DEPTH, MAX_TERM_SIZE, OpenCalls, Outcome, Status, Trouble};
+use crate::tabling::{MAX_CALL_DEPTH, MAX_TERM_SIZE, OpenCalls, PassOutcome, Status, Trouble};
 use crate::terms::{TermId, Terms, Tuples};
 
 /// The most steps, new terms and stored values that one question may take: a few seconds' worth.
@@ -42,7 +43,7 @@ struct Entry {
     count: u32,
 }
 
-struct Table {
+struct AnswerTable {
     inputs: Tuples,
     entries: Vec<Entry>,
     answers: Vec<TermId>,
@@ -68,11 +69,19 @@ struct Run<'a> {
     passed: Option<Box<[Tuples]>>,
 }
 
+/// The totals at which the current question is given up.
+#[derive(Clone, Copy, Default)]
+struct Limits {
+    work: u64,
+    terms: usize,
+    stored: usize,
+}
+
 pub struct Solver {
     code: Arc<Code>,
     pub terms: Terms,
     facts: Facts,
-    tables: Vec<Table>,
+    tables: Vec<AnswerTable>,
     epochs: [u64; 3],
     open: OpenCalls,
     values: Vec<TermId>,
@@ -81,8 +90,7 @@ pub struct Solver {
     depth: usize,
     work: u64,
     next_check: u64,
-    /// The work, terms and stored values at which the current question is given up.
-    limits: (u64, usize, usize),
+    limits: Limits,
     stored: usize,
     random: u64,
     failure: Option<Diagnostic>,
@@ -103,7 +111,7 @@ impl Solver {
             depth: 0,
             work: 0,
             next_check: 0,
-            limits: (0, 0, 0),
+            limits: Limits::default(),
             stored: 0,
             random: 0,
             failure: None,
@@ -151,11 +159,11 @@ impl Solver {
         id: ProcedureId,
         inputs: &[TermId],
     ) -> Result<(usize, &[TermId]), Diagnostic> {
-        self.limits = (
-            self.work + MAX_WORK,
-            (self.terms.len() + MAX_NEW_TERMS).min(MAX_TERMS),
-            self.stored + MAX_STORED,
-        );
+        self.limits = Limits {
+            work: self.work + MAX_WORK,
+            terms: (self.terms.len() + MAX_NEW_TERMS).min(MAX_TERMS),
+            stored: self.stored + MAX_STORED,
+        };
         self.values.clear();
         self.values.extend(inputs.iter().copied());
         let entry = self.call(code, id, 0);
@@ -258,14 +266,15 @@ impl Solver {
             if grew {
                 let table = &mut self.tables[id.0];
                 let entry = &mut table.entries[number];
-                (entry.start, entry.count) = (table.answers.len() as u32, answers.len() as u32);
+                entry.start = table.answers.len() as u32;
+                entry.count = answers.len() as u32;
                 table.answers.extend(answers.values().iter().copied());
                 self.stored += answers.values().len();
             }
             let is_certain = (width == 0 && grew) || self.failure.is_some();
             let set =
                 |(table, number): (usize, usize), status| self.tables[table].entries[number].status = status;
-            if !matches!(self.open.end(&pass, grew, is_certain, set), Outcome::Repeat) {
+            if !matches!(self.open.end(&pass, grew, is_certain, set), PassOutcome::Repeat) {
                 break;
             }
         }
@@ -466,7 +475,7 @@ impl Solver {
     #[cold]
     fn is_over_limit(&mut self, run: &Run<'_>) -> bool {
         self.next_check = self.work + WORK_BETWEEN_CHECKS;
-        let (work, terms, stored) = self.limits;
+        let Limits { work, terms, stored } = self.limits;
         if self.work > work
             || self.terms.len() > terms
             || self.stored + self.answers[run.level].values().len() > stored
@@ -485,8 +494,8 @@ impl Solver {
     }
 }
 
-fn empty_tables(plans: &Plans) -> Vec<Table> {
-    let table = |procedure: &Procedure| Table {
+fn empty_tables(plans: &Plans) -> Vec<AnswerTable> {
+    let table = |procedure: &Procedure| AnswerTable {
         inputs: Tuples::new(procedure.input_count),
         entries: Vec::new(),
         answers: Vec::new(),

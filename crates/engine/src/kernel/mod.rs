@@ -77,15 +77,18 @@ impl fmt::Display for Kernel {
     }
 }
 
-impl FromStr for Kernel {
-    type Err = String;
+/// The text names no [`Kernel`].
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error("the kernels are auto, avx512, avx2 and portable")]
+pub struct UnknownKernel;
 
-    fn from_str(name: &str) -> Result<Self, String> {
+impl FromStr for Kernel {
+    type Err = UnknownKernel;
+
+    fn from_str(name: &str) -> Result<Self, UnknownKernel> {
         let plain = name.to_lowercase().replace('-', "");
         let named = Self::ALL.into_iter().find(|kernel| kernel.to_string() == plain);
-        named
-            .or((plain == "auto").then(Self::best))
-            .ok_or_else(|| "the kernels are auto, avx512, avx2 and portable".to_owned())
+        named.or((plain == "auto").then(Self::best)).ok_or(UnknownKernel)
     }
 }
 
@@ -139,7 +142,8 @@ impl<const WORDS: usize> Executable<WORDS> {
         const { assert!(WORDS == 2 || WORDS == 8) };
         let program =
             netlist.mapped(if kernel == Kernel::Avx512 { Library::ThreeInput } else { Library::TwoInput });
-        let (first_free, gate_count) = (program.inputs.len(), program.gate_count());
+        let first_free = program.inputs.len();
+        let gate_count = program.gate_count();
         if kernel == Kernel::Portable {
             let mut bytecode = Bytecode::new(first_free);
             let slot_count = registers::allocate(&program, first_free + portable::REGISTERS, &mut bytecode);

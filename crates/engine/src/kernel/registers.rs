@@ -1,4 +1,4 @@
-//! Register allocation for straight-line code: evict the value that is needed latest.
+//! Register allocation for straight-line code by Belady's rule: evict the value that is needed latest.
 
 use smallvec::SmallVec;
 
@@ -70,7 +70,8 @@ pub fn allocate(program: &Mapped, first_spill: Slot, emitter: &mut impl Emitter)
         }
     }
     program.inputs.iter().enumerate().for_each(|(slot, &value)| values[value].slot = Some(slot));
-    let (registers, tenants) = (vec![None; emitter.register_count()], program.inputs.clone());
+    let registers = vec![None; emitter.register_count()];
+    let tenants = program.inputs.clone();
     let mut allocator = Allocator {
         emitter,
         values,

@@ -1,5 +1,5 @@
-//! Encodes gates as AVX-512 or AVX2 instructions. Each section is a function of one argument,
-//! the address of slot 0, in the System V convention.
+//! The JIT compiler: encodes gates as AVX-512 or AVX2 instructions. Each section is a function of one
+//! argument, the address of slot 0, in the System V convention.
 
 use super::registers::{Emitter, Operand, Register};
 use crate::netlist::{Op, Slot};
@@ -38,8 +38,14 @@ fn two_input_opcode(table: u8) -> Option<u8> {
 impl Assembler {
     /// `slot_bytes` is 16 or 64. AVX2 works on the first 32 bytes of a 64-byte slot.
     pub fn new(is_avx512: bool, slot_bytes: usize) -> Self {
-        let (body, uses_window, code, entries) = Default::default();
-        Self { is_avx512, slot_bytes, body, uses_window, code, entries }
+        Self {
+            is_avx512,
+            slot_bytes,
+            body: Vec::new(),
+            uses_window: [false; 8],
+            code: Vec::new(),
+            entries: Vec::new(),
+        }
     }
 
     /// `opcode reg, source, operand`; an instruction without a `source` has 0 there.
@@ -55,7 +61,9 @@ impl Assembler {
                 _ => (2, RDI, slot * self.slot_bytes),
             },
         };
-        let (reg, source, is_wide) = (reg as u8, source as u8, u8::from(self.slot_bytes == 64));
+        let reg = reg as u8;
+        let source = source as u8;
+        let is_wide = u8::from(self.slot_bytes == 64);
         let inverted = |number: u8, bit: u8| !number >> bit & 1;
         let extensions = inverted(reg, 3) << 7 | inverted(rm, 4) << 6 | inverted(rm, 3) << 5 | map;
         let source_and_prefix = (!source & 15) << 3 | 1;

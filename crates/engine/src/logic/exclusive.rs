@@ -1,5 +1,5 @@
-//! Facts of which at most one holds at a time, such as the places of one piece or the values of a
-//! counter. Such a group is much like a seat, which plays one move of many.
+//! Mutex groups: facts of which at most one holds at a time, such as the places of one piece or the
+//! values of a counter. Such a group is much like a seat, which plays one move of many.
 
 use super::{Graph, Lit, Logic, Node, count_uses, image, same_leaf};
 
@@ -91,15 +91,16 @@ impl Logic {
     /// "none". So a function of one group's facts is one set, as a function of the move is.
     /// Every other fact has a plane to itself. The logic must keep each group exclusive.
     pub fn packed(&self, groups: &[Vec<usize>], planes: &[Plane]) -> Self {
-        let (old, seats) = (&self.graph, self.outputs.legal.len());
+        let old = &self.graph;
+        let seats = self.outputs.legal.len();
         let sizes = self.outputs.legal.iter().map(Vec::len).chain(groups.iter().map(|group| group.len() + 1));
         let mut graph = Graph::new(sizes.collect());
         let mut facts = vec![Lit::FALSE; self.outputs.next.len()];
         let mut group_of = vec![None; facts.len()];
         for (number, group) in groups.iter().enumerate() {
             for (&fact, member) in group.iter().zip(0..) {
-                (facts[fact], group_of[fact]) =
-                    (graph.moves((seats + number) as u32, vec![member]), Some(number));
+                facts[fact] = graph.moves((seats + number) as u32, vec![member]);
+                group_of[fact] = Some(number);
             }
         }
         for (number, plane) in
@@ -147,7 +148,8 @@ impl Logic {
         let ways =
             self.graph.conjuncts(!next).map_or(vec![next], |fails| fails.iter().map(|&fail| !fail).collect());
         let is_fact = |lit: &Lit| *self.graph.node(lit.node()) == Node::Fact(fact) && !lit.is_negated();
-        let (mut arrivals, mut reasons) = (Vec::new(), Vec::new());
+        let mut arrivals = Vec::new();
+        let mut reasons = Vec::new();
         for way in &ways {
             match self.graph.conjuncts(*way).unwrap_or(std::slice::from_ref(way)) {
                 parts if parts.iter().any(is_fact) => {

@@ -123,7 +123,8 @@ fn merge_by_moves(cubes: &mut Vec<Cube>, graph: &mut Graph) {
     let mut parts: Vec<_> = cubes.drain(..).map(split).collect();
     parts.sort_unstable();
     for equal in parts.chunk_by(|a, b| a.0 == b.0) {
-        let (mut cube, moves) = (equal[0].0.clone(), graph.or(equal.iter().map(|part| part.1)));
+        let mut cube = equal[0].0.clone();
+        let moves = graph.or(equal.iter().map(|part| part.1));
         cube.extend((moves != Lit::TRUE).then_some(moves));
         cube.sort_unstable();
         cubes.push(cube);

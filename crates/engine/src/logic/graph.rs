@@ -1,4 +1,5 @@
-//! Boolean functions of a state and a move, as a graph of shared conjunctions.
+//! Boolean functions of a state and a move, as an and-inverter graph with structural hashing,
+//! so that equal conjunctions are shared.
 
 use std::hash::BuildHasher;
 use std::ops::Not;
@@ -176,7 +177,8 @@ impl Graph {
     }
 
     pub fn xor(&mut self, left: Lit, right: Lit) -> Lit {
-        let (both, neither) = (self.and([left, right]), self.and([!left, !right]));
+        let both = self.and([left, right]);
+        let neither = self.and([!left, !right]);
         self.and([!both, !neither])
     }
 

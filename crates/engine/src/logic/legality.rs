@@ -18,7 +18,8 @@ impl Logic {
         let mut needing: FxHashMap<(u32, Lit), Vec<u32>> = FxHashMap::default();
         for (legal, seat) in self.outputs.legal.iter().zip(0..) {
             for (&is_legal, action) in legal.iter().zip(0..) {
-                let (mut pending, mut seen) = (vec![is_legal], FxHashSet::default());
+                let mut pending = vec![is_legal];
+                let mut seen = FxHashSet::default();
                 while let Some(lit) = pending.pop().filter(|_| seen.len() < MAX_IMPLIED) {
                     if seen.insert(lit) {
                         needing.entry((seat, lit)).or_default().push(action);

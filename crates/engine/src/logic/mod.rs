@@ -124,7 +124,8 @@ impl Logic {
             let candidate = smallest.factored(opens_shared);
             let candidate_size = candidate.size();
             if candidate_size < size {
-                (smallest, size) = (candidate, candidate_size);
+                smallest = candidate;
+                size = candidate_size;
             } else if !opens_shared {
                 break;
             }

@@ -72,8 +72,9 @@ impl Logic {
                 _ => false,
             };
         }
-        let (mut endings, mut seen, mut pending) =
-            (Vec::new(), FxHashSet::default(), vec![self.outputs.terminal]);
+        let mut endings = Vec::new();
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![self.outputs.terminal];
         while let Some(ending) = pending.pop() {
             endings.extend(is_steady[ending.node()].then_some(ending));
             pending.extend(

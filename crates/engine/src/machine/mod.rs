@@ -123,7 +123,8 @@ impl Machine {
     }
 
     fn fact_ids(&mut self, state: &State) -> Vec<TermId> {
-        let (game, mut facts) = (self.game.clone(), Vec::new());
+        let game = self.game.clone();
+        let mut facts = Vec::new();
         game.facts_of(state, self.interpreter().terms(), &mut facts);
         facts
     }

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::{Answer, Goals, JointMove, Machine, Turn};
-use crate::circuit::lanes::{Batch, LANES, Lanes, MAX_ROUNDS, Outcome};
+use crate::circuit::lanes::{Batch, BatchOutcome, LANES, Lanes, MAX_ROUNDS};
 use crate::game::State;
 use crate::random::{Random, below};
 
@@ -21,6 +21,16 @@ pub struct Scores {
     pub steps: u64,
 }
 
+/// Playouts that the lanes cannot play or finish.
+struct Leftover {
+    /// The place of their start.
+    place: usize,
+    state: State,
+    /// How many were taken to reach `state`.
+    steps: usize,
+    count: usize,
+}
+
 impl Machine {
     /// How many playouts cost about as much as one.
     pub fn lane_count(&self) -> usize {
@@ -29,7 +39,9 @@ impl Machine {
 
     /// Plays one game to its end, or for `limit` steps. Returns the goals and its length.
     pub fn playout(&mut self, start: &State, limit: usize, random: &mut Random) -> Answer<(Goals, usize)> {
-        let (mut state, mut next, mut turn) = (start.clone(), [State::default()], [Turn::default()]);
+        let mut state = start.clone();
+        let mut next = [State::default()];
+        let mut turn = [Turn::default()];
         for steps in 0.. {
             self.inspect_all(&[&state], &mut turn, steps >= limit)?;
             if turn[0].ending.is_some() || steps >= limit {
@@ -59,20 +71,23 @@ impl Machine {
         let most = (self.lane_count() / starts.len().max(1)).max(1);
         let copies = if self.lane_count() > 1 { most } else { each.min(LANES / starts.len().max(1)).max(1) };
         let rounds = each.div_ceil(copies).clamp(1, MAX_ROUNDS);
-        (scores.each, scores.steps) = (copies * rounds, 0);
+        scores.each = copies * rounds;
+        scores.steps = 0;
         scores.sums.clear();
         scores.sums.resize(starts.len() * roles, 0.0);
 
-        // Playouts that the lanes cannot play or finish: the start, the state, its steps, how many.
         let mut leftovers = Vec::new();
-        let (mut loaded, mut places) = (Vec::with_capacity(starts.len()), Vec::with_capacity(starts.len()));
+        let mut loaded = Vec::with_capacity(starts.len());
+        let mut places = Vec::with_capacity(starts.len());
         for (place, state) in starts.iter().enumerate() {
             match self.game.circuit.as_ref().and_then(|circuit| circuit.phase_of(&state.0)) {
                 Some(phase) => {
                     loaded.push((&state.0[..], phase));
                     places.push(place);
                 }
-                None => leftovers.push((place, (*state).clone(), 0, scores.each)),
+                None => {
+                    leftovers.push(Leftover { place, state: (*state).clone(), steps: 0, count: scores.each })
+                }
             }
         }
         for (starts, places) in loaded.chunks(LANES).zip(places.chunks(LANES)) {
@@ -89,19 +104,20 @@ impl Machine {
                 random,
             });
             match lanes.outcome {
-                Outcome::Played => {}
-                Outcome::Interrupted => return Err(self.interrupted()),
-                Outcome::Unfit => {
-                    leftovers.extend(
-                        places
-                            .iter()
-                            .zip(starts)
-                            .map(|(&place, start)| (place, State(start.0.into()), 0, scores.each)),
-                    );
+                BatchOutcome::Played => {}
+                BatchOutcome::Interrupted => return Err(self.interrupted()),
+                BatchOutcome::Unfit => {
+                    leftovers.extend(places.iter().zip(starts).map(|(&place, start)| Leftover {
+                        place,
+                        state: State(start.0.into()),
+                        steps: 0,
+                        count: scores.each,
+                    }));
                     continue;
                 }
             }
-            let (lowest, unit) = (circuit.scale.lowest, circuit.scale.unit);
+            let lowest = circuit.scale.lowest;
+            let unit = circuit.scale.unit;
             scores.steps += lanes.steps;
             let floor = lowest * scores.each as f64;
             for (role, codes) in lanes.codes.chunks_exact(places.len()).enumerate() {
@@ -112,10 +128,15 @@ impl Machine {
             for escaped in lanes.escaped.drain(..) {
                 let place = places[escaped.start];
                 scores.sums[place * roles..][..roles].iter_mut().for_each(|sum| *sum -= lowest);
-                leftovers.push((place, State(escaped.state.into()), escaped.steps, 1));
+                leftovers.push(Leftover {
+                    place,
+                    state: State(escaped.state.into()),
+                    steps: escaped.steps,
+                    count: 1,
+                });
             }
         }
-        for (place, state, steps, count) in leftovers {
+        for Leftover { place, state, steps, count } in leftovers {
             for _ in 0..count {
                 let (goals, more) = self.playout(&state, limit.saturating_sub(steps), random)?;
                 scores.sums[place * roles..].iter_mut().zip(goals).for_each(|(sum, goal)| *sum += goal);

@@ -45,7 +45,8 @@ impl Machine {
 
     /// Fills a turn for each state, with goals even before the end if `wants_goals`.
     pub fn inspect_all(&mut self, states: &[&State], turns: &mut [Turn], wants_goals: bool) -> Answer {
-        let (slots, findings) = (self.memory.slots(), &mut self.findings);
+        let slots = self.memory.slots();
+        let findings = &mut self.findings;
         let control_bits =
             if self.game.definition.is_epilog() { self.game.definition.roles.len() } else { 0 };
         let mut unscored = Places::new();
@@ -114,7 +115,8 @@ impl Machine {
     }
 
     pub fn advance_all(&mut self, steps: &[(&State, &[Move])], next: &mut [State]) -> Answer {
-        let (slots, circuit) = (self.memory.slots(), self.game.circuit.as_deref());
+        let slots = self.memory.slots();
+        let circuit = self.game.circuit.as_deref();
         let left = by_phase(
             circuit,
             steps.len(),

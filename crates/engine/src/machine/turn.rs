@@ -16,6 +16,13 @@ pub enum Ending {
     Stuck,
 }
 
+#[derive(Clone, Copy, Debug)]
+struct Seat {
+    role: Role,
+    /// Where its moves end in `Turn::moves`.
+    end: usize,
+}
+
 /// Who acts in a state, and with which moves. A *seat* is a role that acts: in Epilog the one in
 /// control, and in KIF each.
 #[derive(Clone, Debug, Default)]
@@ -23,8 +30,8 @@ pub struct Turn {
     pub ending: Option<Ending>,
     /// Filled at an ending, or when asked for.
     pub goals: Goals,
-    /// Each seat's role, and where its moves end. Empty at an ending.
-    pub(crate) seats: SmallVec<[(Role, usize); 2]>,
+    /// Empty at an ending.
+    seats: SmallVec<[Seat; 2]>,
     pub(crate) moves: Vec<Move>,
 }
 
@@ -39,16 +46,16 @@ impl Turn {
     /// Gives the moves since the last seat's to `role`. Without a role or a move, the game is stuck.
     pub(crate) fn close_seat(&mut self, role: Option<usize>) {
         match role {
-            Some(role) if self.moves.len() > self.seats.last().map_or(0, |seat| seat.1) => {
-                self.seats.push((Role(role), self.moves.len()));
+            Some(role) if self.moves.len() > self.seats.last().map_or(0, |seat| seat.end) => {
+                self.seats.push(Seat { role: Role(role), end: self.moves.len() });
             }
             _ => self.reset(Some(Ending::Stuck)),
         }
     }
 
     pub fn seat(&self, seat: usize) -> (Role, &[Move]) {
-        let (role, end) = self.seats[seat];
-        (role, &self.moves[seat.checked_sub(1).map_or(0, |before| self.seats[before].1)..end])
+        let Seat { role, end } = self.seats[seat];
+        (role, &self.moves[seat.checked_sub(1).map_or(0, |before| self.seats[before].end)..end])
     }
 
     pub fn seats(&self) -> impl ExactSizeIterator<Item = (Role, &[Move])> + Clone {
@@ -57,7 +64,7 @@ impl Turn {
 
     /// Empty if the role does not act.
     pub fn moves_of(&self, role: Role) -> &[Move] {
-        self.seats().find(|seat| seat.0 == role).map_or(&[], |seat| seat.1)
+        self.seats().find(|&(actor, _)| actor == role).map_or(&[], |(_, moves)| moves)
     }
 
     /// The seats that have more than one move.

@@ -1,4 +1,4 @@
-//! Counting and choosing, with one wire for each binary digit.
+//! Bit-sliced arithmetic: counting and choosing, with one wire for each binary digit.
 
 use super::{Netlist, Wire};
 
@@ -28,7 +28,8 @@ impl Number {
 fn full_adder(net: &mut Netlist, a: Wire, b: Wire, c: Wire) -> (Wire, Wire) {
     let half = net.xor(a, b);
     let sum = net.xor(half, c);
-    let (both, one_and_c) = (net.and(a, b), net.and(half, c));
+    let both = net.and(a, b);
+    let one_and_c = net.and(half, c);
     (sum, net.or(both, one_and_c))
 }
 
@@ -126,7 +127,8 @@ impl SumTree {
                 match &tree.halves {
                     Some(halves) => forks.push((halves, is_here)),
                     None => {
-                        (found[tree.leaves.start], widest_leaf) = (is_here, widest_leaf.max(tree.total.max))
+                        found[tree.leaves.start] = is_here;
+                        widest_leaf = widest_leaf.max(tree.total.max);
                     }
                 }
             }

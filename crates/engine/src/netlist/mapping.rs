@@ -1,4 +1,4 @@
-//! Covers a netlist with the instructions that a kernel has.
+//! Technology mapping by cut enumeration: covers a netlist with the instructions that a kernel has.
 
 use std::sync::LazyLock;
 
@@ -85,13 +85,16 @@ impl Cut {
 
     fn join(gate: Gate, [a, b]: [&Self; 2]) -> Option<Self> {
         // Merge the sorted leaves, noting as bits which places each side's own take.
-        let (mut leaves, mut len, mut places) = ([0; 3], 0, [0; 2]);
+        let mut leaves = [0; 3];
+        let mut len = 0;
+        let mut places = [0; 2];
         let mut rest = [a, b].map(|cut| &cut.leaves[..cut.len.into()]);
         while let Some(&lowest) = rest.iter().filter_map(|side| side.first()).min() {
             *leaves.get_mut(len)? = lowest;
             for (side, places) in rest.iter_mut().zip(&mut places) {
                 if side.first() == Some(&lowest) {
-                    (*side, *places) = (&side[1..], *places | 1 << len);
+                    *side = &side[1..];
+                    *places |= 1 << len;
                 }
             }
             len += 1;
@@ -227,8 +230,8 @@ impl Netlist {
                 {
                     // An adder's carry can be had from its sum in place of one addend. Then each of the
                     // two instructions overwrites a dead input, and neither needs a copy.
-                    (inputs[0], table) =
-                        (*sum as u32, compose(table, [*parity, INPUT_TABLES[1], INPUT_TABLES[2]]));
+                    inputs[0] = *sum as u32;
+                    table = compose(table, [*parity, INPUT_TABLES[1], INPUT_TABLES[2]]);
                 }
                 mapped.ops.push(Op::Gate { value, table, inputs });
             }

@@ -159,7 +159,8 @@ impl Netlist {
 
     pub fn xor(&mut self, a: Wire, b: Wire) -> Wire {
         let flips = a.is_negated() != b.is_negated();
-        let (a, b) = (a.negated_if(a.is_negated()), b.negated_if(b.is_negated()));
+        let a = a.negated_if(a.is_negated());
+        let b = b.negated_if(b.is_negated());
         let plain = match (a.min(b), a.max(b)) {
             (Wire::ZERO, other) => other,
             (a, b) if a == b => Wire::ZERO,
@@ -169,7 +170,8 @@ impl Netlist {
     }
 
     pub fn choose(&mut self, condition: Wire, then: Wire, otherwise: Wire) -> Wire {
-        let (then, otherwise) = (self.and(condition, then), self.and(!condition, otherwise));
+        let then = self.and(condition, then);
+        let otherwise = self.and(!condition, otherwise);
         self.or(then, otherwise)
     }
 }

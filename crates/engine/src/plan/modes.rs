@@ -1,4 +1,4 @@
-//! Walks a clause in the order written and does all its unification ahead of time.
+//! Mode analysis: walks a clause in the order written and does all its unification ahead of time.
 //!
 //! Afterwards a positive literal binds all its variables, and a variable that was unbound in a
 //! negation or an aggregate is a separate one. That makes the literals safe to rearrange.
@@ -201,7 +201,8 @@ impl Planner<'_> {
             unfoldings: 0,
         };
         first.enter(clause, &shape.args);
-        let (mut walks, mut finished) = (vec![first], Vec::new());
+        let mut walks = vec![first];
+        let mut finished = Vec::new();
         while let Some(mut walk) = walks.pop() {
             self.spend(1, clause.span)?;
             match walk.pending.pop() {

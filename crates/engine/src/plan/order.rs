@@ -1,4 +1,4 @@
-//! Chooses the order in which a clause's literals run.
+//! Join ordering: chooses the order in which a clause's literals run.
 
 use std::cmp::Reverse;
 
@@ -71,7 +71,8 @@ impl Planner<'_> {
     }
 
     fn urgency(&self, moded: &ModedLiteral, bound: &[bool]) -> Urgency {
-        let (all, known) = (vars(moded).count(), vars(moded).filter(|&var| bound[var]).count());
+        let all = vars(moded).count();
+        let known = vars(moded).filter(|&var| bound[var]).count();
         let reads = match moded.literal.goal {
             Goal::Lookup(RelationId::MOVES) if known < all => return Urgency::Move,
             Goal::Lookup(relation) => Reads::of(relation, &self.program.relations),

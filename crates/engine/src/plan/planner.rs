@@ -65,11 +65,13 @@ impl Site {
                 ),
             }
         }
-        let (mut inputs, mut open) = (Vec::new(), Vec::new());
+        let mut inputs = Vec::new();
+        let mut open = Vec::new();
         args.iter().for_each(|arg| split(arg, is_input, &mut inputs, &mut open));
         open.sort_by_key(|&var| !is_wanted(var));
         let outputs: Vec<_> = open.iter().copied().filter(|&var| is_wanted(var)).collect();
-        let (input_count, mut next) = (inputs.len(), 0);
+        let input_count = inputs.len();
+        let mut next = 0;
         let number = |var| input_count + open.iter().take_while(|&&other| other != var).count();
         let args = args.iter().map(|arg| rename(arg, is_input, &mut next, &number)).collect();
         let shape =
@@ -91,8 +93,15 @@ pub struct Planner<'a> {
 impl<'a> Planner<'a> {
     pub fn new(program: &'a Program, terms: &'a Terms, order: Order) -> Self {
         let order = if program.lists_answers() { Order::Written } else { order };
-        let (plans, known_indexes, known) = Default::default();
-        Self { program, terms, order, plans, known_indexes, known, work: 0 }
+        Self {
+            program,
+            terms,
+            order,
+            plans: Plans::default(),
+            known_indexes: FxHashMap::default(),
+            known: FxHashMap::default(),
+            work: 0,
+        }
     }
 
     pub fn finish(mut self) -> Plans {
@@ -125,7 +134,8 @@ impl<'a> Planner<'a> {
         if let (Order::Written, &[first, ref others @ ..]) = (self.order, &procedures[..]) {
             for other in others {
                 let Procedure { bodies, reads, .. } = &mut self.plans.procedures[other.0];
-                let (bodies, reads) = (std::mem::take(bodies), *reads);
+                let bodies = std::mem::take(bodies);
+                let reads = *reads;
                 self.plans.procedures[first.0].bodies.extend(bodies);
                 self.plans.procedures[first.0].reads.add(reads);
             }
@@ -154,7 +164,8 @@ impl<'a> Planner<'a> {
         let shape = key.1.clone();
         self.known.insert(key, id);
         let Shape { input_count, output_count, .. } = shape;
-        let (program, bodies) = (self.program, Vec::new());
+        let program = self.program;
+        let bodies = Vec::new();
         let reads = program.traits[predicate.0].reads;
         self.plans.procedures.push(Procedure {
             predicate,

@@ -32,14 +32,16 @@ impl Builder<'_> {
             let mut link = self.functions[place].1;
             for (head, expression) in definitions {
                 let mut scope = Scope::at(head.span);
-                let (own, next) = (self.predicate(name), self.predicate(name));
+                let own = self.predicate(name);
+                let next = self.predicate(name);
                 let mut body = Vec::new();
                 let written = self.patterns(&head.args, &mut scope);
                 let value = self.expression(expression, &mut scope, &mut body)?;
                 self.add_clause(own, with_value(&written, &value), body, &scope);
 
                 let args = scope.several(arity);
-                let (all, any) = (with_value(&args, &scope.fresh()), with_value(&args, &scope.fresh()));
+                let all = with_value(&args, &scope.fresh());
+                let any = with_value(&args, &scope.fresh());
                 self.add_clause(link, all.clone(), vec![Literal::call(own, all.clone())], &scope);
                 let otherwise = vec![Literal::call(own, any).negate(), Literal::call(next, all.clone())];
                 self.add_clause(link, all, otherwise, &scope);
@@ -105,7 +107,8 @@ impl Builder<'_> {
 
     /// `map(Function, List, Values)`
     fn mapper(&mut self, outer: &Scope) -> PredicateId {
-        let (mapper, evaluator) = (self.predicate("map"), self.evaluator(outer));
+        let mapper = self.predicate("map");
+        let evaluator = self.evaluator(outer);
         let mut scope = Scope::at(outer.span);
         let [function, first, rest, call, value, values] = std::array::from_fn(|_| scope.fresh());
         let nil = Pattern::Ground(TermId::NIL);

@@ -100,7 +100,8 @@ impl Builder<'_> {
                 self.in_state(fact)
             }
             Some(("does", [role, action])) => {
-                let (role, action) = (self.pattern(role, scope), self.pattern(action, scope));
+                let role = self.pattern(role, scope);
+                let action = self.pattern(action, scope);
                 self.is_played(role, action)
             }
             Some((name @ (names::NOT | "true" | "does" | "distinct"), [_, ..])) => {

@@ -1,4 +1,4 @@
-//! Interns ground terms, so that equal terms have equal ids in every thread of a game.
+//! Hash-consing: interns ground terms, so that equal terms have equal ids in every thread of a game.
 
 use std::sync::Arc;
 
@@ -95,8 +95,13 @@ pub struct Terms {
 
 impl Terms {
     pub fn new(dialect: Dialect) -> Self {
-        let (local, table, shared) = Default::default();
-        let mut terms = Self { local, table, shared, dialect, small_numbers: vec![None; 1024] };
+        let mut terms = Self {
+            local: Log::default(),
+            table: HashTable::new(),
+            shared: Arc::default(),
+            dialect,
+            small_numbers: vec![None; 1024],
+        };
         terms.symbol(names::NIL);
         terms.symbol(names::CONS);
         terms
@@ -149,7 +154,8 @@ impl Terms {
         find(self).unwrap_or_else(|| {
             self.append(find, |log| {
                 log.symbols.push(Symbol { name: name.into(), number: number::parse(name) });
-                let (functor, start) = (TermId::from_index(log.entries.len()), log.symbols.len() as u32 - 1);
+                let functor = TermId::from_index(log.entries.len());
+                let start = log.symbols.len() as u32 - 1;
                 Entry { functor, start, arity: 0, size: 1 + name.len() as u32 / 16, fingerprint }
             })
         })
@@ -166,7 +172,8 @@ impl Terms {
         };
         find(self).unwrap_or_else(|| {
             self.append(find, |log| {
-                let (start, arity) = (log.args.len() as u32, args.len() as u32);
+                let start = log.args.len() as u32;
+                let arity = args.len() as u32;
                 log.args.extend_from_slice(args);
                 let parts = || [&functor].into_iter().chain(args).map(|id| &log.entries[id.index()]);
                 let size = parts().fold(0, |size: u32, part| size.saturating_add(part.size));

@@ -22,7 +22,8 @@ impl Tuples {
 
     /// Empties the set but keeps its memory.
     pub fn reset(&mut self, width: usize) {
-        (self.width, self.len) = (width, 0);
+        self.width = width;
+        self.len = 0;
         self.values.clear();
         self.buckets.clear();
     }
