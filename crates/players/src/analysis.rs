@@ -1,15 +1,19 @@
 //! What the computer makes of a position: each move's value, and the line that it expects.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use anygame_engine::random::Random;
 use anygame_engine::{Game, JointMove, Machine, Move, Role, State};
+use anygame_rules::Diagnostic;
 use rand_core::SeedableRng;
 
-use crate::allowance::Allowance;
-use crate::choice::favourite;
-use crate::mcts::Mcts;
-use crate::search::{Answer, Search, unless_interrupted};
+use crate::choice::best_move;
+use crate::control::SearchControl;
+use crate::limits::Limits;
+use crate::mcts::report::RootValue;
+use crate::mcts::rounds::Mcts;
+use crate::search::{MoveStats, Search, unless_interrupted};
 
 #[derive(Clone, Copy, Debug)]
 pub struct MoveValue {
@@ -27,8 +31,9 @@ pub struct Analysis {
     /// Each role's expected goal.
     pub goals: Vec<f64>,
     pub is_proved: bool,
-    /// Role by role, the favourite first and then by value.
+    /// Role by role, the best move first and then by value.
     pub moves: Vec<MoveValue>,
+    /// The principal variation.
     pub line: Vec<JointMove>,
 }
 
@@ -37,44 +42,54 @@ pub struct Analyst {
     machine: Machine,
     search: Mcts,
     random: Random,
+    control: Option<Arc<dyn SearchControl>>,
 }
 
 impl Analyst {
     pub fn new(game: &Game, memory: usize) -> Self {
-        let mut search = Mcts::new(game, memory);
-        search.is_even_handed = true;
-        Self { machine: game.machine(), search, random: Random::seed_from_u64(0) }
+        Self {
+            machine: game.machine(),
+            search: Mcts::for_analysis(game, memory),
+            random: Random::seed_from_u64(0),
+            control: None,
+        }
+    }
+
+    /// Gives it a way to be paused or stopped while it searches, which it keeps until this is called again.
+    pub fn set_control(&mut self, control: Option<Arc<dyn SearchControl>>) {
+        self.control = control;
     }
 
     /// `state` is of `game`, which may be the analyst's on another engine. Gives `None` if the time
     /// is too short to learn anything.
-    pub fn analyse(&mut self, game: &Game, state: &State, stop_at: Instant) -> Answer<Option<Analysis>> {
-        let Self { machine, search, random } = self;
+    pub fn analyse(
+        &mut self,
+        game: &Game,
+        state: &State,
+        stop_at: Instant,
+    ) -> Result<Option<Analysis>, Diagnostic> {
+        let Self { machine, search, random, control } = self;
         let state = if machine.game().is_same(game) { state.clone() } else { machine.adopt(game, state) };
         machine.set_deadline(Some(stop_at));
-        unless_interrupted(search.search(
-            machine,
-            &state,
-            Allowance { stop_at, playouts: usize::MAX },
-            random,
-        ))?;
-        let Some((goals, is_proved)) = search.root_goals() else { return Ok(None) };
-        let mut moves = Vec::new();
-        for role in game.roles() {
-            let mut opinions = search.opinions(role);
-            let (best, total) =
-                (favourite(&opinions), opinions.iter().map(|opinion| opinion.visits).sum::<f64>());
-            let rank =
-                |opinion: &crate::search::Opinion| (Some(opinion.action) == best, opinion.visits > 0.0);
-            opinions.sort_by(|a, b| rank(b).cmp(&rank(a)).then(b.value.total_cmp(&a.value)));
-            moves.extend(opinions.iter().map(|opinion| MoveValue {
-                role,
-                action: opinion.action,
-                value: (opinion.visits > 0.0).then_some(opinion.value),
-                share: opinion.visits / total.max(1.0),
-                is_proved: opinion.is_proved,
-            }));
-        }
-        Ok(Some(Analysis { goals, is_proved, moves, line: search.expected_line() }))
+        let limits = Limits::until(stop_at, control.as_deref());
+        unless_interrupted(search.search(machine, &state, limits, random))?;
+        let Some(RootValue { goals, is_proved }) = search.root_value() else { return Ok(None) };
+        let moves = game.roles().flat_map(|role| ranked(role, search.move_stats(role))).collect();
+        Ok(Some(Analysis { goals, is_proved, moves, line: search.principal_variation() }))
     }
+}
+
+/// The best move first, then the others that were tried by value, then the rest.
+fn ranked(role: Role, mut moves: Vec<MoveStats>) -> impl Iterator<Item = MoveValue> {
+    let best = best_move(&moves);
+    let total_visits: f64 = moves.iter().map(|stats| stats.visits).sum();
+    let rank = |stats: &MoveStats| (Some(stats.action) == best, stats.visits > 0.0);
+    moves.sort_by(|a, b| rank(b).cmp(&rank(a)).then(b.value.total_cmp(&a.value)));
+    moves.into_iter().map(move |stats| MoveValue {
+        role,
+        action: stats.action,
+        value: (stats.visits > 0.0).then_some(stats.value),
+        share: stats.visits / total_visits.max(1.0),
+        is_proved: stats.is_proved,
+    })
 }

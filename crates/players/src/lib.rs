@@ -2,26 +2,33 @@
 //!
 //! This crate is internal to anygame and is not an interface: use the `anygame` crate.
 
-mod allowance;
 mod alphabeta;
 mod analysis;
-mod children;
+mod beam;
 mod choice;
-mod directory;
+mod control;
+mod hash_index;
+mod level;
+mod limits;
 mod mcts;
+mod memory;
+mod options;
 mod player;
-mod puzzle;
+mod profile;
 mod random;
 mod search;
+mod search_player;
 mod solve;
 mod spec;
-mod study;
-mod thinker;
+mod state_set;
+mod successors;
 mod uct;
 mod value;
 
 pub use analysis::{Analysis, Analyst, MoveValue};
-pub use choice::LEVELS;
+pub use control::SearchControl;
+pub use level::LEVELS;
 pub use player::{Player, PlayerError};
-pub use solve::{Solution, Unsolved, solve};
-pub use spec::PlayerSpec;
+pub use solve::solver::{Solution, solve};
+pub use solve::unsolved::Unsolved;
+pub use spec::{PlayerSpec, SpecError};

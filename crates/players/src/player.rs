@@ -1,8 +1,11 @@
 //! What the referee asks of a player.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anygame_engine::{Game, Move, Role, State};
+
+use crate::control::SearchControl;
 
 /// Why a player gave no answer.
 pub type PlayerError = Box<dyn std::error::Error + Send + Sync>;
@@ -33,14 +36,17 @@ pub trait Player: Send {
     }
 
     /// Whether it runs in another process. Such players are asked at the same time as each other.
-    fn is_outside(&self) -> bool {
+    fn is_remote(&self) -> bool {
         false
     }
 
     /// Comes before `start`.
     fn set_clocks(&mut self, _start: Duration, _play: Duration) {}
 
-    /// Comes to an outside player in place of `choose`, in a step in which it does not act.
+    /// Gives it a way to be paused or stopped while it searches, which it keeps until this is called again.
+    fn set_control(&mut self, _control: Option<Arc<dyn SearchControl>>) {}
+
+    /// Comes to a remote player in place of `choose`, in a step in which it does not act.
     fn stand_by(&mut self, _deadline: Instant) {}
 
     /// Ends the match, which may have been broken off.

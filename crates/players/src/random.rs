@@ -6,23 +6,25 @@ use anygame_engine::random::{Random, below};
 use anygame_engine::{Game, Move, Role, State};
 use rand_core::SeedableRng;
 
-use crate::{Player, PlayerError};
+use crate::player::{Player, PlayerError};
 
-pub struct RandomPlayer(Random);
+pub struct RandomPlayer {
+    random: Random,
+}
 
 impl Default for RandomPlayer {
     fn default() -> Self {
-        Self(Random::seed_from_u64(0))
+        Self { random: Random::seed_from_u64(0) }
     }
 }
 
 impl Player for RandomPlayer {
     fn start(&mut self, _: &Game, _: Role, seed: u64, _: Instant) -> Result<(), PlayerError> {
-        self.0 = Random::seed_from_u64(seed);
+        self.random = Random::seed_from_u64(seed);
         Ok(())
     }
 
     fn choose(&mut self, _: &State, legal: &[Move], _: Instant) -> Result<Move, PlayerError> {
-        Ok(legal[below(&mut self.0, legal.len())])
+        Ok(legal[below(&mut self.random, legal.len())])
     }
 }

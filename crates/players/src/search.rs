@@ -4,16 +4,17 @@ use anygame_engine::random::Random;
 use anygame_engine::{Machine, Move, Role, State};
 use anygame_rules::Diagnostic;
 
-use crate::allowance::Allowance;
+use crate::limits::Limits;
 
-pub type Answer<T = ()> = Result<T, Diagnostic>;
+/// A search fails if the rules go wrong, or with the code `interrupted` if it is cut short.
+pub type SearchResult<T = ()> = Result<T, Diagnostic>;
 
 /// Playouts in a search end here, so that a game without an end does not eat the clock.
 pub const PLAYOUT_LIMIT: usize = 1000;
 
 /// What a search makes of one move.
 #[derive(Clone, Copy, Debug)]
-pub struct Opinion {
+pub struct MoveStats {
     pub action: Move,
     /// How much it was searched.
     pub visits: f64,
@@ -23,17 +24,17 @@ pub struct Opinion {
 }
 
 pub trait Search: Send {
-    /// Searches until the allowance is used, or the machine's deadline interrupts.
+    /// Searches until the limits are reached, or the machine's deadline interrupts.
     fn search(
         &mut self,
         machine: &mut Machine,
         state: &State,
-        allowance: Allowance,
+        limits: Limits<'_>,
         random: &mut Random,
-    ) -> Answer;
+    ) -> SearchResult;
 
     /// The role's moves in the state last searched.
-    fn opinions(&self, role: Role) -> Vec<Opinion>;
+    fn move_stats(&self, role: Role) -> Vec<MoveStats>;
 
     /// How many positions the last search made. A graph counts those that it kept from earlier ones too.
     fn node_count(&self) -> usize;
@@ -45,15 +46,9 @@ pub trait Search: Send {
 }
 
 /// Running out of time is how a search ends, and so no error.
-pub fn unless_interrupted<T>(outcome: Answer<T>) -> Answer<Option<T>> {
+pub fn unless_interrupted<T>(outcome: SearchResult<T>) -> SearchResult<Option<T>> {
     match outcome {
         Err(error) if error.code == "interrupted" => Ok(None),
         other => other.map(Some),
     }
-}
-
-/// Frees a search's tables on another thread: a gigabyte takes longer to free than a short clock lasts.
-pub fn discard(tables: impl Send + 'static) {
-    // If no thread can be had, the closure is dropped here, and the tables with it.
-    let _ = std::thread::Builder::new().spawn(move || drop(tables));
 }

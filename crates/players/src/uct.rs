@@ -3,11 +3,10 @@
 
 use anygame_engine::random::{Random, below};
 use anygame_engine::{Game, Goals, JointMove, Machine, Move, Role, State};
-use anygame_rules::Diagnostic;
 use rustc_hash::FxHashMap;
 
-use crate::allowance::{Allowance, Pace};
-use crate::search::{Opinion, PLAYOUT_LIMIT, Search};
+use crate::limits::{Limits, RoundTimer};
+use crate::search::{MoveStats, PLAYOUT_LIMIT, Search, SearchResult};
 
 /// UCB1's constant, for goals from 0 to 100.
 const EXPLORATION: f64 = 100.0 * std::f64::consts::SQRT_2;
@@ -18,17 +17,36 @@ struct Arm {
     total: f64,
 }
 
+/// The bandit of one role at a node.
+struct Seat {
+    role: Role,
+    arms: Vec<Arm>,
+}
+
+/// An arm that a simulation took, by its places.
+struct Pull {
+    node: usize,
+    seat: usize,
+    arm: usize,
+}
+
 struct Node {
     state: State,
     visits: f64,
-    /// Each seat picks on its own. Empty at an ending.
-    seats: Vec<(Role, Vec<Arm>)>,
+    /// Decoupled UCT: each seat picks on its own. Empty at an ending.
+    seats: Vec<Seat>,
     goals: Goals,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct ChildKey {
+    parent: usize,
+    moves: JointMove,
 }
 
 pub struct Uct {
     nodes: Vec<Node>,
-    children: FxHashMap<(usize, JointMove), usize>,
+    children: FxHashMap<ChildKey, usize>,
     is_chance: Vec<bool>,
     memory: usize,
     bytes: usize,
@@ -40,19 +58,20 @@ impl Uct {
         Self { nodes: Vec::new(), children: FxHashMap::default(), is_chance, memory, bytes: 0 }
     }
 
-    fn add(&mut self, machine: &mut Machine, state: State) -> Result<usize, Diagnostic> {
+    fn add(&mut self, machine: &mut Machine, state: State) -> SearchResult<usize> {
         let turn = machine.turn(&state)?;
         let arms =
             |moves: &[Move]| moves.iter().map(|&action| Arm { action, visits: 0.0, total: 0.0 }).collect();
-        let seats: Vec<(_, Vec<_>)> = turn.seats().map(|(role, moves)| (role, arms(moves))).collect();
+        let seats: Vec<_> = turn.seats().map(|(role, moves)| Seat { role, arms: arms(moves) }).collect();
         self.bytes += 400
             + 8 * state.words().len()
-            + seats.iter().map(|(_, arms)| size_of_val(&arms[..])).sum::<usize>();
+            + seats.iter().map(|seat| size_of_val(&seat.arms[..])).sum::<usize>();
         self.nodes.push(Node { state, visits: 0.0, seats, goals: turn.goals });
         Ok(self.nodes.len() - 1)
     }
 
-    fn pick(&self, node: &Node, role: Role, arms: &[Arm], random: &mut Random) -> usize {
+    /// UCB1, once every arm has been tried.
+    fn pick(&self, node: &Node, Seat { role, arms }: &Seat, random: &mut Random) -> usize {
         let untried = arms.iter().filter(|arm| arm.visits == 0.0).count();
         if self.is_chance[role.index()] {
             return below(random, arms.len());
@@ -65,10 +84,10 @@ impl Uct {
         let log_visits = node.visits.ln();
         let bounds =
             arms.iter().map(|arm| arm.total / arm.visits + EXPLORATION * (log_visits / arm.visits).sqrt());
-        bounds.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(at, _)| at)
+        bounds.enumerate().max_by(|(_, a), (_, b)| a.total_cmp(b)).map_or(0, |(at, _)| at)
     }
 
-    fn simulate(&mut self, machine: &mut Machine, random: &mut Random) -> Result<(), Diagnostic> {
+    fn simulate(&mut self, machine: &mut Machine, random: &mut Random) -> SearchResult {
         let mut path = Vec::new();
         let mut at = 0;
         let goals = loop {
@@ -77,14 +96,14 @@ impl Uct {
                 break node.goals.clone();
             }
             let mut moves = JointMove::new();
-            for (seat, (role, arms)) in node.seats.iter().enumerate() {
-                let arm = self.pick(node, *role, arms, random);
-                path.push((at, seat, arm));
-                moves.push(arms[arm].action);
+            for (place, seat) in node.seats.iter().enumerate() {
+                let arm = self.pick(node, seat, random);
+                path.push(Pull { node: at, seat: place, arm });
+                moves.push(seat.arms[arm].action);
             }
-            let key = (at, moves);
+            let key = ChildKey { parent: at, moves };
             let Some(&child) = self.children.get(&key) else {
-                let state = machine.advance(&node.state, &key.1)?;
+                let state = machine.advance(&node.state, &key.moves)?;
                 let (goals, _) = machine.playout(&state, PLAYOUT_LIMIT, random)?;
                 if self.bytes < self.memory {
                     let child = self.add(machine, state)?;
@@ -94,9 +113,9 @@ impl Uct {
             };
             at = child;
         };
-        for (at, seat, arm) in path {
-            let node = &mut self.nodes[at];
-            let (role, arms) = &mut node.seats[seat];
+        for Pull { node, seat, arm } in path {
+            let node = &mut self.nodes[node];
+            let Seat { role, arms } = &mut node.seats[seat];
             node.visits += f64::from(seat == 0);
             arms[arm].visits += 1.0;
             arms[arm].total += goals[role.index()];
@@ -110,16 +129,16 @@ impl Search for Uct {
         &mut self,
         machine: &mut Machine,
         state: &State,
-        allowance: Allowance,
+        limits: Limits<'_>,
         random: &mut Random,
-    ) -> Result<(), Diagnostic> {
+    ) -> SearchResult {
         self.nodes.clear();
         self.children.clear();
         self.bytes = 0;
         self.add(machine, state.clone())?;
-        let mut pace = Pace::new(allowance);
+        let mut timer = RoundTimer::start(limits);
         self.simulate(machine, random)?;
-        while pace.allows_more_after(1) {
+        while timer.allows_more_after(1) {
             self.simulate(machine, random)?;
         }
         Ok(())
@@ -129,15 +148,10 @@ impl Search for Uct {
         self.nodes.len()
     }
 
-    fn opinions(&self, role: Role) -> Vec<Opinion> {
-        let arms = self
-            .nodes
-            .first()
-            .into_iter()
-            .flat_map(|root| &root.seats)
-            .filter(|seat| seat.0 == role)
-            .flat_map(|seat| &seat.1);
-        arms.map(|arm| Opinion {
+    fn move_stats(&self, role: Role) -> Vec<MoveStats> {
+        let seats = self.nodes.first().into_iter().flat_map(|root| &root.seats);
+        let arms = seats.filter(|seat| seat.role == role).flat_map(|seat| &seat.arms);
+        arms.map(|arm| MoveStats {
             action: arm.action,
             visits: arm.visits,
             value: arm.total / arm.visits,

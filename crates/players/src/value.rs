@@ -6,6 +6,13 @@ const LEARNING_RATE: f32 = 0.15;
 /// The model's range is wider than the goals' by this share on each side, which keeps the weights finite.
 const HEADROOM: f32 = 0.05;
 
+/// A state to learn from.
+pub struct Example<'a> {
+    pub state: &'a State,
+    /// By role, the mean goal of some playouts.
+    pub goals: &'a [f32],
+}
+
 #[derive(Clone)]
 pub struct ValueModel {
     /// The lowest and highest goals that were seen.
@@ -40,21 +47,17 @@ impl ValueModel {
     /// beats any estimate.
     #[inline]
     pub fn cautious_value(&self, game: &Game, state: &State, role: usize) -> f32 {
-        let (value, span) = (self.value(game, state, role), self.high - self.low);
+        let value = self.value(game, state, role);
+        let span = self.high - self.low;
         let limited = value.clamp(self.low + 0.01 * span, self.high - 0.01 * span);
         limited + (value - limited) * 0.1
     }
 
-    /// One pass of AdaGrad over states and, for each, the mean goal of every role.
-    pub fn fit<'a>(
-        &mut self,
-        game: &Game,
-        examples: impl Iterator<Item = (&'a State, &'a [f32])>,
-        squares: &mut Vec<Vec<f32>>,
-    ) {
+    /// One pass of AdaGrad. `squares` has its sums of squared gradients, by role and weight.
+    pub fn fit(&mut self, game: &Game, examples: &[Example<'_>], squares: &mut Vec<Vec<f32>>) {
         let span = (self.high - self.low).max(f32::MIN_POSITIVE);
         squares.resize(self.weights.len(), Vec::new());
-        for (state, goals) in examples {
+        for &Example { state, goals } in examples {
             for (role, (&goal, squares)) in goals.iter().zip(squares.iter_mut()).enumerate() {
                 let target = ((goal - self.low) / span + HEADROOM) / (1.0 + 2.0 * HEADROOM);
                 let error = target - self.output(game, state, role);

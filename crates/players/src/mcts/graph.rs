@@ -1,15 +1,28 @@
-//! The searched positions, in a few flat arrays. Move orders that meet share a node.
+//! The searched positions, in a few flat arrays. Transpositions share a node.
 //!
 //! Nothing here pauses for long: no table is ever rehashed, and clearing frees a few blocks.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
-use anygame_engine::{Move, Role, State, Turn};
+use anygame_engine::{JointMove, Move, State, Turn};
+use smallvec::SmallVec;
 
-use crate::directory::{Directory, StateSet, hash_of, skip_middling_sizes};
+use crate::hash_index::{HashIndex, hash_of};
+use crate::memory::skip_middling_sizes;
+use crate::state_set::StateSet;
 
 pub type NodeId = u32;
 pub const NO_NODE: NodeId = NodeId::MAX;
+
+/// The edges taken at a node: the chosen one, or at a joint node one for each seat.
+pub type Picks = SmallVec<[usize; 2]>;
+
+/// One step of a descent.
+pub struct PathStep {
+    pub node: NodeId,
+    pub picks: Picks,
+}
 
 /// A seat's move at a node.
 #[derive(Clone, Copy)]
@@ -17,7 +30,7 @@ pub struct Edge {
     pub action: Move,
     /// Known only where one seat alone has a choice.
     pub child: NodeId,
-    /// Counts the descents still under way too.
+    /// Includes the virtual loss of the descents still under way.
     pub visits: f32,
     /// The seat's expected goal.
     pub value: f32,
@@ -73,7 +86,7 @@ pub struct Graph {
     values: Vec<f32>,
     states: StateSet,
     /// The children of joint nodes, by a hash of the parent and the moves.
-    by_moves: Directory,
+    by_moves: HashIndex,
     roles: usize,
 }
 
@@ -89,6 +102,28 @@ impl Graph {
 
     pub fn node(&self, id: NodeId) -> &Node {
         &self.nodes[id as usize]
+    }
+
+    /// Gives `None` for `NO_NODE`.
+    pub fn get(&self, id: NodeId) -> Option<&Node> {
+        self.nodes.get(id as usize)
+    }
+
+    /// A node's edges, seat by seat.
+    pub fn seats(&self, node: &Node) -> impl Iterator<Item = &[Edge]> {
+        self.edges[node.edges()].chunk_by(|a, b| a.role == b.role)
+    }
+
+    /// The move of every seat at a step; those without a pick are forced.
+    pub fn joint_move(&self, id: NodeId, picks: &[usize]) -> JointMove {
+        let node = self.node(id);
+        let action = |edge: usize| self.edges[edge].action;
+        if node.kind == Kind::Joint {
+            return picks.iter().copied().map(action).collect();
+        }
+        let forced_before = node.edges().start..node.choices().start;
+        let forced_after = node.choices().end..node.edges().end;
+        forced_before.chain([picks[0]]).chain(forced_after).map(action).collect()
     }
 
     pub fn words(&self, id: NodeId) -> &[u64] {
@@ -116,16 +151,19 @@ impl Graph {
         self.by_moves.insert(hash_of((parent, edges)), child);
     }
 
-    pub fn add(&mut self, state: &State, turn: &Turn, is_chance: impl Fn(Role) -> bool) -> NodeId {
+    /// `is_chance` is by role.
+    pub fn add(&mut self, state: &State, turn: &Turn, is_chance: &[bool]) -> NodeId {
         skip_middling_sizes(&mut self.nodes);
         skip_middling_sizes(&mut self.edges);
         skip_middling_sizes(&mut self.values);
-        let (id, first_edge) = (self.states.add(state.words()), self.edges.len() as u32);
-        let (mut choices, mut choosers) = (first_edge..first_edge + u32::from(turn.ending.is_none()), 0);
+        let id = self.states.add(state.words());
+        let first_edge = self.edges.len() as u32;
+        let mut choices = first_edge..first_edge + u32::from(turn.ending.is_none());
+        let mut choosers = 0;
         for (role, moves) in turn.seats() {
             if moves.len() > 1 {
                 choices = self.edges.len() as u32..(self.edges.len() + moves.len()) as u32;
-                choosers += if is_chance(role) { 2 } else { 1 };
+                choosers += if is_chance[role.index()] { 2 } else { 1 };
             }
             let role = role.index() as u8;
             let edge = |&action| Edge {
@@ -139,9 +177,7 @@ impl Graph {
             };
             self.edges.extend(moves.iter().map(edge));
         }
-
         self.values.extend((0..self.roles).map(|role| turn.goals.get(role).map_or(0.0, |&goal| goal as f32)));
-
         self.nodes.push(Node {
             edges: first_edge..self.edges.len() as u32,
             choices,
@@ -154,30 +190,36 @@ impl Graph {
         id
     }
 
-    /// A copy of the nodes nearest to `root`, which becomes node 0, for as long as `may_grow` holds.
-    pub fn around(&self, root: NodeId, mut may_grow: impl FnMut(&Self) -> bool) -> Self {
+    /// A breadth-first copy from `root`, which becomes node 0, for as long as `may_grow` holds.
+    pub fn subgraph(&self, root: NodeId, mut may_grow: impl FnMut(&Self) -> bool) -> Self {
+        /// A node to copy, and the edge in the copy that is to lead to it.
+        struct Visit {
+            id: NodeId,
+            from_edge: Option<usize>,
+        }
+
         let mut kept = Self::new(self.roles);
-        let mut queue = std::collections::VecDeque::from([(root, None)]);
+        let mut queue = VecDeque::from([Visit { id: root, from_edge: None }]);
         let mut state = State::default();
-        while let Some((id, from_edge)) =
-            queue.pop_front().filter(|_| kept.nodes.is_empty() || may_grow(&kept))
+        while let Some(Visit { id, from_edge }) = queue.pop_front()
+            && (kept.nodes.is_empty() || may_grow(&kept))
         {
             state.set_words(self.words(id));
             let copy = kept.find(&state).unwrap_or_else(|| {
                 let node = self.node(id);
-                let (copy, first_edge) = (kept.states.add(state.words()), kept.edges.len() as u32);
+                let first_edge = kept.edges.len() as u32;
                 for edge in &self.edges[node.edges()] {
-                    queue.extend((edge.child != NO_NODE).then_some((edge.child, Some(kept.edges.len()))));
+                    if edge.child != NO_NODE {
+                        queue.push_back(Visit { id: edge.child, from_edge: Some(kept.edges.len()) });
+                    }
                     kept.edges.push(Edge { child: NO_NODE, ..*edge });
                 }
-
                 kept.values.extend_from_slice(self.values(id));
-
                 let moved = |edges: &Range<u32>| {
                     edges.start - node.edges.start + first_edge..edges.end - node.edges.start + first_edge
                 };
                 kept.nodes.push(Node { edges: moved(&node.edges), choices: moved(&node.choices), ..*node });
-                copy
+                kept.states.add(state.words())
             });
             if let Some(edge) = from_edge {
                 kept.edges[edge].child = copy;

@@ -1,10 +1,10 @@
-//! Walks down the graph to the next position worth evaluating.
+//! Selection: walks down the graph by UCB1 to the next position worth evaluating.
 
+use anygame_engine::Game;
 use anygame_engine::random::{Random, below, fraction};
-use smallvec::SmallVec;
 
-use super::Mcts;
-use super::graph::{Edge, Kind, NO_NODE, NodeId};
+use super::graph::{Edge, Graph, Kind, NO_NODE, NodeId, PathStep, Picks};
+use super::variance::RunningVariance;
 
 /// The weight of exploration, in standard deviations of the leaves' values.
 const EXPLORATION: f32 = 1.0;
@@ -12,79 +12,115 @@ const EXPLORATION: f32 = 1.0;
 /// fall into step with each other, and never meet some pairs of moves.
 const JOINT_NOISE: f64 = 0.1;
 
-/// The edges taken at a node: the chosen one, or at a joint node one for each seat.
-pub type Picks = SmallVec<[usize; 2]>;
-
-pub enum Arrival {
+/// Where a descent ended.
+pub enum Leaf {
     /// The last step's position is not known yet.
-    Frontier,
+    Unexpanded,
     /// At a node whose value is taken as it stands: it is proved, or closes a cycle.
     Settled(NodeId),
     /// All that is worth trying there is already in this batch.
     Collision,
 }
 
-impl Mcts {
-    /// Appends one descent to `self.steps`, and counts it on its edges, to steer the next elsewhere.
-    pub(super) fn descend(&mut self, random: &mut Random) -> Arrival {
+pub struct TreePolicy {
+    /// Whether half of the search is spread evenly over the root's moves, so that each gets a fair value.
+    pub explores_root_evenly: bool,
+    /// By role.
+    pub is_chance: Vec<bool>,
+    /// By role.
+    variances: Vec<RunningVariance>,
+    /// The number of the present descent.
+    descent: u32,
+}
+
+impl TreePolicy {
+    pub fn new(game: &Game) -> Self {
+        Self {
+            explores_root_evenly: false,
+            is_chance: game.roles().map(|role| game.is_chance(role)).collect(),
+            variances: vec![RunningVariance::default(); game.roles().len()],
+            descent: 0,
+        }
+    }
+
+    /// Notes a new leaf's goal for each role.
+    pub fn observe(&mut self, sample: &[f32]) {
+        self.variances.iter_mut().zip(sample).for_each(|(variance, &value)| variance.add(value));
+    }
+
+    /// Appends one descent to `steps`. Its edges get a virtual loss, here a visit that has no value yet,
+    /// to steer the rest of the batch elsewhere.
+    pub fn descend(
+        &mut self,
+        graph: &mut Graph,
+        root: NodeId,
+        steps: &mut Vec<PathStep>,
+        random: &mut Random,
+    ) -> Leaf {
         self.descent = self.descent.wrapping_add(1);
-        let mut id = self.root;
+        let mut id = root;
         loop {
-            let node = &mut self.graph.nodes[id as usize];
+            let node = &mut graph.nodes[id as usize];
             if node.is_proved || std::mem::replace(&mut node.descent, self.descent) == self.descent {
-                return Arrival::Settled(id);
+                return Leaf::Settled(id);
             }
-            let node = self.graph.node(id);
+            let node = graph.node(id);
+            let is_root = id == root;
             let mut picks = Picks::new();
             let child = if node.kind == Kind::Choice {
-                let Some(pick) = self.best_edge(&self.graph.edges[node.choices()], id, random) else {
-                    return Arrival::Collision;
+                let Some(pick) = self.best_edge(&graph.edges[node.choices()], node.visits, is_root, random)
+                else {
+                    return Leaf::Collision;
                 };
                 picks.push(node.choices().start + pick);
-                Some(self.graph.edges[picks[0]].child).filter(|&child| child != NO_NODE)
+                Some(graph.edges[picks[0]].child).filter(|&child| child != NO_NODE)
             } else {
+                // Decoupled UCT: each seat picks by its own statistics, since it cannot see the others' moves.
                 let mut first = node.edges().start;
-                for seat in self.graph.edges[node.edges()].chunk_by(|a, b| a.role == b.role) {
+                for seat in graph.seats(node) {
                     let is_random =
                         self.is_chance[usize::from(seat[0].role)] || fraction(random) < JOINT_NOISE;
-                    let best = if is_random { None } else { self.best_edge(seat, id, random) };
+                    let best =
+                        if is_random { None } else { self.best_edge(seat, node.visits, is_root, random) };
                     picks.push(first + best.unwrap_or_else(|| below(random, seat.len())));
                     first += seat.len();
                 }
-                self.graph.joint_child(id, &picks)
+                graph.joint_child(id, &picks)
             };
             let is_pending = child.is_none() && node.kind == Kind::Choice;
             for &pick in &picks {
-                self.graph.edges[pick].visits += 1.0;
-                self.graph.edges[pick].is_pending = is_pending;
+                graph.edges[pick].visits += 1.0;
+                graph.edges[pick].is_pending = is_pending;
             }
-            self.steps.push((id, picks));
+            steps.push(PathStep { node: id, picks });
             match child {
                 Some(child) => id = child,
-                None => return Arrival::Frontier,
+                None => return Leaf::Unexpanded,
             }
         }
     }
 
-    /// An untried edge if there is one, or else that with the highest upper confidence bound. A proved
-    /// one has nothing more to teach, and would keep the search from the others for ever.
-    fn best_edge(&self, edges: &[Edge], id: NodeId, random: &mut Random) -> Option<usize> {
-        let (role, visits) = (usize::from(edges[0].role), self.graph.node(id).visits);
-        let spread = EXPLORATION * self.spreads[role].deviation() * (visits + 2.0).ln().sqrt();
-        let (mut best, mut highest) = (None, f32::NEG_INFINITY);
-        let mut untried = 0;
+    /// UCB1: an untried edge if there is one, or else that with the highest upper confidence bound. A
+    /// proved one has nothing more to teach, and would keep the search from the others for ever.
+    fn best_edge(&self, edges: &[Edge], visits: f32, is_root: bool, random: &mut Random) -> Option<usize> {
+        let deviation = self.variances[usize::from(edges[0].role)].deviation();
+        let exploration = EXPLORATION * deviation * (visits + 2.0).ln().sqrt();
         let fair_share =
-            if self.is_even_handed && id == self.root { visits / (2 * edges.len()) as f32 } else { 0.0 };
+            if self.explores_root_evenly && is_root { visits / (2 * edges.len()) as f32 } else { 0.0 };
+        let mut best = None;
+        let mut highest = f32::NEG_INFINITY;
+        let mut untried = 0;
         for (place, edge) in edges.iter().enumerate() {
             let bound = if edge.visits < fair_share {
                 f32::MAX / edge.visits
             } else {
-                edge.value + spread / edge.visits.sqrt()
+                edge.value + exploration / edge.visits.sqrt()
             };
             if edge.visits == 0.0 {
                 untried += 1;
             } else if bound > highest && !edge.is_pending && !edge.is_proved {
-                (best, highest) = (Some(place), bound);
+                best = Some(place);
+                highest = bound;
             }
         }
         match untried {

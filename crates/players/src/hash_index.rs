@@ -1,4 +1,4 @@
-//! A hash index that is never rehashed, so that filling it never pauses a search for long.
+//! A hash index with linear probing that is never rehashed, so that filling it never pauses a search for long.
 
 use std::hash::{BuildHasher, Hash};
 
@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 /// Maps 64-bit hashes to numbers. When it fills, a larger table is added beside it.
 #[derive(Default)]
-pub struct Directory {
+pub struct HashIndex {
     /// A bucket has the hash's high half, and the number plus one.
     tables: Vec<Vec<u64>>,
     room: usize,
@@ -18,17 +18,7 @@ pub fn hash_of(key: impl Hash) -> u64 {
     (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32) >> 1
 }
 
-/// An allocator copies a block of middling size to grow it, which can outlast a short clock's margin.
-/// It remaps a large one, and unused room in that costs nothing. So an array skips the sizes between.
-#[inline]
-pub fn skip_middling_sizes<T>(array: &mut Vec<T>) {
-    const MIDDLING: std::ops::Range<usize> = 128 << 10..33 << 20;
-    if MIDDLING.contains(&(array.capacity() * size_of::<T>())) {
-        array.reserve(MIDDLING.end.div_ceil(size_of::<T>()));
-    }
-}
-
-impl Directory {
+impl HashIndex {
     pub fn bytes(&self) -> usize {
         self.tables.iter().map(|table| 8 * table.len()).sum()
     }
@@ -57,40 +47,5 @@ impl Directory {
         if let Some(free) = (hash as usize & mask..).map(|at| at & mask).find(|&at| table[at] == 0) {
             table[free] = hash >> 32 << 32 | u64::from(number + 1);
         }
-    }
-}
-
-/// A set of states, numbered in the order in which they came.
-#[derive(Default)]
-pub struct StateSet {
-    words: Vec<u64>,
-    /// Where each state's words end.
-    ends: Vec<u32>,
-    directory: Directory,
-}
-
-impl StateSet {
-    pub fn bytes(&self) -> usize {
-        8 * self.words.len() + 4 * self.ends.len() + self.directory.bytes()
-    }
-
-    pub fn words(&self, number: u32) -> &[u64] {
-        let start = number.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
-        &self.words[start as usize..self.ends[number as usize] as usize]
-    }
-
-    pub fn find(&self, words: &[u64]) -> Option<u32> {
-        self.directory.find(hash_of(words), |number| self.words(number) == words)
-    }
-
-    /// Adds a state that is not yet in the set.
-    pub fn add(&mut self, words: &[u64]) -> u32 {
-        let number = self.ends.len() as u32;
-        skip_middling_sizes(&mut self.words);
-        skip_middling_sizes(&mut self.ends);
-        self.words.extend_from_slice(words);
-        self.ends.push(self.words.len() as u32);
-        self.directory.insert(hash_of(words), number);
-        number
     }
 }

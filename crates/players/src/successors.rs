@@ -3,22 +3,37 @@
 use anygame_engine::{JointMove, Machine, State, Turn};
 use smallvec::SmallVec;
 
-use crate::search::Answer;
+use crate::search::SearchResult;
 
 /// How many states the engine steps together.
 pub const BATCH: usize = 64;
 
+/// A joint move, and the state in which it is made.
+pub struct Step<'a> {
+    pub state: &'a State,
+    pub moves: JointMove,
+}
+
 /// Reusable space for positions and what is known of them.
 #[derive(Default)]
-pub struct Children {
+pub struct Successors {
     states: Vec<State>,
     turns: Vec<Turn>,
     count: usize,
 }
 
-impl Children {
+impl Successors {
+    /// All those of one state, by the number of the joint move.
+    pub fn of(machine: &mut Machine, state: &State, turn: &Turn) -> SearchResult<Self> {
+        let steps: Vec<_> =
+            (0..turn.joint_count()).map(|joint| Step { state, moves: turn.joint(joint) }).collect();
+        let mut successors = Self::default();
+        successors.make(machine, &steps)?;
+        Ok(successors)
+    }
+
     /// Replaces the positions by those that these steps lead to. Their turns are not yet known.
-    pub fn advance(&mut self, machine: &mut Machine, steps: &[(&State, JointMove)]) -> Answer {
+    pub fn advance(&mut self, machine: &mut Machine, steps: &[Step<'_>]) -> SearchResult {
         self.count = steps.len();
         if self.states.len() < self.count {
             self.states.resize_with(self.count, State::default);
@@ -26,21 +41,21 @@ impl Children {
         }
         for (steps, states) in steps.chunks(BATCH).zip(self.states.chunks_mut(BATCH)) {
             let steps: SmallVec<[_; BATCH]> =
-                steps.iter().map(|(state, moves)| (*state, &moves[..])).collect();
+                steps.iter().map(|step| (step.state, &step.moves[..])).collect();
             machine.advance_all(&steps, states)?;
         }
         Ok(())
     }
 
     /// Finds the turns, with goals even before the end if `wants_goals`.
-    pub fn inspect(&mut self, machine: &mut Machine, wants_goals: bool) -> Answer {
+    pub fn inspect(&mut self, machine: &mut Machine, wants_goals: bool) -> SearchResult {
         for (states, turns) in self.states[..self.count].chunks(BATCH).zip(self.turns.chunks_mut(BATCH)) {
             machine.inspect_all(&states.iter().collect::<SmallVec<[_; BATCH]>>(), turns, wants_goals)?;
         }
         Ok(())
     }
 
-    pub fn make(&mut self, machine: &mut Machine, steps: &[(&State, JointMove)]) -> Answer {
+    pub fn make(&mut self, machine: &mut Machine, steps: &[Step<'_>]) -> SearchResult {
         self.advance(machine, steps)?;
         self.inspect(machine, false)
     }
@@ -53,6 +68,10 @@ impl Children {
                 self.count += 1;
             }
         }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&State, &Turn)> {
+        self.states().iter().zip(self.turns())
     }
 
     pub fn states(&self) -> &[State] {

@@ -1,0 +1,233 @@
+//! The search's main loop: selection, expansion, simulation and backpropagation, a batch at a time.
+
+use std::ops::Range;
+
+use anygame_engine::random::Random;
+use anygame_engine::{Game, JointMove, Machine, Role, Scores, State};
+use smallvec::SmallVec;
+
+use super::backup::{Sample, back_up, revert_virtual_loss};
+use super::graph::{Edge, Graph, Kind, NO_NODE, NodeId, PathStep};
+use super::report::{self, RootValue};
+use super::select::{Leaf, TreePolicy};
+use crate::limits::{Limits, RoundTimer};
+use crate::memory::drop_in_background;
+use crate::search::{MoveStats, PLAYOUT_LIMIT, Search, SearchResult};
+use crate::successors::{Step, Successors};
+
+/// The share of a move's time that carrying the graph over from the last move may take.
+const CARRY_SHARE: f64 = 0.2;
+const COPIES_BETWEEN_CHECKS: usize = 256;
+
+type ByLeaf<T> = SmallVec<[T; 64]>;
+
+pub struct Mcts {
+    graph: Graph,
+    root: NodeId,
+    policy: TreePolicy,
+    memory: usize,
+    /// The most new positions in a round.
+    batch_size: usize,
+    /// By role, the highest goal.
+    ceilings: Vec<f32>,
+    /// The steps of this round's descents, end to end. A *path* is a range of them.
+    steps: Vec<PathStep>,
+    /// Scratch space for a batch, as are the next two.
+    parents: Vec<State>,
+    leaves: Successors,
+    scores: Scores,
+}
+
+impl Mcts {
+    pub fn new(game: &Game, memory: usize) -> Self {
+        let batch_size = match game.circuit_summary() {
+            // The costlier a playout is beside the work on the graph, the fewer each leaf gets.
+            Some(circuit) if !circuit.leaves_goals => (circuit.size / 32).next_power_of_two().clamp(16, 64),
+            _ => 1,
+        };
+        Self {
+            graph: Graph::new(game.roles().len()),
+            root: NO_NODE,
+            policy: TreePolicy::new(game),
+            memory,
+            batch_size,
+            ceilings: game.roles().map(|role| game.goal_ceiling(role) as f32).collect(),
+            steps: Vec::new(),
+            parents: vec![State::default(); batch_size],
+            leaves: Successors::default(),
+            scores: Scores::default(),
+        }
+    }
+
+    /// A search that gives every move at the root a fair value, and not only the best.
+    pub fn for_analysis(game: &Game, memory: usize) -> Self {
+        let mut search = Self::new(game, memory);
+        search.policy.explores_root_evenly = true;
+        search
+    }
+
+    pub fn root_value(&self) -> Option<RootValue> {
+        report::root_value(&self.graph, self.root)
+    }
+
+    pub fn principal_variation(&self) -> Vec<JointMove> {
+        report::principal_variation(&self.graph, self.root)
+    }
+
+    /// Tree reuse: keeps what is known below `state`. The rest is dropped only once memory is half used.
+    fn move_root(&mut self, machine: &mut Machine, state: &State, limits: Limits<'_>) -> SearchResult {
+        self.root = NO_NODE;
+        if self.graph.bytes() > self.memory / 2 {
+            let limits = limits.with_time_share(CARRY_SHARE);
+            let may_grow = |kept: &Graph| {
+                kept.bytes() < self.memory / 8
+                    && !(kept.nodes.len().is_multiple_of(COPIES_BETWEEN_CHECKS) && limits.is_out_of_time())
+            };
+            let empty = Graph::new(self.ceilings.len());
+            let kept = self.graph.find(state).map_or(empty, |root| self.graph.subgraph(root, may_grow));
+            drop_in_background(std::mem::replace(&mut self.graph, kept));
+        }
+        self.root = match self.graph.find(state) {
+            Some(known) => known,
+            None => self.graph.add(state, &machine.turn(state)?, &self.policy.is_chance),
+        };
+        Ok(())
+    }
+
+    /// Returns the number of playouts that the round counts as.
+    fn round(&mut self, machine: &mut Machine, random: &mut Random) -> SearchResult<usize> {
+        // 1. Selection. While the root is little known, small batches waste less.
+        let root = self.graph.node(self.root);
+        let wanted = self.batch_size.min(root.choices().len() + root.visits as usize / 4);
+        let paths = self.select(wanted, random);
+
+        // 2. Expansion: make the new positions, and find their moves.
+        self.expand(machine, &paths)?;
+
+        // 3. Simulation.
+        let played_out = self.simulate(machine, random)?;
+
+        // 4. Backpropagation.
+        for (place, path) in paths.into_iter().enumerate() {
+            self.record(place, path, played_out.binary_search(&place).ok());
+        }
+        Ok((played_out.len() * self.scores.each).max(wanted))
+    }
+
+    /// The paths to at most `wanted` new leaves.
+    fn select(&mut self, wanted: usize, random: &mut Random) -> ByLeaf<Range<usize>> {
+        self.steps.clear();
+        let mut paths = ByLeaf::new();
+        for _ in 0..2 * wanted {
+            let start = self.steps.len();
+            match self.policy.descend(&mut self.graph, self.root, &mut self.steps, random) {
+                Leaf::Unexpanded => paths.push(start..self.steps.len()),
+                Leaf::Collision => revert_virtual_loss(&mut self.graph, self.steps.drain(start..)),
+                Leaf::Settled(node) => {
+                    let sample = Sample::from(self.graph.values(node));
+                    back_up(&mut self.graph, &self.steps[start..], Some(node), sample, &self.ceilings);
+                    self.steps.truncate(start);
+                }
+            }
+            if paths.len() == wanted {
+                break;
+            }
+        }
+        paths
+    }
+
+    fn expand(&mut self, machine: &mut Machine, paths: &[Range<usize>]) -> SearchResult {
+        let mut steps = Vec::with_capacity(paths.len());
+        for (parent, path) in self.parents.iter_mut().zip(paths) {
+            let last = &self.steps[path.end - 1];
+            parent.set_words(self.graph.words(last.node));
+            steps.push(Step { state: parent, moves: self.graph.joint_move(last.node, &last.picks) });
+        }
+        self.leaves.make(machine, &steps)
+    }
+
+    /// Plays out the leaves that are neither endings nor transpositions. Returns their places, in order.
+    fn simulate(&mut self, machine: &mut Machine, random: &mut Random) -> SearchResult<ByLeaf<usize>> {
+        let states = self.leaves.states();
+        let turns = self.leaves.turns();
+        let is_open =
+            |&place: &usize| turns[place].ending.is_none() && self.graph.find(&states[place]).is_none();
+        let open: ByLeaf<usize> = (0..states.len()).filter(is_open).collect();
+        if !open.is_empty() {
+            let starts: ByLeaf<_> = open.iter().map(|&place| &states[place]).collect();
+            machine.playouts(&starts, 1, PLAYOUT_LIMIT, random, &mut self.scores)?;
+        }
+        Ok(open)
+    }
+
+    /// Adds the leaf at `place` to the graph if there is room, and backs its value up.
+    /// `score_row` is its place among those played out.
+    fn record(&mut self, place: usize, path: Range<usize>, score_row: Option<usize>) {
+        let state = &self.leaves.states()[place];
+        let turn = &self.leaves.turns()[place];
+        let mut child = self.graph.find(state);
+        let sample: Sample = if let Some(row) = score_row {
+            let roles = self.ceilings.len();
+            let sums = &self.scores.sums[row * roles..][..roles];
+            sums.iter().map(|sum| (sum / self.scores.each as f64) as f32).collect()
+        } else if let Some(known) = child {
+            self.graph.values(known).into()
+        } else {
+            turn.goals.iter().map(|&goal| goal as f32).collect()
+        };
+        self.policy.observe(&sample);
+
+        let has_room = self.graph.bytes() < self.memory / 4 * 3;
+        if child.is_none() && has_room {
+            let new = self.graph.add(state, turn, &self.policy.is_chance);
+            self.graph.values_mut(new).copy_from_slice(&sample);
+            self.graph.nodes[new as usize].visits = 1.0;
+            child = Some(new);
+        }
+        if let Some(child) = child {
+            let last = &self.steps[path.end - 1];
+            match self.graph.node(last.node).kind {
+                Kind::Choice => self.graph.edges[last.picks[0]].child = child,
+                Kind::Joint if has_room => self.graph.set_joint_child(last.node, &last.picks, child),
+                Kind::Joint => {}
+            }
+        }
+        back_up(&mut self.graph, &self.steps[path], child, sample, &self.ceilings);
+    }
+}
+
+impl Search for Mcts {
+    fn search(
+        &mut self,
+        machine: &mut Machine,
+        state: &State,
+        limits: Limits<'_>,
+        random: &mut Random,
+    ) -> SearchResult {
+        self.move_root(machine, state, limits)?;
+        let mut timer = RoundTimer::start(limits);
+        while !self.graph.node(self.root).is_proved {
+            let playouts = self
+                .round(machine, random)
+                .inspect_err(|_| revert_virtual_loss(&mut self.graph, self.steps.drain(..)))?;
+            if !timer.allows_more_after(playouts) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn node_count(&self) -> usize {
+        self.graph.nodes.len()
+    }
+
+    fn move_stats(&self, role: Role) -> Vec<MoveStats> {
+        report::move_stats(&self.graph, self.root, role)
+    }
+
+    fn is_simultaneous(&self) -> bool {
+        let is_choosing =
+            |seat: &&[Edge]| seat.len() > 1 && !self.policy.is_chance[usize::from(seat[0].role)];
+        self.graph.get(self.root).is_some_and(|root| self.graph.seats(root).filter(is_choosing).count() > 1)
+    }
+}

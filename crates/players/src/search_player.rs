@@ -1,0 +1,248 @@
+//! What all searching players share: the engine, the clock, the threads and the choice of method.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use anygame_engine::random::{Random, below};
+use anygame_engine::{Game, Machine, Move, Role, State};
+use rand_core::{RngCore, SeedableRng};
+use rustc_hash::FxHashMap;
+
+use crate::alphabeta::deepening::AlphaBeta;
+use crate::beam::widening::BeamSearch;
+use crate::choice::{best_move, sample_by_visits, sample_softmax};
+use crate::control::SearchControl;
+use crate::limits::{Limits, safely_before};
+use crate::mcts::rounds::Mcts;
+use crate::memory::drop_in_background;
+use crate::options::{EngineChoice, Options};
+use crate::player::{Player, PlayerError};
+use crate::profile::GameProfile;
+use crate::search::{MoveStats, Search, SearchResult, unless_interrupted};
+use crate::uct::Uct;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// Whichever suits the game.
+    Best,
+    Mcts,
+    AlphaBeta,
+    Beam,
+    Uct,
+}
+
+/// Root parallelisation: each thread searches on its own, and their statistics are merged.
+struct Worker {
+    machine: Machine,
+    random: Random,
+    search: Box<dyn Search>,
+}
+
+/// The player's place in the present match.
+#[derive(Clone)]
+struct Seat {
+    /// As the referee has it. The workers may run it on another engine.
+    game: Game,
+    role: Role,
+}
+
+pub struct SearchPlayer {
+    requested_method: Method,
+    /// That of the workers.
+    method: Method,
+    options: Options,
+    seat: Option<Seat>,
+    /// Kept from one match to the next.
+    profile: Option<Arc<GameProfile>>,
+    workers: Vec<Worker>,
+    random: Random,
+    control: Option<Arc<dyn SearchControl>>,
+}
+
+impl SearchPlayer {
+    pub fn new(method: Method, options: Options) -> Self {
+        Self {
+            requested_method: method,
+            method,
+            options,
+            seat: None,
+            profile: None,
+            workers: Vec::new(),
+            random: Random::seed_from_u64(0),
+            control: None,
+        }
+    }
+
+    /// Makes the workers, or moves them to the circuit, if that is wanted and ready by `ready_by`.
+    fn prepare(
+        &mut self,
+        game: &Game,
+        role: Role,
+        ready_by: Instant,
+        profile_until: Instant,
+    ) -> SearchResult {
+        let game = match self.options.engine {
+            EngineChoice::Interpreter => game.without_circuit(),
+            _ => game.fastest_by(ready_by),
+        };
+        if self.workers.first().is_some_and(|worker| worker.machine.game().is_same(&game)) {
+            return Ok(());
+        }
+        self.method = self.method_for(&game, profile_until)?;
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = match self.method {
+            Method::AlphaBeta => 1,
+            _ => self.options.threads.unwrap_or_else(cores),
+        };
+        let memory = self.options.memory / threads;
+        let mut workers = Vec::new();
+        for _ in 0..threads {
+            let search: Box<dyn Search> = match self.method {
+                Method::AlphaBeta => {
+                    Box::new(AlphaBeta::new(self.profile(&game, profile_until)?, role, memory))
+                }
+                Method::Beam => Box::new(BeamSearch::new(role, memory)),
+                Method::Uct => Box::new(Uct::new(&game, memory)),
+                Method::Best | Method::Mcts => Box::new(Mcts::new(&game, memory)),
+            };
+            workers.push(Worker {
+                machine: game.machine(),
+                random: Random::seed_from_u64(self.random.next_u64()),
+                search,
+            });
+        }
+        self.replace_workers(workers);
+        Ok(())
+    }
+
+    fn method_for(&mut self, game: &Game, profile_until: Instant) -> SearchResult<Method> {
+        if self.requested_method != Method::Best {
+            return Ok(self.requested_method);
+        }
+        Ok(match game.roles().len() {
+            _ if self.options.level.playouts.is_some() => Method::Mcts,
+            1 => Method::Beam,
+            2 if self.profile(game, profile_until)?.favours_alphabeta() => Method::AlphaBeta,
+            _ => Method::Mcts,
+        })
+    }
+
+    fn replace_workers(&mut self, workers: Vec<Worker>) {
+        let old = std::mem::replace(&mut self.workers, workers);
+        if !old.is_empty() {
+            drop_in_background(old);
+        }
+    }
+
+    fn profile(&mut self, game: &Game, stop_at: Instant) -> SearchResult<Arc<GameProfile>> {
+        let limits = Limits::until(stop_at, self.control.as_deref());
+        let profile = match self.profile.take().filter(|known| known.game.is_same(game)) {
+            Some(known) => known,
+            None => Arc::new(GameProfile::measure(&mut game.machine(), limits)?),
+        };
+        Ok(Arc::clone(self.profile.insert(profile)))
+    }
+
+    fn run_workers(&mut self, game: &Game, state: &State, stop_at: Instant) -> SearchResult {
+        let playouts =
+            self.options.playout_limit().map_or(usize::MAX, |all| all.div_ceil(self.workers.len()));
+        let limits = Limits { stop_at, playouts, control: self.control.as_deref() };
+        let work = |Worker { machine, random, search }: &mut Worker| {
+            let state = if machine.game().is_same(game) { state.clone() } else { machine.adopt(game, state) };
+            machine.set_deadline(Some(stop_at));
+            unless_interrupted(search.search(machine, &state, limits, random)).map(drop)
+        };
+        let Some((first, others)) = self.workers.split_first_mut() else { return Ok(()) };
+        std::thread::scope(|scope| {
+            let helpers: Vec<_> = others.iter_mut().map(|worker| scope.spawn(|| work(worker))).collect();
+            let own = work(first);
+            helpers.into_iter().fold(own, |all, helper| {
+                all.and(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            })
+        })
+    }
+
+    /// The workers' statistics for each legal move: visits add up, and values are weighted by them.
+    fn merged_stats(&self, role: Role, legal: &[Move]) -> Vec<MoveStats> {
+        let unvisited = |&action| MoveStats { action, visits: 0.0, value: 0.0, is_proved: false };
+        let mut merged: Vec<_> = legal.iter().map(unvisited).collect();
+        let places: FxHashMap<Move, usize> = legal.iter().copied().zip(0..).collect();
+        let mut reported: Vec<_> =
+            self.workers.iter().flat_map(|worker| worker.search.move_stats(role)).collect();
+        if self.method == Method::Beam {
+            // Plans cannot be blended. Only the worker with the best one still has it after this move.
+            let best = reported
+                .into_iter()
+                .reduce(|best, other| if other.value > best.value { other } else { best });
+            reported = best.into_iter().collect();
+        }
+        for stats in reported {
+            let Some(&place) = places.get(&stats.action) else { continue };
+            let total = &mut merged[place];
+            total.visits += stats.visits;
+            if stats.is_proved {
+                total.value = stats.value;
+                total.is_proved = true;
+            } else if !total.is_proved && stats.visits > 0.0 {
+                total.value += (stats.value - total.value) * stats.visits / total.visits;
+            }
+        }
+        merged.retain(|stats| stats.visits > 0.0 || stats.is_proved);
+        merged
+    }
+}
+
+impl Player for SearchPlayer {
+    fn start(&mut self, game: &Game, role: Role, seed: u64, deadline: Instant) -> Result<(), PlayerError> {
+        self.random = Random::seed_from_u64(seed);
+        self.seat = Some(Seat { game: game.clone(), role });
+        self.profile.take_if(|profile| !profile.is_complete);
+        self.replace_workers(Vec::new());
+        let now = Instant::now();
+        let stop_at = safely_before(deadline);
+        self.prepare(game, role, now + stop_at.saturating_duration_since(now).mul_f64(0.9), stop_at)?;
+        if self.options.engine == EngineChoice::Circuit
+            && self.workers[0].machine.game().circuit_summary().is_none()
+        {
+            return Err("it was told to use the circuit, but the game has none".into());
+        }
+        // A puzzle is best solved before the first move, which might spoil it.
+        if self.method == Method::Beam {
+            let stop_at = self.options.time.map_or(stop_at, |time| stop_at.min(Instant::now() + time));
+            self.run_workers(game, &game.initial_state(), stop_at)?;
+        }
+        Ok(())
+    }
+
+    fn choose(&mut self, state: &State, legal: &[Move], deadline: Instant) -> Result<Move, PlayerError> {
+        let Seat { game, role } = self.seat.clone().ok_or("the match has not started")?;
+        if let [only] = legal {
+            return Ok(*only);
+        }
+        let now = Instant::now();
+        let stop_at = safely_before(deadline).min(self.options.time.map_or(deadline, |time| now + time));
+        self.prepare(&game, role, now, now + stop_at.saturating_duration_since(now) / 2)?;
+        self.run_workers(&game, state, stop_at)?;
+        let stats = self.merged_stats(role, legal);
+        let choice = if self.options.level.temperature > 0.0 {
+            sample_softmax(&stats, self.options.level.temperature, &mut self.random)
+        } else if self.workers[0].search.is_simultaneous() {
+            sample_by_visits(&stats, &mut self.random)
+        } else {
+            best_move(&stats)
+        };
+        Ok(choice.unwrap_or_else(|| legal[below(&mut self.random, legal.len())]))
+    }
+
+    fn nodes_searched(&self) -> usize {
+        self.workers.iter().map(|worker| worker.search.node_count()).sum()
+    }
+
+    fn set_control(&mut self, control: Option<Arc<dyn SearchControl>>) {
+        self.control = control;
+    }
+
+    fn finish(&mut self, _: bool) {
+        self.workers.clear();
+    }
+}

@@ -1,0 +1,24 @@
+//! The ways in which solving a game can fail.
+
+use anygame_rules::Diagnostic;
+
+/// Why no value was proved.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Unsolved {
+    #[error("the time ran out")]
+    OutOfTime,
+    #[error("the game has more positions than fit in memory")]
+    TooLarge,
+    #[error("play can go round in a circle for ever")]
+    Repeats,
+    #[error("roles choose at once, and not as two players with opposed goals, so no one value is right")]
+    NoSingleValue,
+    #[error(transparent)]
+    Rules(Diagnostic),
+}
+
+impl From<Diagnostic> for Unsolved {
+    fn from(error: Diagnostic) -> Self {
+        if error.code == "interrupted" { Self::OutOfTime } else { Self::Rules(error) }
+    }
+}
