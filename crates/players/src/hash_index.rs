@@ -1,4 +1,5 @@
-//! A hash index with linear probing that is never rehashed, so that filling it never pauses a search for long.
+//! A hash index with linear probing that is never rehashed, so that filling it never
+//! pauses a search for long.
 
 use std::hash::{BuildHasher, Hash};
 

@@ -42,7 +42,8 @@ impl AlphaBeta {
         }
     }
 
-    /// Whether all that it has met fits a sequential zero-sum game. If not, its proofs are not the game's value.
+    /// Whether all that it has met fits a sequential zero-sum game.
+    /// If not, its proofs are not the game's value.
     pub fn seems_sequential_zero_sum(&self) -> bool {
         !self.evaluator.has_seen_other_sum && !self.progress.has_seen_joint_choice
     }

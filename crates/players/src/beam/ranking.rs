@@ -9,7 +9,8 @@ use crate::search::{PLAYOUT_LIMIT, SearchResult};
 pub enum Heuristic {
     /// Monte Carlo evaluation: the mean goal of playouts.
     Playouts,
-    /// Playouts, and the number of moves left open: where a wrong move leads to a dead end, freedom is progress.
+    /// Playouts, and the number of moves left open: where a wrong move leads to a dead end,
+    /// freedom is progress.
     Mobility,
     /// The goal as it stands, and then count-based novelty: facts that the pass has seldom seen. It costs
     /// no playouts.

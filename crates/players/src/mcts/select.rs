@@ -75,7 +75,7 @@ impl TreePolicy {
                 picks.push(node.choices().start + pick);
                 Some(graph.edges[picks[0]].child).filter(|&child| child != NO_NODE)
             } else {
-                // Decoupled UCT: each seat picks by its own statistics, since it cannot see the others' moves.
+                // Decoupled UCT: each seat picks by its own statistics, blind to the others' moves.
                 let mut first = node.edges().start;
                 for seat in graph.seats(node) {
                     let is_random =
