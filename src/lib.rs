@@ -1,4 +1,4 @@
-//! Loads a game from its rules, in Epilog or KIF, and plays it.
+//! Loads a game from its rules, in Epilog or KIF, and plays, solves and checks it.
 //!
 //! ```
 //! use anygame::{Game, Match, Rules};
@@ -14,7 +14,8 @@
 //!      goal(R,100) :- terminal & other(R,Q) & control(Q)",
 //! )?;
 //! let game = Game::new(&rules)?;
-//! let (mut machine, mut record) = (game.machine(), Match::new(&game)?);
+//! let mut machine = game.machine();
+//! let mut record = Match::new(&game)?;
 //! while !record.is_over() {
 //!     let mut moves = Vec::new();
 //!     for role in game.roles() {
@@ -27,10 +28,41 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! What this page documents is the whole interface. The `anygame-*` crates behind it are not one,
-//! and nor is anything hidden from these docs.
+//! | To | Use |
+//! |---|---|
+//! | Load a game | [`Rules`] and [`Game`] |
+//! | Ask about a position, read a move, save a state or run playouts | [`Machine`] |
+//! | Referee a match, and see its players' errors | [`Match`] and [`PlayerFault`] |
+//! | Play | [`BuiltInPlayer`], or your own [`Player`] |
+//! | Prove a position's value | [`solve`] |
+//! | Find the faults in a rulesheet | [`check`] |
+//!
+//! A [`State`] or a [`Move`] belongs to the [`Game`] that made it, and to that game's clones. Another
+//! game refuses it with an error, or panics where its docs say so.
+//!
+//! The default feature, `cli`, builds the `anygame` command. With `default-features = false` the
+//! library is the same, and needs no web server, SQLite or NATS. The `anygame-*` crates behind it
+//! are no interface.
 
-pub use anygame_arena::{Match, MatchError};
-pub use anygame_engine::{Game, Machine, Move, Role, State};
-pub use anygame_players::{Player, PlayerError};
-pub use anygame_rules::{Diagnostic, Rules, Severity};
+#![warn(missing_docs)]
+
+mod check;
+mod diagnostic;
+mod game;
+mod handles;
+mod machine;
+mod player;
+mod referee;
+mod rules;
+mod saved_state;
+mod solve;
+
+pub use check::{CheckReport, Finding, check};
+pub use diagnostic::{Diagnostic, Severity};
+pub use game::Game;
+pub use handles::{Move, Role, State};
+pub use machine::{Machine, Playouts};
+pub use player::{BuiltInPlayer, Player, PlayerError, UnknownPlayer};
+pub use referee::{FaultKind, Match, MatchError, PlayerFault};
+pub use rules::Rules;
+pub use solve::{Solution, solve};

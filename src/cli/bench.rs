@@ -2,16 +2,18 @@
 
 use std::time::{Duration, Instant};
 
-use anygame_arena::trace::ByRole;
 use anygame_engine::random::{Random, below};
 use anygame_engine::{Game, MAX_STEPS, Machine, Scores, State};
+use anygame_referee::by_role;
 use anygame_rules::Diagnostic;
 use clap::ValueEnum;
 use rand_core::SeedableRng;
 use serde_json::json;
 
+use super::failure::CommandResult;
 use super::load::GameArgs;
-use super::{Outcome, Report};
+use super::options::seconds;
+use super::output::Report;
 
 /// Batches grow until they take this long, so that starting and draining them costs little.
 const BATCH_TIME: Duration = Duration::from_millis(100);
@@ -31,7 +33,7 @@ enum Path {
 #[derive(clap::Args)]
 pub struct Args {
     /// How long to measure
-    #[arg(long, default_value = "2", value_parser = super::seconds)]
+    #[arg(long, default_value = "2", value_parser = seconds)]
     seconds: Duration,
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: u16,
@@ -52,10 +54,11 @@ struct Totals {
     seconds: f64,
 }
 
-pub fn run(args: &Args) -> Outcome<Report> {
+pub fn run(args: &Args) -> CommandResult<Report> {
     let started = Instant::now();
     let loaded = args.game.load()?;
-    let (game, load_seconds) = (&loaded.game, started.elapsed().as_secs_f64());
+    let load_seconds = started.elapsed().as_secs_f64();
+    let game = &loaded.game;
     let threads = std::thread::scope(|scope| {
         let seeds = (0..args.threads).map(|thread| args.seed.wrapping_add(thread.into()));
         let handles: Vec<_> = seeds.map(|seed| scope.spawn(move || measure(game, args, seed))).collect();
@@ -66,14 +69,12 @@ pub fn run(args: &Args) -> Outcome<Report> {
     });
     let threads = threads.map_err(|error| loaded.fault(error))?;
     let total = |part: &dyn Fn(&Totals) -> f64| threads.iter().map(part).sum::<f64>();
-    let (playouts, mean_length) =
-        (total(&|each| each.playouts), total(&|each| each.steps) / total(&|each| each.playouts));
-    let (playout_rate, state_rate) =
-        (total(&|each| each.playouts / each.seconds), total(&|each| each.steps / each.seconds));
-    let goals = ByRole::new(
-        game,
-        game.roles().map(|role| (role, total(&|each| each.goals[role.index()]) / playouts)),
-    );
+    let playouts = total(&|each| each.playouts);
+    let mean_length = total(&|each| each.steps) / playouts;
+    let playout_rate = total(&|each| each.playouts / each.seconds);
+    let state_rate = total(&|each| each.steps / each.seconds);
+    let goals =
+        by_role(game, game.roles().map(|role| (role, total(&|each| each.goals[role.index()]) / playouts)));
 
     let circuit = game.circuit_summary();
     let engine = circuit.map_or("interpreter".to_owned(), |circuit| {
@@ -83,7 +84,7 @@ pub fn run(args: &Args) -> Outcome<Report> {
             circuit.kernel, circuit.facts, circuit.gates_per_step
         )
     });
-    let goal_texts: Vec<_> = goals.0.iter().map(|(role, goal)| format!("{role} {goal:.2}")).collect();
+    let goal_texts: Vec<_> = goals.iter().map(|(role, goal)| format!("{role} {goal:.2}")).collect();
     let text = format!(
         "engine       {engine}\nload         {load_seconds:.3} s\nplayouts/s   {}\nstates/s     {}\nmean length  {mean_length:.3}\nmean goals   {}",
         rate(playout_rate),
@@ -119,7 +120,8 @@ fn rate(per_second: f64) -> String {
 }
 
 fn measure(game: &Game, args: &Args, seed: u64) -> Result<Totals, Diagnostic> {
-    let (mut machine, mut random) = (game.machine(), Random::seed_from_u64(seed));
+    let mut machine = game.machine();
+    let mut random = Random::seed_from_u64(seed);
     let starts = match args.path {
         Path::Leaves => (0..machine.lane_count())
             .map(|_| early_position(&mut machine, &mut random))

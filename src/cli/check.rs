@@ -3,25 +3,26 @@
 use std::path::Path;
 use std::time::Duration;
 
+use anygame_author::check::json::CheckReport;
 use anygame_author::check::{Basis, Extent, Finding, check};
 use anygame_rules::Severity;
 use serde_json::json;
 
-use super::failure::render;
+use super::failure::{CommandResult, Failure, render};
 use super::load::{Engine, GameArgs};
-use super::{Failure, Outcome, Report};
-use crate::findings::Checked;
+use super::options::seconds;
+use super::output::Report;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// How long to play it, at most
-    #[arg(long, default_value = "2.5", value_parser = super::seconds)]
+    #[arg(long, default_value = "2.5", value_parser = seconds)]
     seconds: Duration,
     #[command(flatten)]
     game: GameArgs,
 }
 
-pub fn run(args: &Args, as_json: bool) -> Outcome<()> {
+pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
     let files = if args.game.engine == Engine::Circuit {
         args.game.load()?.files
     } else {
@@ -39,7 +40,8 @@ pub fn run(args: &Args, as_json: bool) -> Outcome<()> {
         .iter()
         .map(|diagnostic| render("the stylesheet", stylesheet, diagnostic, None, &std::io::stdout()));
     let mut text: String = in_rules.chain(in_stylesheet).map(|each| each + "\n\n").collect();
-    let (errors, warnings) = (report.count(Severity::Error), report.count(Severity::Warning) + images.len());
+    let errors = report.count(Severity::Error);
+    let warnings = report.count(Severity::Warning) + images.len();
     let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     text +=
         &format!("{}: {} and {}. ", files.texts.name, counted(errors, "error"), counted(warnings, "warning"));
@@ -52,7 +54,7 @@ pub fn run(args: &Args, as_json: bool) -> Outcome<()> {
         }
         None => "It was not played, since it does not load.".to_owned(),
     };
-    Report { text, json: json!(Checked::new(&report, &images)) }.print(as_json)?;
+    Report { text, json: json!(CheckReport::new(&report, &images)) }.print(as_json)?;
     if errors == 0 { Ok(()) } else { Err(Failure::Reported) }
 }
 

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use anygame_catalog::{Catalog, GameFiles};
 use anygame_store::Store;
 
-use super::Outcome;
-use crate::catalog::{Catalog, GameFiles};
+use super::failure::CommandResult;
+use super::output::warn;
 
 #[derive(clap::Args)]
 pub struct DataArgs {
@@ -17,7 +18,7 @@ pub struct DataArgs {
 }
 
 impl DataArgs {
-    fn folder(&self) -> PathBuf {
+    pub fn folder(&self) -> PathBuf {
         self.data.clone().unwrap_or_else(|| {
             dirs::data_dir().map_or("anygame-data".into(), |folder| folder.join("anygame"))
         })
@@ -27,13 +28,13 @@ impl DataArgs {
         Catalog::new(self.folder())
     }
 
-    pub fn open(&self) -> Outcome<Arc<Store>> {
-        Ok(Arc::new(Store::open(&self.folder()).map_err(String::from)?))
+    pub fn open(&self) -> CommandResult<Arc<Store>> {
+        Ok(Arc::new(Store::open(&self.folder())?))
     }
 
-    pub fn find(&self, game: &str) -> Outcome<GameFiles> {
+    pub fn find(&self, game: &str) -> CommandResult<GameFiles> {
         let files = self.catalog().find(game, "".as_ref())?;
-        files.warning().inspect(|warning| crate::warn(warning));
+        files.warning().inspect(|warning| warn(warning));
         Ok(files)
     }
 }

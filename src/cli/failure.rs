@@ -4,12 +4,11 @@ use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use anygame_author::check::json::DiagnosticNote;
 use anygame_rules::{Diagnostic, Severity};
 use serde_json::json;
 
-use crate::findings::Note;
-
-pub type Outcome<T> = Result<T, Failure>;
+pub type CommandResult<T> = Result<T, Failure>;
 
 pub enum Failure {
     /// The input is wrong, or a check failed.
@@ -31,7 +30,33 @@ impl From<String> for Failure {
     }
 }
 
+/// Errors whose text says all that the user needs.
+macro_rules! fails_with_message {
+    ($($error:ty),*) => {$(
+        impl From<$error> for Failure {
+            fn from(error: $error) -> Self {
+                Self::Input(error.to_string())
+            }
+        }
+    )*};
+}
+
+fails_with_message!(
+    anygame_catalog::CatalogError,
+    anygame_catalog::InvalidName,
+    anygame_protocol::ConfigError,
+    anygame_referee::NoEntropy,
+    anygame_server::ServerError,
+    anygame_store::StoreError,
+    anygame_tournament::TournamentError,
+    anygame_tournament::nats::NatsError
+);
+
 impl Failure {
+    pub fn usage(message: impl ToString) -> Self {
+        Self::Usage(message.to_string())
+    }
+
     pub fn located(origin: &str, source: &str, diagnostic: Diagnostic) -> Self {
         Self::Located { origin: origin.to_owned(), source: source.to_owned(), diagnostics: vec![diagnostic] }
     }
@@ -47,7 +72,8 @@ impl Failure {
                     .iter()
                     .map(|each| render(origin, source, each, None, &std::io::stderr()))
                     .collect();
-                let notes: Vec<_> = diagnostics.iter().map(|each| Note::new(each, "rulesheet")).collect();
+                let notes: Vec<_> =
+                    diagnostics.iter().map(|each| DiagnosticNote::new(each, "rulesheet")).collect();
                 (
                     shown.join("\n\n"),
                     json!({ "error": format!("{origin}: {}", diagnostics[0]), "diagnostics": notes }),

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use anygame_catalog::{self as catalog, GameFiles};
 use anygame_rules::Rules;
 use anygame_store::GameTexts;
 use serde_json::json;
 
+use super::failure::CommandResult;
 use super::load::in_rulesheet;
-use super::{Outcome, Report};
-use crate::catalog::{self, GameFiles};
+use super::output::{Report, warn, write_file};
 
 #[derive(clap::Args)]
 pub struct NewArgs {
@@ -24,39 +25,39 @@ pub struct ImportArgs {
     dir: PathBuf,
 }
 
-pub fn new(args: &NewArgs) -> Outcome<Report> {
+pub fn new(args: &NewArgs) -> CommandResult<Report> {
     let name = args.name.file_name().unwrap_or_default().to_string_lossy();
     catalog::check_name(&name)?;
     write(&catalog::template(&name), &args.name, None)
 }
 
-pub fn import(args: &ImportArgs) -> Outcome<Report> {
+pub fn import(args: &ImportArgs) -> CommandResult<Report> {
     let files = GameFiles::read(&args.page)?;
     if !["role(", "(role "].iter().any(|mark| files.texts.rulesheet.to_lowercase().contains(mark)) {
         return Err(format!("{} has no rulesheet: nothing in it declares a role", args.page.display()).into());
     }
-    files.warning().inspect(|warning| crate::warn(warning));
+    files.warning().inspect(|warning| warn(warning));
     let report = write(&files.texts, &args.dir, files.warning())?;
     // It is written all the same, so that the fault can be mended there.
-    let origin = args.dir.join(catalog::folder_contents(&files.texts)[0].0).display().to_string();
+    let origin = args.dir.join(catalog::folder_contents(&files.texts)[0].name).display().to_string();
     Rules::parse(&files.texts.rulesheet)
         .map_err(|error| in_rulesheet(&GameFiles { origin, ..files }, error))?;
     Ok(report)
 }
 
-fn write(texts: &GameTexts, folder: &Path, warning: Option<String>) -> Outcome<Report> {
+fn write(texts: &GameTexts, folder: &Path, warning: Option<String>) -> CommandResult<Report> {
     let contents = catalog::folder_contents(texts);
     if let Some(taken) = ["rules.hrf", "rules.kif"]
         .into_iter()
-        .chain(contents.iter().map(|file| file.0))
+        .chain(contents.iter().map(|file| file.name))
         .map(|name| folder.join(name))
         .find(|path| path.exists())
     {
         return Err(format!("{} exists already; choose another folder", taken.display()).into());
     }
     std::fs::create_dir_all(folder).map_err(|error| format!("cannot make {}: {error}", folder.display()))?;
-    contents.iter().try_for_each(|(name, text)| super::write_file(&folder.join(name), text))?;
-    let names: Vec<_> = contents.iter().map(|file| file.0).collect();
+    contents.iter().try_for_each(|file| write_file(&folder.join(file.name), file.text))?;
+    let names: Vec<_> = contents.iter().map(|file| file.name).collect();
     let game = if folder.to_str().is_some_and(catalog::is_shipped) {
         Path::new(".").join(folder)
     } else {

@@ -2,14 +2,16 @@
 
 use std::time::Duration;
 
-use anygame_arena::MatchError;
+use anygame_catalog::GameFiles;
 use anygame_engine::{Budget, CircuitOptions, Game, Kernel, NoCircuit};
+use anygame_referee::MatchError;
 use anygame_rules::{Diagnostic, Rules};
 use clap::ValueEnum;
 
 use super::data::DataArgs;
-use super::{Failure, Outcome};
-use crate::catalog::GameFiles;
+use super::failure::{CommandResult, Failure};
+use super::options::seconds;
+use super::output::warn;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Engine {
@@ -33,19 +35,19 @@ pub struct GameArgs {
     #[arg(long, default_value = "auto", help_heading = "Engine")]
     kernel: Kernel,
     /// The time that building the circuit may take
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = super::seconds, help_heading = "Engine")]
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds, help_heading = "Engine")]
     ground_seconds: Duration,
     /// The memory that the grounder's tables may take
     #[arg(long, value_name = "MB", default_value_t = 1024, help_heading = "Engine")]
     ground_memory: u32,
 }
 
-pub struct Loaded {
+pub struct LoadedGame {
     pub files: GameFiles,
     pub game: Game,
 }
 
-impl Loaded {
+impl LoadedGame {
     pub fn fault(&self, error: impl Into<MatchError>) -> Failure {
         match error.into() {
             MatchError::Rules(diagnostic) => in_rulesheet(&self.files, diagnostic),
@@ -59,11 +61,11 @@ pub fn in_rulesheet(files: &GameFiles, diagnostic: Diagnostic) -> Failure {
 }
 
 pub fn warn_of_interpreter(name: &str, reason: &NoCircuit) {
-    crate::warn(&format!("{name} runs on the interpreter, which is slower, because {reason}"));
+    warn(&format!("{name} runs on the interpreter, which is slower, because {reason}"));
 }
 
 impl GameArgs {
-    pub fn load(&self) -> Outcome<Loaded> {
+    pub fn load(&self) -> CommandResult<LoadedGame> {
         let mut loaded = self.interpreted()?;
         // Rules without an end are refused here, before the grounder spends its budget on them.
         loaded.game.machine().turn(&loaded.game.initial_state()).map_err(|error| loaded.fault(error))?;
@@ -84,26 +86,26 @@ impl GameArgs {
     }
 
     /// Like `load`, but on `auto` it returns at once, while the circuit is still being built.
-    pub fn load_without_waiting(&self) -> Outcome<Loaded> {
+    pub fn load_without_waiting(&self) -> CommandResult<LoadedGame> {
         if self.engine != Engine::Auto {
             return self.load();
         }
-        let Loaded { files, game } = self.interpreted()?;
-        Ok(Loaded { files, game: game.grounding_in_background(self.options()?) })
+        let LoadedGame { files, game } = self.interpreted()?;
+        Ok(LoadedGame { files, game: game.grounding_in_background(self.options()?) })
     }
 
     /// For a few questions, which the interpreter answers before a circuit could be built.
-    pub fn load_for_a_glance(&self) -> Outcome<Loaded> {
+    pub fn load_for_a_glance(&self) -> CommandResult<LoadedGame> {
         if self.engine == Engine::Circuit { self.load() } else { self.interpreted() }
     }
 
-    fn interpreted(&self) -> Outcome<Loaded> {
+    fn interpreted(&self) -> CommandResult<LoadedGame> {
         let files = self.data.find(&self.game)?;
         let game = Rules::parse(&files.texts.rulesheet).and_then(|rules| Game::interpreted(&rules));
-        Ok(Loaded { game: game.map_err(|diagnostic| in_rulesheet(&files, diagnostic))?, files })
+        Ok(LoadedGame { game: game.map_err(|diagnostic| in_rulesheet(&files, diagnostic))?, files })
     }
 
-    pub fn options(&self) -> Outcome<CircuitOptions> {
+    pub fn options(&self) -> CommandResult<CircuitOptions> {
         if !self.kernel.is_available() {
             let available: Vec<_> = Kernel::available().map(|kernel| kernel.to_string()).collect();
             return Err(format!(

@@ -3,23 +3,24 @@
 use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use anygame::{Match, Player};
-use anygame_arena::tally::Tally;
-use anygame_arena::transcript::error_notes;
-use anygame_arena::{Conditions, Contestant, Penalty, trace};
 use anygame_engine::random::Random;
-
+use anygame_players::Player;
+use anygame_protocol::{ConfigError, PlayerConfig};
+use anygame_referee::driver::{self, Conditions, DiceSource};
+use anygame_referee::tally::Tally;
+use anygame_referee::transcript::ErrorNote;
+use anygame_referee::{Ending, Match, MatchError, Penalty, View, Viewer, fresh_seed, trace};
 use indicatif::ProgressBar;
 use rand_core::{RngCore, SeedableRng};
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::failure::{CommandResult, Failure};
 use super::human::Human;
-use super::load::{GameArgs, Loaded, warn_of_interpreter};
-use super::{Outcome, Report, usage};
+use super::load::{GameArgs, LoadedGame, warn_of_interpreter};
+use super::options::seconds;
+use super::output::{Report, progress_bar, warn};
 
 const HUMAN: &str = "human";
 /// Past this many, players' errors are only counted.
@@ -40,12 +41,12 @@ pub struct Args {
     #[arg(long, help_heading = "Options")]
     rotate: bool,
     /// The time to prepare
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = super::seconds, help_heading = "Options")]
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds, help_heading = "Options")]
     start_clock: Duration,
     /// The time for each move
-    #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = super::seconds, help_heading = "Options")]
+    #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = seconds, help_heading = "Options")]
     play_clock: Duration,
-    /// Fixes all that is random [default: a new one]
+    /// Fixes all that is random [default: a new one, and dice from a secret]
     #[arg(long, help_heading = "Options")]
     seed: Option<u64>,
     /// Write every state to this file, for `verify`
@@ -65,77 +66,67 @@ struct Entrant {
     tally: Tally,
 }
 
-pub fn run(args: &Args) -> Outcome<Report> {
+/// What has gone wrong in the matches so far.
+#[derive(Default)]
+struct Faults {
+    of_game: usize,
+    of_players: Vec<Value>,
+    warnings_given: usize,
+}
+
+impl Faults {
+    /// `entrants` are in the order of their roles.
+    fn add(&mut self, view: View<'_>, number: usize, entrants: &[Entrant], progress: &ProgressBar) {
+        let mut warnings: Vec<_> =
+            view.game_fault().iter().map(|fault| format!("a fault of the game: {fault}")).collect();
+        self.of_game += warnings.len();
+        for (entrant, role) in entrants.iter().zip(view.game().player_roles()) {
+            for record in view.faults().iter().filter(|record| record.role == role) {
+                let mut note = json!(ErrorNote::new(view.game(), record));
+                note["match"] = json!(number);
+                note["player"] = json!(entrant.name);
+                self.of_players.push(note);
+                let when = record.step.map_or("the start".to_owned(), |step| format!("step {step}"));
+                warnings.push(format!("{} at {when}: {}", entrant.name, record.fault));
+            }
+        }
+        for warning in warnings.iter().take(MAX_WARNINGS - self.warnings_given) {
+            progress.suspend(|| warn(&format!("match {number}: {warning}")));
+            self.warnings_given += 1;
+        }
+    }
+}
+
+pub fn run(args: &Args) -> CommandResult<Report> {
     let mut loaded = args.game.load_without_waiting()?;
-    let has_left = Arc::new(AtomicBool::new(false));
-    let mut entrants = entrants(args, &loaded, &has_left)?;
+    let mut entrants = entrants(args, &loaded)?;
     let cannot_write = |error: std::io::Error| {
         format!("cannot write {}: {error}", args.trace.clone().unwrap_or_default().display())
     };
     let mut trace_file = args.trace.as_ref().map(File::create).transpose().map_err(cannot_write)?;
-    let seed = args.seed.unwrap_or_else(crate::fresh_seed);
+    let seed = args.seed.unwrap_or_else(fresh_seed);
     let mut seeds = Random::seed_from_u64(seed);
-    let has_person = entrants.iter().any(|entrant| entrant.name == HUMAN);
-    let progress = if has_person || args.matches == 1 {
-        ProgressBar::hidden()
-    } else {
-        super::progress_bar(args.matches, "{eta} left")
-    };
-    let (mut warnings, mut game_faults, mut errors) = (0, 0, Vec::new());
+    let announces = args.matches == 1 || entrants.iter().any(|entrant| entrant.name == HUMAN);
+    let progress = if announces { ProgressBar::hidden() } else { progress_bar(args.matches, "{eta} left") };
+    let mut faults = Faults::default();
 
     for number in 0..args.matches as usize {
-        let mut record = Match::new(&loaded.game).map_err(|error| loaded.fault(error))?;
         let shift = if args.rotate { number % entrants.len() } else { 0 };
         entrants.rotate_right(shift);
-        let mut players: Vec<_> =
-            entrants.iter_mut().map(|entrant| &mut *entrant.player as &mut dyn Player).collect();
-        let watch = |record: &mut Match| {
-            let goes_on = !has_left.load(Ordering::Relaxed);
-            if goes_on && (has_person || args.matches == 1) {
-                announce(record);
-            }
-            goes_on
-        };
-        let conditions = Conditions {
-            start_clock: args.start_clock,
-            play_clock: args.play_clock,
-            seed: seeds.next_u64(),
-            penalty: args.penalty,
-        };
-        record.run_watched(&mut players, conditions, watch).map_err(|error| loaded.fault(error))?;
-        let is_abandoned = has_left.load(Ordering::Relaxed);
+        let played = play(args, &loaded, &mut entrants, seeds.next_u64(), announces)
+            .map_err(|error| loaded.fault(error))?;
+        let view = played.view(Viewer::Referee);
         if let Some(file) = &mut trace_file {
-            // The referee's stand-in for the move that the person did not make is left out.
-            record
-                .rewind(record.steps().len() - usize::from(is_abandoned))
-                .map_err(|error| loaded.fault(error))?;
-            let lines = trace::write(&mut record, number).map_err(|error| loaded.fault(error))?;
+            let lines = trace::write(view, number).map_err(|error| loaded.fault(error))?;
             file.write_all(lines.as_bytes()).map_err(cannot_write)?;
         }
-        if is_abandoned {
+        if view.end().is_some_and(|end| end.ending == Ending::Abort) {
             return Err("the match was left unfinished".to_owned().into());
         }
-
-        let seats = loaded.game.player_roles();
-        let mut notes: Vec<_> =
-            record.game_fault().iter().map(|fault| format!("a fault of the game: {fault}")).collect();
-        game_faults += notes.len();
-        for (entrant, &role) in entrants.iter_mut().zip(&seats) {
-            entrant.tally.add(&record, role);
-            for (foul, note) in
-                record.fouls().iter().zip(error_notes(&record)).filter(|(foul, _)| foul.role == role)
-            {
-                let mut note = json!(note);
-                (note["match"], note["player"]) = (json!(number), json!(entrant.name));
-                errors.push(note);
-                let when = foul.step.map_or("the start".to_owned(), |step| format!("step {step}"));
-                notes.push(format!("{} at {when}: {}", entrant.name, foul.misplay));
-            }
+        for (entrant, role) in entrants.iter_mut().zip(loaded.game.player_roles()) {
+            entrant.tally.add(view, role).map_err(|error| loaded.fault(error))?;
         }
-        for note in notes.iter().take(MAX_WARNINGS - warnings) {
-            progress.suspend(|| crate::warn(&format!("match {number}: {note}")));
-            warnings += 1;
-        }
+        faults.add(view, number, &entrants, &progress);
         entrants.rotate_left(shift);
         progress.inc(1);
         match loaded.game.await_circuit(Instant::now()) {
@@ -148,22 +139,44 @@ pub fn run(args: &Args) -> Outcome<Report> {
         }
     }
     progress.finish_and_clear();
-    if loaded.game.is_grounding()
-        && entrants
-            .iter()
-            .any(|entrant| ![HUMAN, "random"].contains(&&*entrant.name) && !entrant.player.is_outside())
-    {
-        crate::warn(&format!(
+    let searches =
+        |entrant: &Entrant| ![HUMAN, "random"].contains(&&*entrant.name) && !entrant.player.is_remote();
+    if loaded.game.is_grounding() && entrants.iter().any(searches) {
+        warn(&format!(
             "{} ran on the interpreter, because its circuit was still being built",
             loaded.files.texts.name
         ));
     }
-    let mut report = report(&entrants, args.matches, seed, game_faults);
-    report.json["errors"] = errors.into();
+    let mut report = report(&entrants, args.matches, seed, faults);
+    if args.seed.is_none() && loaded.game.roles().any(|role| loaded.game.is_chance(role)) {
+        report.text += "\nThe dice came from a secret. With --seed, they follow the seed too.";
+    }
     Ok(report)
 }
 
-fn entrants(args: &Args, loaded: &Loaded, has_left: &Arc<AtomicBool>) -> Outcome<Vec<Entrant>> {
+fn play(
+    args: &Args,
+    loaded: &LoadedGame,
+    entrants: &mut [Entrant],
+    seed: u64,
+    announces: bool,
+) -> Result<Match, MatchError> {
+    let Args { start_clock, play_clock, penalty, .. } = *args;
+    let conditions =
+        Conditions { start_clock, play_clock, seed, penalty, dice: DiceSource::for_request(args.seed) };
+    let mut players: Vec<_> =
+        entrants.iter_mut().map(|entrant| &mut *entrant.player as &mut dyn Player).collect();
+    let mut game_match = Match::new(&loaded.game)?;
+    driver::run(&mut game_match, &mut players, conditions, |view| {
+        if announces {
+            announce(view);
+        }
+        true
+    })?;
+    Ok(game_match)
+}
+
+fn entrants(args: &Args, loaded: &LoadedGame) -> CommandResult<Vec<Entrant>> {
     let game = &loaded.game;
     let seats: Vec<_> = game.player_roles().into_iter().map(|role| game.role_name(role)).collect();
     let mut names =
@@ -179,20 +192,25 @@ fn entrants(args: &Args, loaded: &Loaded, has_left: &Arc<AtomicBool>) -> Outcome
     }
     if names.len() != seats.len() || seats.is_empty() {
         let wanted = format!("{} player(s), for {}", seats.len(), seats.join(", "));
-        return Err(usage(format!("{} takes {wanted}, not {}", loaded.files.texts.name, names.len())));
+        return Err(Failure::usage(format!(
+            "{} takes {wanted}, not {}",
+            loaded.files.texts.name,
+            names.len()
+        )));
     }
     let entrant = |name: String| {
         let player = match &*name {
-            HUMAN => Box::new(Human::new(Arc::clone(has_left))),
+            HUMAN => Box::<Human>::default(),
             spec => {
-                let is_outside = spec.starts_with("js:");
-                let contestant = Contestant::parse(spec, "".as_ref(), args.js_library.as_deref());
-                let contestant =
-                    contestant.map_err(|reason| if is_outside { reason.into() } else { usage(reason) })?;
-                if let Some(objection) = contestant.objection_to(game.rules().dialect()) {
+                let config = PlayerConfig::parse(spec, "".as_ref(), args.js_library.as_deref());
+                let config = config.map_err(|error| match error {
+                    ConfigError::Script(_) => error.into(),
+                    _ => Failure::usage(error),
+                })?;
+                if let Some(objection) = config.objection_to(game.rules().dialect()) {
                     return Err(format!("{spec}: {objection}").into());
                 }
-                contestant.build(None)?
+                config.build(None)?
             }
         };
         Ok(Entrant { name, player, tally: Tally::default() })
@@ -200,16 +218,17 @@ fn entrants(args: &Args, loaded: &Loaded, has_left: &Arc<AtomicBool>) -> Outcome
     names.into_iter().map(entrant).collect()
 }
 
-fn announce(record: &mut Match) {
-    let step = record.steps().last().cloned().unwrap_or_default();
-    let said = |(role, action)| {
-        format!("{} plays {}", record.game().role_name(role), record.machine().move_text(action))
-    };
-    let said: Vec<_> = step.into_iter().map(said).collect();
-    eprintln!("{:>4}. {}", record.steps().len(), said.join(", "));
+fn announce(view: View<'_>) {
+    let last_step = view.steps_from(view.step() - 1).flatten();
+    let said: Vec<_> = last_step
+        .map(|record| {
+            format!("{} plays {}", view.game().role_name(record.role), view.move_text(record.action))
+        })
+        .collect();
+    eprintln!("{:>4}. {}", view.step(), said.join(", "));
 }
 
-fn report(entrants: &[Entrant], matches: u64, seed: u64, game_faults: usize) -> Report {
+fn report(entrants: &[Entrant], matches: u64, seed: u64, faults: Faults) -> Report {
     let width = entrants.iter().map(|entrant| entrant.name.len()).max().unwrap_or(0).max("player".len());
     let mut text = format!(
         "{:width$}  {:>15}  {:>17}   wins  draws  losses  errors\n",
@@ -218,10 +237,11 @@ fn report(entrants: &[Entrant], matches: u64, seed: u64, game_faults: usize) -> 
     let mut players = Vec::new();
     for Entrant { name, tally, .. } in entrants {
         let Tally { wins, draws, losses, errors, .. } = *tally;
-        let (margin, [low, high]) = (tally.goal_margin(), tally.share_interval());
+        let margin = tally.goal.margin();
+        let [low, high] = tally.share_interval();
         let goal = format!(
             "{:.2}{}",
-            tally.mean_goal(),
+            tally.goal.value(),
             margin.map_or(String::new(), |margin| format!(" ± {margin:.2}"))
         );
         let range =
@@ -231,7 +251,7 @@ fn report(entrants: &[Entrant], matches: u64, seed: u64, game_faults: usize) -> 
             "{name:width$}  {goal:>15}  {share:>17}  {wins:>5}  {draws:>5}  {losses:>6}  {errors:>6}\n"
         );
         players.push(json!({
-            "name": name, "mean_goal": tally.mean_goal(), "wins": wins, "draws": draws, "losses": losses, "errors": errors,
+            "name": name, "mean_goal": tally.goal.value(), "wins": wins, "draws": draws, "losses": losses, "errors": errors,
             "mean_goal_margin": margin, "share": tally.share(), "share_interval": [low, high],
         }));
     }
@@ -242,6 +262,6 @@ fn report(entrants: &[Entrant], matches: u64, seed: u64, game_faults: usize) -> 
     };
     Report {
         text,
-        json: json!({ "players": players, "matches": matches, "seed": seed, "game_faults": game_faults }),
+        json: json!({ "players": players, "matches": matches, "seed": seed, "game_faults": faults.of_game, "errors": faults.of_players }),
     }
 }

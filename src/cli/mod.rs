@@ -10,6 +10,8 @@ mod games;
 mod human;
 mod load;
 mod matches;
+mod options;
+mod output;
 mod perft;
 mod player;
 mod playtest;
@@ -22,15 +24,11 @@ mod tournament;
 mod verify;
 mod worker;
 
-use std::io::Write;
 use std::process::ExitCode;
-use std::time::Duration;
 
 use clap::{Parser, Subcommand};
 
-use indicatif::{ProgressBar, ProgressStyle};
-
-use failure::{Failure, Outcome};
+use failure::CommandResult;
 
 /// Plays any game from its rules, in Gamemaster's Epilog or classic GDL.
 #[derive(Parser)]
@@ -81,12 +79,6 @@ enum Command {
     Playtest(playtest::Args),
 }
 
-/// What a command has to say, in both forms.
-struct Report {
-    text: String,
-    json: serde_json::Value,
-}
-
 pub fn main() -> ExitCode {
     let Cli { command, json } = Cli::parse();
     match run(command, json) {
@@ -95,7 +87,7 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(command: Command, as_json: bool) -> Outcome<()> {
+fn run(command: Command, as_json: bool) -> CommandResult<()> {
     let report = match command {
         Command::Serve(args) => return serve::run(&args, as_json),
         Command::Player(args) => return player::run(args, as_json),
@@ -116,40 +108,4 @@ fn run(command: Command, as_json: bool) -> Outcome<()> {
         Command::Analyse(args) => analyse::run(&args)?,
     };
     report.print(as_json)
-}
-
-impl Report {
-    fn print(&self, as_json: bool) -> Outcome<()> {
-        let text = if as_json { &self.json.to_string() } else { self.text.trim_end() };
-        match (text.is_empty(), &mut std::io::stdout()) {
-            (true, _) => Ok(()),
-            (_, out) => match writeln!(out, "{text}") {
-                // A reader such as `head` has all that it wants.
-                Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-                    Err(format!("cannot write the output: {error}").into())
-                }
-                _ => Ok(()),
-            },
-        }
-    }
-}
-
-fn seconds(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse().ok().filter(|seconds: &f64| *seconds > 0.0 && *seconds <= 1e7);
-    seconds
-        .map(Duration::from_secs_f64)
-        .ok_or_else(|| "expected seconds, above 0 and up to 10000000, such as 0.5".to_owned())
-}
-
-fn usage(message: impl Into<String>) -> Failure {
-    Failure::Usage(message.into())
-}
-
-fn write_file(path: &std::path::Path, content: impl AsRef<[u8]>) -> Outcome<()> {
-    Ok(std::fs::write(path, content).map_err(|error| format!("cannot write {}: {error}", path.display()))?)
-}
-
-fn progress_bar(matches: u64, remark: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(&format!("{{bar:40}} {{pos}}/{{len}} matches, {remark}"));
-    ProgressBar::new(matches).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }

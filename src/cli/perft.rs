@@ -3,8 +3,9 @@
 use anygame_engine::{MAX_STEPS, perft};
 use serde_json::json;
 
+use super::failure::CommandResult;
 use super::load::GameArgs;
-use super::{Outcome, Report};
+use super::output::Report;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,7 +16,7 @@ pub struct Args {
     depth: u64,
 }
 
-pub fn run(args: &Args) -> Outcome<Report> {
+pub fn run(args: &Args) -> CommandResult<Report> {
     let loaded = args.game.load()?;
     let counts = perft(&loaded.game, args.depth as usize).map_err(|error| loaded.fault(error))?;
     let text = counts.iter().map(u128::to_string).collect::<Vec<_>>().join(" ");

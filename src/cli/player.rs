@@ -3,12 +3,15 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anygame_arena::host::{self, Host};
 use anygame_players::PlayerSpec;
+use anygame_protocol::host::{self, ServedPlayer};
 use anygame_rules::html::escape;
 use serde_json::json;
 
-use super::{Outcome, Report};
+use super::failure::CommandResult;
+use super::options::seconds;
+use super::output::{Report, warn, write_file};
+use super::serve::listen;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,7 +28,7 @@ pub struct Args {
     #[arg(long, default_value = "anygame", value_parser = symbol)]
     name: String,
     /// The time kept back from each clock for the network [default: 15% of the clock, up to 1]
-    #[arg(long, value_name = "SECONDS", value_parser = super::seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     margin: Option<Duration>,
     /// Past this many matches at once, it answers that it is busy
     #[arg(long, default_value_t = 16, value_parser = clap::value_parser!(u16).range(1..))]
@@ -41,22 +44,20 @@ fn symbol(text: &str) -> Result<String, &'static str> {
     is_symbol.then(|| text.to_owned()).ok_or("expected a small letter, then letters, digits or _")
 }
 
-pub fn run(args: Args, as_json: bool) -> Outcome<()> {
+pub fn run(args: Args, as_json: bool) -> CommandResult<()> {
     if let Some(path) = &args.page {
         let address = format!("http://{}:{}/", args.host, args.port);
         let page = include_str!("relay.html").replace("{{script}}", include_str!("../../web/relay.js"));
-        super::write_file(
-            path,
-            page.replace("{{name}}", &args.name).replace("{{address}}", &escape(&address)),
-        )?;
+        write_file(path, page.replace("{{name}}", &args.name).replace("{{address}}", &escape(&address)))?;
         let text = format!("wrote {}, which plays as `{}` through {address}", path.display(), args.name);
         return Report { text, json: json!({ "page": path.to_string_lossy() }) }.print(as_json);
     }
-    let (listener, address) = super::serve::listen(&args.host, args.port)?;
+    let (listener, address) = listen(&args.host, args.port)?;
     let url = format!("http://{address}");
     Report { text: format!("{} plays at {url} (Ctrl-C stops it)", args.name), json: json!({ "url": url }) }
         .print(as_json)?;
-    let host = Host::new(args.name, args.player, args.margin, args.max_matches.into());
-    host::serve(&listener, host, |reason| crate::warn(&reason.escape_debug().to_string()));
+    let player =
+        ServedPlayer::new(args.name, move || args.player.build(), args.margin, args.max_matches.into());
+    host::serve(&listener, player, |reason| warn(&reason.escape_debug().to_string()));
     Ok(())
 }

@@ -1,12 +1,13 @@
 //! `anygame query`
 
 use anygame_engine::{Game, answer_query, apply_move};
-use anygame_rules::{Diagnostic, Dialect, Rules, Term, infix, names, parse_terms};
+use anygame_rules::{Dialect, Rules, Term, parse_ground_term, parse_ground_terms, parse_term};
 use serde_json::json;
 
 use super::data::DataArgs;
+use super::failure::{CommandResult, Failure};
 use super::load::{Engine, in_rulesheet};
-use super::{Failure, Outcome, Report, usage};
+use super::output::Report;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,7 +32,7 @@ pub struct Args {
     data: DataArgs,
 }
 
-pub fn run(args: &Args) -> Outcome<Report> {
+pub fn run(args: &Args) -> CommandResult<Report> {
     if args.engine == Engine::Circuit {
         return Err("a circuit answers only a game's own questions; `query` needs the interpreter"
             .to_owned()
@@ -43,13 +44,19 @@ pub fn run(args: &Args) -> Outcome<Report> {
     let dialect = rules.dialect();
     let initial = args.initial.then(|| Game::interpreted(&rules)).transpose().map_err(fault)?;
     let state = initial.map_or(args.state.clone(), |game| game.machine().initial_facts().join(" "));
-    let state = ground_terms("--state", &state, dialect)?;
+    let state =
+        parse_ground_terms(&state, dialect).map_err(|error| Failure::located("--state", &state, error))?;
     let answers = match (&args.query, &args.action) {
-        (Some(query), _) => answer_query(&rules, &only(terms("QUERY", query, dialect)?, "query")?, &state),
-        (_, Some(action)) => {
-            apply_move(&rules, &moves(only(ground_terms("--do", action, dialect)?, "move")?, dialect), &state)
+        (Some(text), _) => {
+            let query = parse_term(text, dialect).map_err(|error| Failure::located("QUERY", text, error))?;
+            answer_query(&rules, &query, &state)
         }
-        _ => return Err(usage("give a query, or --do MOVE")),
+        (_, Some(text)) => {
+            let step =
+                parse_ground_term(text, dialect).map_err(|error| Failure::located("--do", text, error))?;
+            apply_move(&rules, &moves(step, dialect), &state)
+        }
+        _ => return Err(Failure::usage("give a query, or --do MOVE")),
     };
     let answers = answers.map_err(fault)?;
     if answers.is_empty()
@@ -62,36 +69,7 @@ pub fn run(args: &Args) -> Outcome<Report> {
     Ok(Report { text: answers.join("\n"), json: json!({ "answers": answers }) })
 }
 
-fn terms(origin: &str, text: &str, dialect: Dialect) -> Outcome<Vec<Term>> {
-    parse_terms(text, dialect).map_err(|diagnostic| Failure::located(origin, text, diagnostic))
-}
-
-fn ground_terms(origin: &str, text: &str, dialect: Dialect) -> Outcome<Vec<Term>> {
-    let terms = terms(origin, text, dialect)?;
-    if let Some(variable) = terms.iter().flat_map(Term::variables).next() {
-        let message = format!("`{}` is a variable, which no fact or move can have", infix(variable, dialect));
-        return Err(Failure::located(
-            origin,
-            text,
-            Diagnostic::error("unbound-variable", text, variable.span, message),
-        ));
-    }
-    Ok(terms)
-}
-
-fn only(terms: Vec<Term>, what: &str) -> Outcome<Term> {
-    let [term] = terms
-        .try_into()
-        .map_err(|terms: Vec<_>| format!("expected one {what}, but found {}", terms.len()))?;
-    Ok(term)
-}
-
 fn moves(step: Term, dialect: Dialect) -> Vec<Term> {
-    let mut moves = Vec::new();
-    let mut rest = &step;
-    while let (Dialect::Kif, Some([first, tail])) = (dialect, rest.args_of(names::CONS)) {
-        moves.push(first.clone());
-        rest = tail;
-    }
+    let moves: Vec<_> = step.elements().filter(|_| dialect == Dialect::Kif).cloned().collect();
     if moves.is_empty() { vec![step] } else { moves }
 }

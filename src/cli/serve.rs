@@ -1,12 +1,17 @@
 //! `anygame serve`
 
 use std::net::{SocketAddr, TcpListener};
+use std::num::NonZeroU32;
 
+use anygame_server::{Policy, Server, new_key};
 use serde_json::json;
 
 use super::data::DataArgs;
-use super::{Outcome, Report};
-use crate::server::{self, Policy, Server};
+use super::failure::CommandResult;
+use super::output::{Report, warn};
+
+const LOOPBACK_RATE: NonZeroU32 = NonZeroU32::new(5000).unwrap();
+const OPEN_RATE: NonZeroU32 = NonZeroU32::new(50).unwrap();
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,8 +30,8 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     allow_host: Vec<String>,
     /// The requests a second that one address may make [default: 50, or 5000 for this machine alone]
-    #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
-    rate: Option<u32>,
+    #[arg(long)]
+    rate: Option<NonZeroU32>,
 }
 
 fn token(text: &str) -> Result<String, &'static str> {
@@ -35,16 +40,16 @@ fn token(text: &str) -> Result<String, &'static str> {
         .ok_or("expected ASCII without spaces")
 }
 
-pub fn run(args: &Args, as_json: bool) -> Outcome<()> {
+pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
     let (listener, address) = listen(&args.host, args.port)?;
     let is_private = address.ip().is_loopback() && args.allow_host.is_empty();
-    let made_token = (!is_private && args.token.is_none()).then(server::secret).transpose()?;
+    let made_token = (!is_private && args.token.is_none()).then(new_key).transpose()?;
     let policy = Policy {
         hosts: address.ip().is_loopback().then(|| args.allow_host.clone()),
         token: args.token.clone().or(made_token.clone()),
-        rate: args.rate.unwrap_or(if address.ip().is_loopback() { 5000 } else { 50 }).into(),
+        rate: args.rate.unwrap_or(if address.ip().is_loopback() { LOOPBACK_RATE } else { OPEN_RATE }),
     };
-    let server = Server::new(args.data.open()?, policy)?;
+    let server = Server::new(args.data.open()?, policy, warn)?;
     let url = format!("http://{address}/");
     let text = format!(
         "anygame is at {url} (Ctrl-C stops it)\n{}",
@@ -54,7 +59,7 @@ pub fn run(args: &Args, as_json: bool) -> Outcome<()> {
     Ok(server.run(listener)?)
 }
 
-pub fn listen(host: &str, port: u16) -> Outcome<(TcpListener, SocketAddr)> {
+pub fn listen(host: &str, port: u16) -> CommandResult<(TcpListener, SocketAddr)> {
     let bound = TcpListener::bind((host, port)).and_then(|listener| Ok((listener.local_addr()?, listener)));
     let (address, listener) = bound.map_err(|error| match error.kind() {
         std::io::ErrorKind::AddrInUse => format!("port {port} is in use; choose another with --port"),

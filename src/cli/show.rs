@@ -1,14 +1,13 @@
 //! `anygame show`
 
-use anygame_arena::trace::{self, Line};
-use anygame_arena::{Match, notation};
+use anygame_referee::line::play_line;
+use anygame_referee::trace::{self, Line};
+use anygame_referee::{Match, Viewer};
 use serde_json::json;
 
-use super::load::{GameArgs, Loaded};
-use super::{Outcome, Report};
-
-const LABEL_WIDTH: usize = 8;
-const LINE_WIDTH: usize = 100;
+use super::failure::CommandResult;
+use super::load::{GameArgs, LoadedGame};
+use super::output::{Report, labelled};
 
 /// A game, and a position in it.
 #[derive(clap::Args)]
@@ -22,43 +21,28 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn replay(&self, loaded: &Loaded) -> Outcome<Match> {
-        let mut record = Match::new(&loaded.game).map_err(|error| loaded.fault(error))?;
-        notation::play_all(&mut record, &self.moves).map_err(|error| loaded.fault(error))?;
-        Ok(record)
+    pub fn replay(&self, loaded: &LoadedGame) -> CommandResult<Match> {
+        let mut game_match = Match::new(&loaded.game).map_err(|error| loaded.fault(error))?;
+        play_line(&mut game_match, &self.moves).map_err(|error| loaded.fault(error))?;
+        Ok(game_match)
     }
 }
 
-pub fn run(args: &Args) -> Outcome<Report> {
+pub fn run(args: &Args) -> CommandResult<Report> {
     let loaded = args.game.load_for_a_glance()?;
-    let mut record = args.replay(&loaded)?;
-    let step = record.steps().len();
-    let line = trace::line(&mut record, 0, step).map_err(|error| loaded.fault(error))?;
+    let game_match = args.replay(&loaded)?;
+    let view = game_match.view(Viewer::Referee);
+    let line = trace::line(view, 0, view.step()).map_err(|error| loaded.fault(error))?;
     Ok(Report { text: describe(&line), json: json!(line) })
 }
 
 fn describe(line: &Line) -> String {
     let mut text = labelled("step", [line.step.to_string()]) + &labelled("state", &line.state);
     if let Some(goals) = &line.goals {
-        text += &labelled("goals", goals.0.iter().map(|(role, goal)| format!("{role}={}", goal.0)));
+        text += &labelled("goals", goals.iter().map(|(role, goal)| format!("{role}={}", goal.0)));
     }
-    for (role, moves) in line.legal.iter().flat_map(|legal| &legal.0) {
+    for (role, moves) in line.legal.iter().flatten() {
         text += &labelled("legal", [&format!("{role}:")].into_iter().chain(moves));
     }
     text + line.fault.as_deref().unwrap_or(if line.terminal { "the game is over" } else { "" })
-}
-
-/// Words in lines of a readable width, to the right of a label.
-pub fn labelled(label: &str, words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let mut text = format!("{label:<0$}", LABEL_WIDTH - 1);
-    let mut width = text.len();
-    for word in words {
-        if width >= LABEL_WIDTH && width + word.as_ref().len() >= LINE_WIDTH {
-            text += &format!("\n{:<1$}", "", LABEL_WIDTH - 1);
-            width = LABEL_WIDTH - 1;
-        }
-        text += &format!(" {}", word.as_ref());
-        width += 1 + word.as_ref().len();
-    }
-    text + "\n"
 }

@@ -2,18 +2,20 @@
 
 use std::time::{Duration, Instant};
 
-use anygame_arena::notation::write_line;
-use anygame_arena::trace::{ByRole, Goal};
 use anygame_players::solve;
+use anygame_referee::notation::write_line;
+use anygame_referee::{Goal, Viewer};
 use serde_json::json;
 
-use super::show::{self, labelled};
-use super::{Outcome, Report};
+use super::failure::CommandResult;
+use super::options::seconds;
+use super::output::{Report, labelled, warn};
+use super::show;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// How long to try
-    #[arg(long, default_value = "10", value_parser = super::seconds)]
+    #[arg(long, default_value = "10", value_parser = seconds)]
     seconds: Duration,
     /// The memory that the solver may take
     #[arg(long, value_name = "MB", default_value_t = 1024, value_parser = clap::value_parser!(u32).range(1..=32_000))]
@@ -22,20 +24,29 @@ pub struct Args {
     position: show::Args,
 }
 
-pub fn run(args: &Args) -> Outcome<Report> {
+pub fn run(args: &Args) -> CommandResult<Report> {
     let loaded = args.position.game.load()?;
-    let (game, state) = (&loaded.game, args.position.replay(&loaded)?.state().clone());
+    let game = &loaded.game;
+    let mut game_match = args.position.replay(&loaded)?;
+    let state = game_match.view(Viewer::Referee).state().clone();
     let began = Instant::now();
     let solution = solve(game, &state, began + args.seconds, (args.memory as usize) << 20);
-    let (solution, seconds) = (solution.map_err(|error| loaded.fault(error))?, began.elapsed().as_secs_f64());
-    let mut end = args.position.replay(&loaded)?;
-    solution.line.iter().try_for_each(|moves| end.play(moves)).map_err(|error| loaded.fault(error))?;
-    end.game_fault().inspect(|fault| crate::warn(&format!("the line ends in a fault of the game: {fault}")));
+    let seconds = began.elapsed().as_secs_f64();
+    let solution = solution.map_err(|error| loaded.fault(error))?;
+    solution
+        .line
+        .iter()
+        .try_for_each(|moves| game_match.play_step(moves))
+        .map_err(|error| loaded.fault(error))?;
+    game_match
+        .view(Viewer::Referee)
+        .game_fault()
+        .inspect(|fault| warn(&format!("the line ends in a fault of the game: {fault}")));
     let line =
         write_line(&mut game.machine(), &state, &solution.line).map_err(|error| loaded.fault(error))?;
     // Mixed strategies leave noise in the last digits.
-    let goals = solution.goals.iter().map(|goal| Goal((goal * 1e9).round() / 1e9));
-    let goals = (!solution.goals.is_empty()).then(|| ByRole::new(game, game.roles().zip(goals)));
+    let goals: Vec<_> = solution.goals.iter().map(|goal| (goal * 1e9).round() / 1e9).collect();
+    let goals = (!goals.is_empty()).then(|| Goal::by_role(game, &goals));
     let reason = solution.unsolved.map(|reason| reason.to_string());
 
     let mut text = match (&reason, &goals) {
@@ -44,7 +55,7 @@ pub fn run(args: &Args) -> Outcome<Report> {
         (Some(reason), _) => format!("not solved: {reason}; this is the best that was found\n"),
     };
     if let Some(goals) = &goals {
-        text += &labelled("goals", goals.0.iter().map(|(role, goal)| format!("{role}={}", goal.0)));
+        text += &labelled("goals", goals.iter().map(|(role, goal)| format!("{role}={}", goal.0)));
         text += &labelled("line", &line);
     }
     Ok(Report {

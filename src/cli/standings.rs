@@ -1,6 +1,6 @@
 //! A tournament's tables in the terminal.
 
-use anygame_arena::tournament::{Standing, Standings};
+use anygame_tournament::{Standing, Standings};
 
 /// Tables with more columns than this are left to `--csv` and `--json`.
 const MAX_COLUMNS: usize = 12;

@@ -1,23 +1,27 @@
 //! `anygame tournament`
 
-use std::collections::HashMap;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anygame_arena::Contestant;
-use anygame_arena::tournament::{self, Plan, Results, Schedule, Standings, Surroundings};
-use anygame_rules::Diagnostic;
+use anygame_catalog::{Catalog, is_shipped, read_text};
+use anygame_protocol::PlayerConfig;
 use anygame_rules::text::tidy;
-use anygame_store::nats::Dispatcher;
-use anygame_store::{Executor, GameTexts, Local, coordinate};
+use anygame_store::{GameTexts, Store};
+use anygame_tournament::nats::Dispatcher;
+use anygame_tournament::{
+    Executor, FoundGame, Local, Plan, Resolver, Results, Schedule, Standings, Tournament, Unresolved,
+    coordinate, file,
+};
 use indicatif::HumanDuration;
 use serde_json::json;
 
 use super::data::DataArgs;
+use super::failure::{CommandResult, Failure};
+use super::options::cores;
+use super::output::{Report, progress_bar, warn, write_file};
+use super::standings;
 use super::worker::NatsArgs;
-use super::{Failure, Outcome, Report, standings};
-use crate::catalog::{Catalog, read_text};
 
 const MAX_FILE_BYTES: usize = 1 << 20;
 /// Without a terminal, progress is a line this often.
@@ -47,71 +51,66 @@ struct Files<'a> {
     catalog: Catalog,
     base: &'a Path,
     js_library: Option<PathBuf>,
-    games: HashMap<String, GameTexts>,
+    found: Vec<GameTexts>,
 }
 
-impl Surroundings for Files<'_> {
-    fn game(&mut self, reference: &str) -> Result<(String, String), String> {
+impl Resolver for Files<'_> {
+    fn game(&mut self, reference: &str) -> Result<FoundGame, Unresolved> {
         let files = self.catalog.find(reference, self.base)?;
-        files.warning().inspect(|warning| crate::warn(warning));
-        self.games.insert(files.texts.name.clone(), files.texts.clone());
-        Ok((files.texts.name, files.texts.rulesheet))
+        files.warning().inspect(|warning| warn(warning));
+        self.found.push(files.texts.clone());
+        Ok(FoundGame {
+            name: files.texts.name,
+            rulesheet: files.texts.rulesheet,
+            is_shipped: is_shipped(reference),
+        })
     }
 
-    fn player(&mut self, text: &str) -> Result<Contestant, String> {
-        Contestant::parse(text, self.base, self.js_library.as_deref())
+    fn player(&mut self, text: &str) -> Result<PlayerConfig, Unresolved> {
+        Ok(PlayerConfig::parse(text, self.base, self.js_library.as_deref())?)
     }
 }
 
-pub fn run(args: &Args) -> Outcome<Report> {
-    let (origin, text) = (args.file.display().to_string(), tidy(&read_text(&args.file, MAX_FILE_BYTES)?));
-    let request = tournament::parse(&text).map_err(|error| Failure::located(&origin, &text, error))?;
+pub fn run(args: &Args) -> CommandResult<Report> {
+    let origin = args.file.display().to_string();
+    let text = tidy(&read_text(&args.file, MAX_FILE_BYTES)?);
+    let request = file::parse(&text).map_err(|error| Failure::located(&origin, &text, error))?;
     let base = args.file.parent().unwrap_or("".as_ref());
     let js_library = request.js_library.as_ref().map(|folder| base.join(folder)).or(args.js_library.clone());
-    let mut files = Files { catalog: args.data.catalog(), base, js_library, games: HashMap::new() };
-    let mut plan = request.plan(&mut files, crate::fresh_seed()).map_err(|faults| {
-        let diagnostics = faults.into_iter().map(|(setting, message)| {
-            Diagnostic::error("tournament-file", &text, setting.span_in(&text), message)
-        });
-        Failure::Located { origin, diagnostics: diagnostics.collect(), source: text.clone() }
+    let mut files = Files { catalog: args.data.catalog(), base, js_library, found: Vec::new() };
+    // A file with mistakes makes no store.
+    let earlier =
+        Store::peek(&args.data.folder())?.map(|store| store.tournament_named::<Plan>(&request.name));
+    let earlier = earlier.transpose()?.flatten().map(|stored| stored.plan);
+    let plan = request.plan(&mut files, earlier.as_ref()).map_err(|mistakes| {
+        let diagnostics = mistakes.into_iter().map(|mistake| file::locate(mistake, &text)).collect();
+        Failure::Located { origin, diagnostics, source: text.clone() }
     })?;
-    if args.nats.access().is_none() {
-        plan.players.iter().try_for_each(|player| player.contestant.build(Some(1)).map(drop))?;
+    let nats = args.nats.access();
+    if nats.is_none() {
+        plan.players.iter().try_for_each(|player| player.config.build(Some(1)).map(drop))?;
     }
-    args.csv.as_ref().filter(|path| !path.is_file()).map(|path| super::write_file(path, "")).transpose()?;
+    args.csv.as_ref().filter(|path| !path.is_file()).map(|path| write_file(path, "")).transpose()?;
 
     let store = args.data.open()?;
-    if let Some((_, earlier)) = store.tournament_named(&plan.name).map_err(String::from)? {
-        plan.seed = request.seed.unwrap_or(earlier.seed);
-    }
-    let versions = plan
-        .games
-        .iter()
-        .map(|game| store.keep_texts(&files.games[&game.name]))
-        .collect::<Result<Vec<_>, _>>()
-        .map_err(String::from)?;
-    let tournament = store.take_tournament(plan).map_err(String::from)?;
-    let mut executor: Box<dyn Executor> = match args.nats.access() {
-        Some(access) => Box::new(Dispatcher::connect(&access, &tournament.tag, crate::warn)?),
-        None => Box::new(Local::new(args.cores.map_or_else(crate::cores, usize::from), crate::warn)),
+    let tournament = Tournament::take_up(&store, plan, &files.found)?;
+    let mut executor: Box<dyn Executor> = match &nats {
+        Some(access) => Box::new(Dispatcher::connect(access, &tournament.tag, warn)?),
+        None => Box::new(Local::new(cores(args.cores), warn)),
     };
-    let finish = coordinate(
-        &store,
-        &tournament,
-        &versions,
-        &mut *executor,
-        &mut progress(&tournament.plan, args.nats.access().is_some()),
-    )?;
+    let finish =
+        coordinate(&store, &tournament, &mut *executor, &mut progress(&tournament.plan, nats.is_some()))?;
     let standings = finish.results.standings();
     if let Some(path) = &args.csv {
-        super::write_file(path, standings.csv())?;
+        write_file(path, standings.csv())?;
     }
     Ok(report(&tournament.plan, &standings, finish.conclusion.unwrap_or_default(), finish.played))
 }
 
 fn progress(plan: &Plan, needs_workers: bool) -> impl FnMut(&Results, usize) -> bool {
-    let (total, began) = (Schedule::most_matches(plan), Instant::now());
-    let bar = super::progress_bar(total as u64, "{msg}").with_finish(indicatif::ProgressFinish::AndClear);
+    let total = Schedule::most_matches(plan);
+    let began = Instant::now();
+    let bar = progress_bar(total as u64, "{msg}").with_finish(indicatif::ProgressFinish::AndClear);
     let mut logged_at = began;
     move |results, played| {
         let left = match played {
@@ -148,7 +147,9 @@ fn report(plan: &Plan, standings: &Standings, conclusion: String, played: usize)
         plan.seed
     );
     let mut json = json!(standings);
-    (json["name"], json["seed"], json["conclusion"], json["played"]) =
-        (json!(plan.name), json!(plan.seed), json!(conclusion), json!(played));
+    json["name"] = json!(plan.name);
+    json["seed"] = json!(plan.seed);
+    json["conclusion"] = json!(conclusion);
+    json["played"] = json!(played);
     Report { text, json }
 }

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use anygame_arena::MatchError;
-use anygame_arena::trace::{self, Mismatch};
+use anygame_catalog::read_text;
+use anygame_referee::MatchError;
+use anygame_referee::verify::{Mismatch, verify};
 use serde_json::json;
 
+use super::failure::CommandResult;
 use super::load::GameArgs;
-use super::{Outcome, Report};
-use crate::catalog::read_text;
+use super::output::Report;
 
 const MAX_TRACE_BYTES: usize = 1 << 30;
 
@@ -21,10 +22,10 @@ pub struct Args {
     trace: PathBuf,
 }
 
-pub fn run(args: &Args) -> Outcome<Report> {
+pub fn run(args: &Args) -> CommandResult<Report> {
     let trace = read_text(&args.trace, MAX_TRACE_BYTES)?;
     let loaded = args.game.load()?;
-    let states = trace::verify(&loaded.game, &trace).map_err(|mismatch| match mismatch {
+    let states = verify(&loaded.game, &trace).map_err(|mismatch| match mismatch {
         Mismatch { problem: problem @ MatchError::Rules(_), .. } => loaded.fault(problem),
         other => other.to_string().into(),
     })?;

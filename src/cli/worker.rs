@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
-use anygame_store::nats::{self, Access, Outsiders};
+use anygame_tournament::nats::{self, Access, Identity, RemoteKinds};
 use serde_json::json;
 
-use super::{Outcome, Report, usage};
+use super::failure::{CommandResult, Failure};
+use super::options::cores;
+use super::output::{Report, warn};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "NATS")]
@@ -30,6 +32,7 @@ pub struct NatsArgs {
 impl NatsArgs {
     pub fn access(&self) -> Option<Access> {
         let identity = self.nats_cert.clone().zip(self.nats_key.clone());
+        let identity = identity.map(|(certificate, key)| Identity { certificate, key });
         Some(Access {
             url: self.nats.clone()?,
             credentials: self.nats_creds.clone(),
@@ -54,18 +57,14 @@ pub struct Args {
     nats: NatsArgs,
 }
 
-pub fn run(args: &Args, as_json: bool) -> Outcome<()> {
-    let access = args.nats.access().ok_or_else(|| usage("a worker needs --nats URL"))?;
-    let cores = args.cores.map_or_else(crate::cores, usize::from);
+pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
+    let access = args.nats.access().ok_or_else(|| Failure::usage("a worker needs --nats URL"))?;
+    let cores = cores(args.cores);
     let ready = Report {
         text: format!("playing matches on {cores} core(s) (Ctrl-C stops it)"),
         json: json!({ "cores": cores }),
     };
-    Ok(nats::work(
-        &access,
-        cores,
-        Outsiders { js: args.allow_js, http: args.allow_http },
-        crate::warn,
-        || drop(ready.print(as_json)),
-    )?)
+    Ok(nats::work(&access, cores, RemoteKinds { js: args.allow_js, http: args.allow_http }, warn, || {
+        drop(ready.print(as_json))
+    })?)
 }

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use anygame_engine::{Game, Probe, Role, State};
-use anygame_rules::{Diagnostic, Term, names, parse_terms};
+use anygame_rules::{Diagnostic, Term, names, parse_term};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -49,9 +49,8 @@ pub fn why(
 ) -> Result<Reason, Diagnostic> {
     let mut explainer =
         Explainer { outline: Outline::new(game.rules()), game, state, deadline, rules_tried: 0 };
-    let role = parse_terms(&game.role_name(role), game.rules().dialect())?
-        .pop()
-        .filter(|_| explainer.outline.is_kif);
+    let role =
+        Some(parse_term(&game.role_name(role), game.rules().dialect())?).filter(|_| explainer.outline.is_kif);
     let query = call("legal", role.into_iter().chain([action.clone()]));
     let holds = !explainer.solutions(&query, std::slice::from_ref(&query))?.is_empty();
     let mut reason = explainer.condition(&query, holds, 0)?;

@@ -11,10 +11,15 @@ use parking_lot::Mutex;
 use crate::budget::NoCircuit;
 use crate::game::{CircuitOptions, Game};
 
-/// A rulesheet, and as much of its game as has been asked for.
-pub struct CachedGame {
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Source {
     rulesheet: Arc<str>,
     dialect: Dialect,
+}
+
+/// A rulesheet, and as much of its game as has been asked for.
+pub struct CachedGame {
+    source: Source,
     interpreted: OnceLock<Result<Game, Diagnostic>>,
     grounding: OnceLock<Game>,
 }
@@ -27,7 +32,7 @@ impl CachedGame {
 
     /// A copy with terms of its own, for questions whose terms should not stay in memory.
     pub fn unshared(&self) -> Result<Game, Diagnostic> {
-        Game::interpreted(&Rules::parse_as(&self.rulesheet, self.dialect)?)
+        Game::interpreted(&Rules::parse_as(&self.source.rulesheet, self.source.dialect)?)
     }
 
     /// The game on the interpreter, while its circuit is built in the background.
@@ -54,7 +59,7 @@ impl CachedGame {
 
 /// Keeps the games that were used last.
 pub struct GameCache {
-    games: Mutex<LruCache<(Dialect, Arc<str>), Arc<CachedGame>>>,
+    games: Mutex<LruCache<Source, Arc<CachedGame>>>,
     /// Those whose circuits [`GameCache::grounding_within`] has ordered, until they are ready.
     groundings: Mutex<Vec<Game>>,
 }
@@ -70,14 +75,13 @@ impl GameCache {
     }
 
     pub fn get_as(&self, rulesheet: &str, dialect: Dialect) -> Arc<CachedGame> {
-        let key = (dialect, Arc::from(rulesheet));
+        let key = Source { rulesheet: rulesheet.into(), dialect };
         let mut games = self.games.lock();
         if let Some(known) = games.get(&key) {
             return Arc::clone(known);
         }
         let game = Arc::new(CachedGame {
-            rulesheet: Arc::clone(&key.1),
-            dialect,
+            source: key.clone(),
             interpreted: OnceLock::new(),
             grounding: OnceLock::new(),
         });

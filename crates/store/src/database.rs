@@ -1,11 +1,10 @@
 //! Opening the store, and its connections.
 
-use std::fmt;
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
+use parking_lot::Mutex;
 use rusqlite::types::Type;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Row, Transaction, TransactionBehavior};
 use rusqlite_migration::{M, Migrations};
@@ -15,43 +14,41 @@ const FILE: &str = "anygame.sqlite";
 /// "anyg"
 const APPLICATION_ID: i32 = 0x616e_7967;
 /// The format's version is the number of these that have run.
-const MIGRATIONS: [M<'_>; 1] = [M::up(include_str!("schema_1.sql"))];
+const MIGRATIONS: [M<'_>; 2] = [M::up(include_str!("schema_1.sql")), M::up(include_str!("schema_2.sql"))];
 /// How long to wait for another process that is writing.
 const PATIENCE: Duration = Duration::from_secs(20);
 const READERS_KEPT: usize = 8;
 
-#[derive(Clone, Debug)]
-pub struct StoreError {
-    pub message: String,
-    pub is_full: bool,
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("cannot open the store in {}: {cause}", folder.display())]
+    Open { folder: PathBuf, cause: String },
+    #[error("{} is not a store of anygame's", .0.display())]
+    Foreign(PathBuf),
+    #[error(
+        "{} is from a newer release of anygame (format {version}; this one reads up to {}), and was left untouched",
+        path.display(),
+        MIGRATIONS.len()
+    )]
+    TooNew { path: PathBuf, version: usize },
+    #[error("cannot lock {}: {cause}", path.display())]
+    Lock { path: PathBuf, cause: std::io::Error },
+    #[error("the store was opened only to be read")]
+    ReadOnly,
+    #[error("the store failed: {0}; nothing was changed. Is the disk full?")]
+    Full(rusqlite::Error),
+    #[error("the store failed: {0}")]
+    Sql(rusqlite::Error),
 }
 
 pub type Stored<T = ()> = Result<T, StoreError>;
 
-impl fmt::Display for StoreError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl From<String> for StoreError {
-    fn from(message: String) -> Self {
-        Self { message, is_full: false }
-    }
-}
-
-impl From<StoreError> for String {
-    fn from(error: StoreError) -> Self {
-        error.message
-    }
-}
-
 impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
-        let is_full =
-            matches!(error.sqlite_error_code(), Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure));
-        let advice = if is_full { "; nothing was changed. Is the disk full?" } else { "" };
-        Self { message: format!("the store failed: {error}{advice}"), is_full }
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => Self::Full(error),
+            _ => Self::Sql(error),
+        }
     }
 }
 
@@ -70,8 +67,10 @@ pub struct Store {
 impl Store {
     /// Makes the folder and the store if need be, and brings an older store up to date.
     pub fn open(folder: &Path) -> Stored<Self> {
-        let in_folder =
-            |error: &dyn fmt::Display| format!("cannot open the store in {}: {error}", folder.display());
+        let in_folder = |error: &dyn std::fmt::Display| StoreError::Open {
+            folder: folder.to_owned(),
+            cause: error.to_string(),
+        };
         std::fs::create_dir_all(folder).map_err(|error| in_folder(&error))?;
         let store = Self { folder: folder.to_owned(), writer: Mutex::default(), readers: Mutex::default() };
         // Two processes that both found it missing would both create the tables.
@@ -106,15 +105,12 @@ impl Store {
                 Ok((row.get::<_, i32>(0)?, row.get::<_, u32>(1)? as usize, row.get::<_, i64>(2)?))
             })
         });
-        self.readers.lock().unwrap_or_else(PoisonError::into_inner).clear();
-        match found.map_err(|error| format!("{}: {error}", path.display()))? {
-            (owner, _, 1..) if owner != APPLICATION_ID => Err(format!("{} is not a store of anygame's", path.display()).into()),
-            (_, version, _) if version > MIGRATIONS.len() => Err(format!(
-                "{} is from a newer release of anygame (format {version}; this one reads up to {}), and was left untouched",
-                path.display(),
-                MIGRATIONS.len()
-            )
-            .into()),
+        self.readers.lock().clear();
+        match found
+            .map_err(|error| StoreError::Open { folder: self.folder.clone(), cause: error.to_string() })?
+        {
+            (owner, _, 1..) if owner != APPLICATION_ID => Err(StoreError::Foreign(path)),
+            (_, version, _) if version > MIGRATIONS.len() => Err(StoreError::TooNew { path, version }),
             (_, version, _) => Ok(version),
         }
     }
@@ -126,7 +122,7 @@ impl Store {
     fn lock_file(&self, name: &str) -> Stored<File> {
         let path = self.folder.join("locks").join(name);
         let file = std::fs::create_dir_all(self.folder.join("locks")).and_then(|()| File::create(&path));
-        Ok(file.map_err(|error| format!("cannot write {}: {error}", path.display()))?)
+        file.map_err(|cause| StoreError::Lock { path, cause })
     }
 
     /// Takes a job for this process, until the file is dropped or the process dies. `None` if it is taken.
@@ -135,8 +131,8 @@ impl Store {
         match file.try_lock() {
             Ok(()) => Ok(Some(file)),
             Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => {
-                Err(format!("cannot lock a file in {}: {error}", self.folder.display()).into())
+            Err(TryLockError::Error(cause)) => {
+                Err(StoreError::Lock { path: self.folder.join("locks").join(job), cause })
             }
         }
     }
@@ -152,8 +148,7 @@ impl Store {
 
     /// All that `query` reads is of one moment.
     pub(crate) fn read<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Stored<T> {
-        let readers = || self.readers.lock().unwrap_or_else(PoisonError::into_inner);
-        let kept = readers().pop();
+        let kept = self.readers.lock().pop();
         let mut reader = kept.map_or_else(
             || {
                 Connection::open_with_flags(
@@ -164,16 +159,17 @@ impl Store {
             Ok,
         )?;
         let answer = query(&*reader.transaction()?);
-        if readers().len() < READERS_KEPT {
-            readers().push(reader);
+        let mut readers = self.readers.lock();
+        if readers.len() < READERS_KEPT {
+            readers.push(reader);
         }
         Ok(answer?)
     }
 
     /// All of `change` is on the disk when this returns, or none of it.
     pub(crate) fn write<T>(&self, change: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<T>) -> Stored<T> {
-        let mut writer = self.writer.lock().unwrap_or_else(PoisonError::into_inner);
-        let writer = writer.as_mut().ok_or_else(|| "the store was opened only to be read".to_owned())?;
+        let mut writer = self.writer.lock();
+        let writer = writer.as_mut().ok_or(StoreError::ReadOnly)?;
         let transaction = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let answer = change(&transaction)?;
         transaction.commit()?;

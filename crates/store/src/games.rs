@@ -23,6 +23,11 @@ pub struct Version {
     pub created: i64,
 }
 
+pub struct GameListing {
+    pub name: String,
+    pub description: String,
+}
+
 const TEXTS: &str = "SELECT game, rulesheet, stylesheet, description FROM versions";
 
 fn texts(row: &Row<'_>) -> rusqlite::Result<GameTexts> {
@@ -79,11 +84,20 @@ impl Store {
         self.read(|store| store.query_row(&format!("{TEXTS} WHERE id = ?"), [id], texts).optional())
     }
 
-    /// The name and description of each uploaded game.
-    pub fn games(&self) -> Stored<Vec<(String, String)>> {
+    /// The newest texts under this name that have just these rules.
+    pub fn texts_with_rulesheet(&self, name: &str, rulesheet: &str) -> Stored<Option<GameTexts>> {
+        let query = format!("{TEXTS} WHERE game = ? AND rulesheet = ? ORDER BY id DESC LIMIT 1");
+        self.read(|store| store.query_row(&query, [name, rulesheet], texts).optional())
+    }
+
+    /// The uploaded games.
+    pub fn games(&self) -> Stored<Vec<GameListing>> {
         let query = "SELECT game, description FROM versions WHERE (game, number) IN (SELECT game, max(number) FROM versions GROUP BY game)";
         self.read(|store| {
-            store.prepare_cached(query)?.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?.collect()
+            store
+                .prepare_cached(query)?
+                .query_map([], |row| Ok(GameListing { name: row.get(0)?, description: row.get(1)? }))?
+                .collect()
         })
     }
 

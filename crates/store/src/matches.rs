@@ -1,6 +1,7 @@
 //! Matches, with their moves and errors.
 
-use anygame_arena::transcript::{ErrorNote, Played, Transcript, Verdict};
+use anygame_referee::transcript::{Amendment, ErrorNote, MoveNote, Transcript, Verdict};
+use anygame_referee::{ByRole, Secret};
 use rusqlite::{Connection, OptionalExtension, Row, named_params, params};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -45,27 +46,44 @@ pub struct Clock {
     pub increment: f64,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct TournamentSlot {
+    pub tournament: i64,
+    /// The match's number in it.
+    pub slot: usize,
+}
+
+/// While a person's clock runs. Both are in milliseconds since 1970.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ClockMarks {
+    pub step_began: i64,
+    pub deadline: i64,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct MatchRow {
     pub id: i64,
     pub game: String,
     pub version: i64,
     pub seed: u64,
+    /// That of the dice, for a match on the server.
+    pub secret: Option<Secret>,
     pub seats: Vec<Seat>,
+    /// Lets whoever started it abort it.
+    pub creator_key: Option<String>,
     pub clock: Option<Clock>,
+    pub clock_marks: Option<ClockMarks>,
     pub created: i64,
     pub verdict: Option<Verdict>,
     pub rematch: Option<i64>,
-    /// The tournament's id, and the match's number in it.
-    pub fixture: Option<(i64, usize)>,
+    /// For a rematch, the first match of its series.
+    pub series: Option<i64>,
+    pub slot: Option<TournamentSlot>,
 }
 
-/// What one request does to a match.
-pub struct Change<'a> {
-    /// The moves of this step and later ones are taken back first.
-    pub from_step: Option<usize>,
-    pub moves: &'a [Played],
-    pub verdict: Option<&'a Verdict>,
+pub struct StoredMatch {
+    pub row: MatchRow,
+    pub transcript: Transcript,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -81,9 +99,13 @@ pub struct Filter {
 }
 
 pub(crate) const COLUMNS: &str =
-    "id, game, version, seed, seats, clock, created, verdict, rematch, tournament, slot";
+    "id, game, version, seed, seats, clock, created, verdict, rematch, tournament, slot,
+    secret, creator_key, series, step_began, deadline";
 
 pub(crate) fn match_row(row: &Row<'_>) -> rusqlite::Result<MatchRow> {
+    let pair = |first: usize| {
+        Ok::<_, rusqlite::Error>(row.get::<_, Option<i64>>(first)?.zip(row.get::<_, Option<i64>>(first + 1)?))
+    };
     Ok(MatchRow {
         id: row.get(0)?,
         game: row.get(1)?,
@@ -94,7 +116,11 @@ pub(crate) fn match_row(row: &Row<'_>) -> rusqlite::Result<MatchRow> {
         created: row.get(6)?,
         verdict: from_json(row, 7)?,
         rematch: row.get(8)?,
-        fixture: row.get::<_, Option<i64>>(9)?.zip(row.get::<_, Option<i64>>(10)?.map(|slot| slot as usize)),
+        slot: pair(9)?.map(|(tournament, slot)| TournamentSlot { tournament, slot: slot as usize }),
+        secret: row.get::<_, Option<[u8; 32]>>(11)?.map(Secret),
+        creator_key: row.get(12)?,
+        series: row.get(13)?,
+        clock_marks: pair(14)?.map(|(step_began, deadline)| ClockMarks { step_began, deadline }),
     })
 }
 
@@ -105,82 +131,127 @@ pub(crate) fn errors_of(store: &Connection, id: i64) -> rusqlite::Result<Vec<Err
         .collect()
 }
 
-fn add_moves(store: &Connection, id: i64, moves: &[Played]) -> rusqlite::Result<()> {
+fn add_notes(store: &Connection, id: i64, transcript: &Transcript) -> rusqlite::Result<()> {
     let mut insert = store.prepare_cached("INSERT INTO moves VALUES (?, ?, ?, ?, ?)")?;
-    moves.iter().try_for_each(|played| {
-        insert.execute(params![id, played.step as i64, played.role, played.action, played.millis]).map(drop)
-    })
+    for note in &transcript.moves {
+        insert.execute(params![id, note.step as i64, note.role, note.action, note.millis])?;
+    }
+    for note in &transcript.errors {
+        store.prepare_cached("INSERT INTO errors VALUES (?, ?)")?.execute(params![id, to_json(note)?])?;
+    }
+    Ok(())
+}
+
+fn verdict_json(transcript: &Transcript) -> rusqlite::Result<Option<String>> {
+    transcript.verdict.as_ref().map(to_json).transpose()
+}
+
+fn interrupted_json(transcript: &Transcript) -> rusqlite::Result<Option<String>> {
+    (!transcript.interrupted.is_empty()).then(|| to_json(&transcript.interrupted)).transpose()
+}
+
+/// Gives its id, or `None` for a tournament's match that is recorded already.
+fn add_match(
+    store: &Connection,
+    StoredMatch { row, transcript }: &StoredMatch,
+) -> rusqlite::Result<Option<i64>> {
+    let mut insert = store.prepare_cached(
+        "INSERT INTO matches (game, version, seed, secret, seats, creator_key, clock, created, verdict, interrupted,
+            series, tournament, slot) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+    )?;
+    let added = insert.execute(params![
+        row.game,
+        row.version,
+        row.seed as i64,
+        row.secret.map(|secret| secret.0),
+        to_json(&row.seats)?,
+        row.creator_key,
+        row.clock.as_ref().map(to_json).transpose()?,
+        row.created,
+        verdict_json(transcript)?,
+        interrupted_json(transcript)?,
+        row.series,
+        row.slot.map(|place| place.tournament),
+        row.slot.map(|place| place.slot as i64),
+    ])?;
+    let id = (added > 0).then(|| store.last_insert_rowid());
+    id.map(|id| add_notes(store, id, transcript).map(|()| id)).transpose()
 }
 
 impl Store {
-    /// Gives the id of each, or `None` for a tournament's match that is recorded already.
-    /// The rows' own ids and verdicts are ignored.
-    pub fn add_matches(&self, matches: &[(MatchRow, Transcript)]) -> Stored<Vec<Option<i64>>> {
-        self.write(|store| {
-            let add = |(row, transcript): &(MatchRow, Transcript)| {
-                let (clock, verdict) = (row.clock.as_ref().map(to_json).transpose()?, transcript.verdict.as_ref().map(to_json).transpose()?);
-                let (tournament, slot) = row.fixture.map(|(tournament, slot)| (tournament, slot as i64)).unzip();
-                let mut insert = store.prepare_cached("INSERT INTO matches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?) ON CONFLICT DO NOTHING")?;
-                if insert.execute(params![row.game, row.version, row.seed as i64, to_json(&row.seats)?, clock, row.created, verdict, tournament, slot])? == 0 {
-                    return Ok(None);
-                }
-                let id = store.last_insert_rowid();
-                add_moves(store, id, &transcript.moves)?;
-                for note in &transcript.errors {
-                    store.prepare_cached("INSERT INTO errors VALUES (?, ?)")?.execute(params![id, to_json(note)?])?;
-                }
-                Ok(Some(id))
-            };
-            matches.iter().map(add).collect()
-        })
+    /// Gives the ids of those that were new. The rows' own ids and verdicts are ignored.
+    pub fn add_matches(&self, matches: &[StoredMatch]) -> Stored<Vec<i64>> {
+        self.write(|store| matches.iter().filter_map(|each| add_match(store, each).transpose()).collect())
     }
 
-    pub fn change_match(&self, id: i64, change: &Change<'_>) -> Stored {
+    /// Adds a match on the server, perhaps as the rematch of another, and gives its id.
+    pub fn add_live_match(&self, new: &StoredMatch, rematch_of: Option<i64>) -> Stored<i64> {
         self.write(|store| {
-            if let Some(step) = change.from_step {
-                store.execute("DELETE FROM moves WHERE match = ? AND step >= ?", [id, step as i64])?;
-            }
-            add_moves(store, id, change.moves)?;
-            let update = "UPDATE matches SET verdict = ?2 WHERE id = ?1 AND verdict IS NOT ?2";
+            let id = add_match(store, new)?.ok_or(rusqlite::Error::QueryReturnedNoRows)?;
             store
-                .prepare_cached(update)?
-                .execute(params![id, change.verdict.map(to_json).transpose()?])
-                .map(drop)
+                .prepare_cached("UPDATE matches SET rematch = ? WHERE id = ?")?
+                .execute(params![id, rematch_of])?;
+            Ok(id)
         })
     }
 
-    pub fn set_rematch(&self, id: i64, rematch: i64) -> Stored {
+    pub fn amend_match(&self, id: i64, amendment: &Amendment, marks: Option<ClockMarks>) -> Stored {
         self.write(|store| {
-            store.execute("UPDATE matches SET rematch = ? WHERE id = ?", [rematch, id]).map(drop)
+            if let Some(step) = amendment.taken_back_from {
+                store.execute("DELETE FROM moves WHERE match = ? AND step >= ?", [id, step as i64])?;
+                store.execute(
+                    "DELETE FROM errors WHERE match = ? AND note ->> 'step' >= ?",
+                    [id, step as i64],
+                )?;
+            }
+            add_notes(store, id, &amendment.rest)?;
+            // Most moves change none of these, and then the row need not be written.
+            let mut update = store.prepare_cached(
+                "UPDATE matches SET verdict = ?2, interrupted = ?3, step_began = ?4, deadline = ?5
+                WHERE id = ?1 AND (verdict, interrupted, step_began, deadline) IS NOT (?2, ?3, ?4, ?5)",
+            )?;
+            update.execute(params![
+                id,
+                verdict_json(&amendment.rest)?,
+                interrupted_json(&amendment.rest)?,
+                marks.map(|marks| marks.step_began),
+                marks.map(|marks| marks.deadline),
+            ])?;
+            Ok(())
         })
     }
 
-    pub fn load_match(&self, id: i64) -> Stored<Option<(MatchRow, Transcript)>> {
+    /// The matches in which a clock has run out by this time.
+    pub fn matches_due(&self, time: i64) -> Stored<Vec<i64>> {
+        let query = "SELECT id FROM matches WHERE deadline <= ? ORDER BY deadline";
+        self.read(|store| store.prepare_cached(query)?.query_map([time], |row| row.get(0))?.collect())
+    }
+
+    pub fn load_match(&self, id: i64) -> Stored<Option<StoredMatch>> {
+        let move_note = |row: &Row<'_>| {
+            Ok(MoveNote {
+                step: row.get::<_, u32>(0)? as usize,
+                role: row.get(1)?,
+                action: row.get(2)?,
+                millis: row.get(3)?,
+            })
+        };
         self.read(|store| {
-            let Some(row) = store
-                .prepare_cached(&format!("SELECT {COLUMNS} FROM matches WHERE id = ?"))?
-                .query_row([id], match_row)
-                .optional()?
-            else {
-                return Ok(None);
-            };
-            let played = |row: &Row<'_>| {
-                Ok(Played {
-                    step: row.get::<_, u32>(0)? as usize,
-                    role: row.get(1)?,
-                    action: row.get(2)?,
-                    millis: row.get(3)?,
-                })
-            };
-            let mut query = store.prepare_cached(
+            let mut query =
+                store.prepare_cached(&format!("SELECT {COLUMNS}, interrupted FROM matches WHERE id = ?"))?;
+            let found = query
+                .query_row([id], |row| Ok((match_row(row)?, from_json::<Option<ByRole<u32>>>(row, 16)?)));
+            let Some((row, interrupted)) = found.optional()? else { return Ok(None) };
+            let mut moves = store.prepare_cached(
                 "SELECT step, role, action, millis FROM moves WHERE match = ? ORDER BY step",
             )?;
             let transcript = Transcript {
-                moves: query.query_map([id], played)?.collect::<Result<_, _>>()?,
+                moves: moves.query_map([id], move_note)?.collect::<Result<_, _>>()?,
                 errors: errors_of(store, id)?,
                 verdict: row.verdict.clone(),
+                interrupted: interrupted.unwrap_or_default(),
             };
-            Ok(Some((row, transcript)))
+            Ok(Some(StoredMatch { row, transcript }))
         })
     }
 

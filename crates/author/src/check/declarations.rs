@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anygame_engine::Probe;
-use anygame_rules::{Severity, Span, Term, infix, parse_terms};
+use anygame_rules::{Severity, Span, Term, infix, parse_term};
 use rustc_hash::FxHashSet;
 
 use super::play::Trial;
@@ -50,7 +50,7 @@ fn nearest_declaration(trial: &Trial<'_, '_, '_>, name: &str, term: &Term) -> Sp
 }
 
 fn read(trial: &Trial<'_, '_, '_>, text: &str) -> Option<Term> {
-    parse_terms(text, trial.outline.rules.dialect()).ok()?.pop()
+    parse_term(text, trial.outline.rules.dialect()).ok()
 }
 
 /// Reports one fact of each name that `base` lacks. Gives all facts that were seen.

@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 use std::time::Instant;
 
-use anygame_arena::notation::write_line;
 use anygame_engine::random::{Random, below};
 use anygame_engine::{
     Ending, Game, JointMove, MAX_STEPS, Machine, Move, Role, State, Turn, for_each_component,
 };
+use anygame_referee::notation::{write_line, write_step};
 use anygame_rules::Diagnostic;
 use rand_core::SeedableRng;
 use rustc_hash::FxHashMap;
@@ -21,11 +21,17 @@ const MAX_SIZE: usize = 30_000_000;
 
 pub type Place = usize;
 
+struct Edge {
+    /// The number of the joint move.
+    joint: usize,
+    to: Place,
+}
+
 pub struct Position {
     pub state: State,
     pub ending: Option<Ending>,
-    /// The number of each joint move that was tried, and where it led.
-    steps: Vec<(usize, Place)>,
+    /// Those that were tried.
+    steps: Vec<Edge>,
     /// The position before it on the shortest way that is known.
     parent: Option<Place>,
 }
@@ -104,7 +110,7 @@ impl Exploration {
                 self.failure = (error.code != "interrupted").then_some((error, Some((from, moves))))
             })
             .ok()?;
-        self.positions[from].steps.push((joint, to));
+        self.positions[from].steps.push(Edge { joint, to });
         Some(to)
     }
 
@@ -146,7 +152,7 @@ impl Exploration {
         while let Some(from) = queue.pop_front() {
             self.order.push(from);
             for at in 0..self.positions[from].steps.len() {
-                let to = self.positions[from].steps[at].1;
+                let to = self.positions[from].steps[at].to;
                 if to != 0 && self.positions[to].parent.is_none() {
                     self.positions[to].parent = Some(from);
                     queue.push_back(to);
@@ -165,7 +171,7 @@ impl Exploration {
 
     /// A short way whose last position has come before in it, and the number of steps since.
     pub fn repetition(&self) -> Option<(Vec<Place>, usize)> {
-        let targets = |place: Place| self.positions[place].steps.iter().map(|step| step.1);
+        let targets = |place: Place| self.positions[place].steps.iter().map(|step| step.to);
         let mut is_on_cycle = vec![false; self.positions.len()];
         for_each_component(self.positions.len(), self.order.first().copied(), targets, |members| {
             members.iter().for_each(|&member| {
@@ -195,14 +201,14 @@ impl Exploration {
     pub fn line(&mut self, way: &[Place], last: Option<JointMove>) -> Option<Vec<String>> {
         let mut steps = Vec::new();
         for pair in way.windows(2) {
-            let joint = self.positions[pair[0]].steps.iter().find(|step| step.1 == pair[1])?.0;
+            let joint = self.positions[pair[0]].steps.iter().find(|step| step.to == pair[1])?.joint;
             steps.push(self.turn(pair[0])?.joint(joint));
         }
         let mut line = write_line(&mut self.machine, &self.positions[0].state, &steps).ok()?;
-        line.extend(last.map(|moves| {
-            let texts: Vec<_> = moves.iter().map(|&action| self.machine.move_text(action)).collect();
-            if texts.len() == 1 { texts.concat() } else { format!("[{}]", texts.join(",")) }
-        }));
+        if let Some(moves) = last {
+            let turn = self.turn(*way.last()?)?;
+            line.push(write_step(&mut self.machine, &turn, &moves));
+        }
         Some(line)
     }
 }

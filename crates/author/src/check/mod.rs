@@ -4,6 +4,7 @@
 
 mod declarations;
 mod exploration;
+pub mod json;
 mod names;
 mod play;
 mod recursion;

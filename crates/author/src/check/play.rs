@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anygame_engine::{Ending, Game, MAX_STEPS, Probe};
-use anygame_rules::{Severity, Span, Term, parse_terms};
+use anygame_rules::{Severity, Span, Term, parse_term};
 
 use super::exploration::{Exploration, Place};
 use super::{Basis, Extent, Notes, declarations};
@@ -69,10 +69,7 @@ impl Trial<'_, '_, '_> {
     }
 
     fn role_term(&self, name: &str) -> Term {
-        parse_terms(name, self.outline.rules.dialect())
-            .ok()
-            .and_then(|mut terms| terms.pop())
-            .unwrap_or_else(|| call(name, []))
+        parse_term(name, self.outline.rules.dialect()).unwrap_or_else(|_| call(name, []))
     }
 
     fn dead_ends(&mut self) {

@@ -4,7 +4,8 @@ use std::fmt::Write;
 use std::time::Instant;
 
 use anygame_engine::{Game, JointMove, Move, Probe};
-use anygame_rules::{Rules, Statement, Term, infix, names, parse_terms};
+use anygame_referee::{Match, Viewer};
+use anygame_rules::{Rules, Statement, Term, infix, names, parse_term};
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -25,9 +26,9 @@ pub struct Samples {
 }
 
 impl Samples {
-    pub fn keep(&mut self, steps: Vec<JointMove>) {
+    pub fn keep(&mut self, steps: impl Iterator<Item = JointMove>) {
         if self.matches.len() < self.first_of_series + MATCHES_KEPT {
-            self.matches.push(steps);
+            self.matches.push(steps.collect());
         }
     }
 
@@ -158,15 +159,16 @@ fn unused_operations<'a>(
     let marked = Game::interpreted(&Rules::parse(&source).ok().filter(|_| !operations.is_empty())?).ok()?;
     let (mut original, mut used) = (game.machine(), FxHashSet::default());
     for steps in samples.mixed().take_while(|_| Instant::now() < deadline) {
-        let mut record = anygame_arena::Match::new(&marked).ok()?;
+        let mut replay = Match::new(&marked).ok()?;
         for moves in steps {
-            let action = record.find_move(record.actors().ok()?[0], &original.move_text(moves[0])).ok()?;
-            record.play(&[action]).ok()?;
+            let view = replay.view(Viewer::Referee);
+            let action = view.read_move(*view.waiting().first()?, &original.move_text(moves[0])).ok()?;
+            replay.play_step(&[action]).ok()?;
         }
-        let state = record.state().clone();
-        let marks = record.machine().facts(&state).into_iter().filter(|fact| fact.starts_with(MARK));
+        let view = replay.view(Viewer::Referee);
+        let marks = view.facts(view.state()).into_iter().filter(|fact| fact.starts_with(MARK));
         used.extend(marks.filter_map(|mark| {
-            parse_terms(&mark, game.rules().dialect()).ok()?.pop()?.args.pop()?.name.parse::<usize>().ok()
+            parse_term(&mark, game.rules().dialect()).ok()?.args.pop()?.name.parse::<usize>().ok()
         }));
     }
     (!used.is_empty()).then(|| {

@@ -7,8 +7,8 @@ mod series;
 
 use std::time::{Duration, Instant};
 
-use anygame_arena::MatchError;
 use anygame_engine::Game;
+use anygame_referee::MatchError;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -50,19 +50,19 @@ pub fn playtest(game: &Game, time: Duration, seed: u64) -> Result<Playtest, Matc
     let choices = random.length.mean.clamp(1.0, 200.0) * random.choosers.max(1.0);
     let seconds_a_move =
         ((time.as_secs_f64() * strong_share / WANTED_MATCHES / choices * 1e4).ceil() / 1e4).clamp(0.001, 1.0);
-    let thinker = |seconds: f64| {
+    let searcher = |seconds: f64| {
         format!("{}:threads=1,memory=256,time={seconds}", if has_rivals { "mcts" } else { "best" })
     };
-    let strong = series::among(game, &thinker(seconds_a_move), until(strong_share), seed, &mut samples)?;
+    let strong = series::among(game, &searcher(seconds_a_move), until(strong_share), seed, &mut samples)?;
     let mut skill = Vec::new();
     for (label, opponent, share) in [
         ("random moves", "random".to_owned(), 0.15),
-        ("a tenth of its time", thinker(seconds_a_move / 10.0), 0.25),
+        ("a tenth of its time", searcher(seconds_a_move / 10.0), 0.25),
     ] {
         if has_rivals {
             skill.push(series::contest(
                 game,
-                [&thinker(seconds_a_move), &opponent],
+                [&searcher(seconds_a_move), &opponent],
                 label,
                 until(share),
                 seed,

@@ -7,7 +7,7 @@ use super::{Estimate, Playtest, Series};
 const SHOWN_IN_TERMINAL: usize = 8;
 const SHOWN_IN_PAGE: usize = 200;
 
-type Table = Vec<[String; 3]>;
+type Rows = Vec<[String; 3]>;
 
 fn percent(estimate: Estimate) -> String {
     format!("{:.1}% ({:.1}–{:.1})", estimate.mean, estimate.low, estimate.high)
@@ -18,7 +18,7 @@ fn mean(estimate: Estimate) -> String {
 }
 
 impl Playtest {
-    fn results(&self) -> Table {
+    fn results(&self) -> Rows {
         let row =
             |label: String, cell: &dyn Fn(&Series) -> String| [label, cell(&self.random), cell(&self.strong)];
         let mut rows = vec![[
@@ -37,7 +37,7 @@ impl Playtest {
         rows
     }
 
-    fn contests(&self) -> Table {
+    fn contests(&self) -> Rows {
         let rows = self.skill.iter().map(|contest| {
             [contest.opponent.clone(), percent(contest.match_points), contest.matches.to_string()]
         });
@@ -88,7 +88,7 @@ impl Playtest {
                 items.iter().map(|item| format!("<li>{}</li>", escape(item))).collect::<String>()
             )
         };
-        let table = |rows: Table| {
+        let table = |rows: Rows| {
             let row = |(number, row): (usize, &[String; 3])| {
                 let tag = if number == 0 { "th" } else { "td" };
                 format!(

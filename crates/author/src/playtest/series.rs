@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use anygame_arena::tally::{Tally, wilson};
-use anygame_arena::{Conditions, Match, MatchError, Penalty};
 use anygame_engine::random::{Random, below};
-use anygame_engine::{Ending, Game, JointMove, MAX_STEPS, Machine, State};
+use anygame_engine::{Game, JointMove};
 use anygame_players::{Player, PlayerSpec};
+use anygame_referee::driver::{self, Conditions, DiceSource};
+use anygame_referee::tally::{Mean, Tally, wilson};
+use anygame_referee::{Ending, Match, MatchError, Outcome, Penalty, View, Viewer};
 use rand_core::{RngCore, SeedableRng};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -16,6 +17,8 @@ use super::Contest;
 use super::coverage::Samples;
 
 const MAX_MATCHES: usize = 1_000_000;
+/// The players have shorter times of their own.
+const CLOCK: Duration = Duration::from_secs(10);
 /// A match that is still going this long after its series should have ended is broken off.
 const GRACE: Duration = Duration::from_secs(10);
 
@@ -35,9 +38,9 @@ impl Estimate {
     }
 
     /// One match says nothing of the spread, so its interval is all that a goal can be.
-    fn goal(tally: &Tally) -> Self {
-        let mean = if tally.mean_goal().is_nan() { 0.0 } else { tally.mean_goal() };
-        tally.goal_margin().map_or(Self { mean, low: 0.0, high: 100.0 }, |margin| Self {
+    fn mean(of: Mean) -> Self {
+        let mean = if of.value().is_nan() { 0.0 } else { of.value() };
+        of.margin().map_or(Self { mean, low: 0.0, high: 100.0 }, |margin| Self {
             mean,
             low: mean - margin,
             high: mean + margin,
@@ -73,80 +76,71 @@ pub struct Series {
     pub choosers: f64,
 }
 
-struct Gatherer {
-    machine: Machine,
+/// What the roles had to choose from at some step, over all matches.
+#[derive(Clone, Copy, Default)]
+struct Choices {
+    moves: f64,
+    choosers: f64,
+}
+
+/// The statistics of a series so far.
+struct Statistics {
     seats: Vec<Tally>,
     draws: usize,
     faults: usize,
+    length: Mean,
     lengths: BTreeMap<usize, usize>,
-    /// By step: the moves on offer, and the roles that they were offered to.
-    offers: Vec<(f64, f64)>,
+    by_step: Vec<Choices>,
 }
 
-impl Gatherer {
+impl Statistics {
     fn new(game: &Game) -> Self {
         Self {
-            machine: game.machine(),
             seats: vec![Tally::default(); game.player_roles().len()],
             draws: 0,
             faults: 0,
+            length: Mean::default(),
             lengths: BTreeMap::new(),
-            offers: Vec::new(),
+            by_step: Vec::new(),
         }
     }
 
-    /// Plays a match, whose steps `choose` gives.
-    fn play(
-        &mut self,
-        game: &Game,
-        samples: &mut Samples,
-        mut choose: impl FnMut(usize, &anygame_engine::Turn) -> Option<JointMove>,
-    ) -> Result<(), MatchError> {
-        let (mut state, mut steps): (State, Vec<JointMove>) = (game.initial_state(), Vec::new());
-        let mut turn = self.machine.turn(&state)?;
-        while let Some(moves) =
-            (turn.ending.is_none() && steps.len() < MAX_STEPS).then(|| choose(steps.len(), &turn)).flatten()
-        {
-            self.offers.resize(self.offers.len().max(steps.len() + 1), (0.0, 0.0));
-            let width: usize = turn.choosers().map(|(_, moves)| moves.len()).sum();
-            let offer = &mut self.offers[steps.len()];
-            (offer.0, offer.1) =
-                (offer.0 + width.max(1) as f64, offer.1 + turn.choosers().count().max(1) as f64);
-            turn.seats().for_each(|(_, moves)| samples.legal.extend(moves));
-            state = self.machine.advance(&state, &moves)?;
-            self.machine.inspect(&state, &mut turn)?;
-            steps.push(moves);
+    /// Counts the choices in the step that a match is about to play.
+    fn add_step(&mut self, view: View<'_>, samples: &mut Samples) {
+        if view.is_over() {
+            return;
         }
-        let all = self.machine.goals(&state)?;
-        let goals: Vec<_> = game.player_roles().into_iter().map(|role| all[role.index()]).collect();
-        let draws_before: usize = self.seats.iter().map(|tally| tally.draws).sum();
-        for (seat, tally) in self.seats.iter_mut().enumerate() {
-            tally.add_goal(
-                goals[seat],
-                (0..goals.len()).filter(|&other| other != seat).map(|other| goals[other]),
-                0,
-            );
+        let turn = view.turn();
+        self.by_step.resize(self.by_step.len().max(view.step() + 1), Choices::default());
+        let choices = &mut self.by_step[view.step()];
+        choices.moves += turn.choosers().map(|(_, moves)| moves.len()).sum::<usize>().max(1) as f64;
+        choices.choosers += turn.choosers().count().max(1) as f64;
+        turn.seats().for_each(|(_, moves)| samples.legal.extend(moves));
+    }
+
+    fn add_match(&mut self, view: View<'_>, samples: &mut Samples) -> Result<(), MatchError> {
+        let mut is_draw = false;
+        for (role, tally) in view.game().player_roles().into_iter().zip(&mut self.seats) {
+            is_draw |= tally.add(view, role)? == Outcome::Draw;
         }
-        self.draws += usize::from(self.seats.iter().map(|tally| tally.draws).sum::<usize>() > draws_before);
-        self.faults += usize::from(turn.ending != Some(Ending::Terminal));
-        *self.lengths.entry(steps.len()).or_default() += 1;
-        samples.keep(steps);
+        self.draws += usize::from(is_draw);
+        self.faults += usize::from(view.end().is_none_or(|end| end.ending != Ending::Rules));
+        self.length.add(view.step() as f64);
+        *self.lengths.entry(view.step()).or_default() += 1;
+        samples.keep(view.steps_from(0).map(|step| step.iter().map(|record| record.action).collect()));
         Ok(())
     }
 
     fn finish(self, game: &Game) -> Series {
-        let (matches, mut length) = (self.lengths.values().sum(), Tally::default());
-        self.lengths.iter().for_each(|(&steps, &count)| {
-            (0..count).for_each(|_| length.add_goal(steps as f64, std::iter::empty(), 0))
-        });
+        let matches = self.lengths.values().sum();
         let seat = |(role, tally): (_, &Tally)| SeatResult {
             role: game.role_name(role),
-            goal: Estimate::goal(tally),
+            goal: Estimate::mean(tally.goal),
             wins: Estimate::percentage(tally.wins as f64, matches),
         };
-        let (moves, choosers) =
-            self.offers.iter().fold((0.0, 0.0), |sum, offer| (sum.0 + offer.0, sum.1 + offer.1));
-        let length = Estimate::goal(&length);
+        let moves: f64 = self.by_step.iter().map(|choices| choices.moves).sum();
+        let choosers: f64 = self.by_step.iter().map(|choices| choices.choosers).sum();
+        let length = Estimate::mean(self.length);
         Series {
             matches,
             seats: game.player_roles().into_iter().zip(&self.seats).map(seat).collect(),
@@ -155,7 +149,7 @@ impl Gatherer {
             length,
             lengths: self.lengths,
             branching: moves / choosers.max(1.0),
-            branching_by_step: self.offers.iter().map(|(moves, choosers)| moves / choosers).collect(),
+            branching_by_step: self.by_step.iter().map(|choices| choices.moves / choices.choosers).collect(),
             faults: self.faults,
         }
     }
@@ -172,31 +166,55 @@ pub fn random(
     seed: u64,
     samples: &mut Samples,
 ) -> Result<Series, MatchError> {
-    let (mut gatherer, mut random) = (Gatherer::new(game), Random::seed_from_u64(seed));
+    let mut statistics = Statistics::new(game);
+    let mut random = Random::seed_from_u64(seed);
+    let mut game_match = Match::new(game)?;
     repeat(deadline, |_| {
-        gatherer.play(game, samples, |step, turn| {
-            (step % 16 != 15 || Instant::now() < deadline + GRACE)
-                .then(|| turn.seats().map(|(_, moves)| moves[below(&mut random, moves.len())]).collect())
-        })
+        game_match.restart()?;
+        loop {
+            let view = game_match.view(Viewer::Spectator);
+            if view.is_over() || (view.step() % 16 == 15 && Instant::now() > deadline + GRACE) {
+                return statistics.add_match(view, samples);
+            }
+            statistics.add_step(view, samples);
+            let moves: JointMove =
+                view.turn().seats().map(|(_, moves)| moves[below(&mut random, moves.len())]).collect();
+            game_match.play_step(&moves)?;
+        }
     })?;
-    Ok(gatherer.finish(game))
+    Ok(statistics.finish(game))
 }
 
 fn build(spec: &str) -> Result<Box<dyn Player>, MatchError> {
-    Ok(spec.parse::<PlayerSpec>().map_err(MatchError::Refused)?.build())
+    Ok(spec.parse::<PlayerSpec>().map_err(|error| MatchError::Refused(error.to_string()))?.build())
 }
 
+/// `watch` sees the match at its start, and after each step.
 fn referee(
     game: &Game,
     players: &mut [Box<dyn Player>],
     seed: u64,
     deadline: Instant,
+    mut watch: impl FnMut(View<'_>),
 ) -> Result<Match, MatchError> {
-    let (mut record, clock) = (Match::new(game)?, Duration::from_secs(10));
+    let mut game_match = Match::new(game)?;
     let mut players: Vec<_> = players.iter_mut().map(|player| &mut **player as &mut dyn Player).collect();
-    let conditions = Conditions { start_clock: clock, play_clock: clock, seed, penalty: Penalty::Random };
-    record.run_watched(&mut players, conditions, |_| Instant::now() < deadline + GRACE)?;
-    Ok(record)
+    let conditions = Conditions {
+        start_clock: CLOCK,
+        play_clock: CLOCK,
+        seed,
+        penalty: Penalty::Random,
+        dice: DiceSource::Seed,
+    };
+    watch(game_match.view(Viewer::Spectator));
+    driver::run(&mut game_match, &mut players, conditions, |view| {
+        let goes_on = Instant::now() < deadline + GRACE;
+        if goes_on {
+            watch(view);
+        }
+        goes_on
+    })?;
+    Ok(game_match)
 }
 
 /// The same player in every seat.
@@ -207,16 +225,17 @@ pub fn among(
     seed: u64,
     samples: &mut Samples,
 ) -> Result<Series, MatchError> {
-    let (mut gatherer, mut seeds) = (Gatherer::new(game), Random::seed_from_u64(seed));
+    let mut statistics = Statistics::new(game);
+    let mut seeds = Random::seed_from_u64(seed);
     let mut players = game.player_roles().iter().map(|_| build(spec)).collect::<Result<Vec<_>, _>>()?;
     samples.make_room();
     repeat(deadline, |_| {
-        let record = referee(game, &mut players, seeds.next_u64(), deadline)?;
-        gatherer.play(game, samples, |step, _| {
-            Some(record.steps().get(step)?.iter().map(|&(_, action)| action).collect())
-        })
+        let played = referee(game, &mut players, seeds.next_u64(), deadline, |view| {
+            statistics.add_step(view, samples)
+        })?;
+        statistics.add_match(played.view(Viewer::Spectator), samples)
     })?;
-    Ok(gatherer.finish(game))
+    Ok(statistics.finish(game))
 }
 
 /// The first player in each seat in turn, and the second in all the others.
@@ -227,21 +246,24 @@ pub fn contest(
     deadline: Instant,
     seed: u64,
 ) -> Result<Contest, MatchError> {
-    let (roles, mut tally, mut seeds) = (game.player_roles(), Tally::default(), Random::seed_from_u64(seed));
+    let roles = game.player_roles();
+    let mut tally = Tally::default();
+    let mut seeds = Random::seed_from_u64(seed);
     let mut players =
         (0..roles.len()).map(|seat| build(specs[seat.min(1)])).collect::<Result<Vec<_>, _>>()?;
     repeat(deadline, |_| {
         for &role in &roles {
-            tally.add(&referee(game, &mut players, seeds.next_u64(), deadline)?, role);
+            let played = referee(game, &mut players, seeds.next_u64(), deadline, |_| ())?;
+            tally.add(played.view(Viewer::Spectator), role)?;
             players.rotate_right(1);
         }
         Ok(())
     })?;
-    let matches = tally.wins + tally.draws + tally.losses;
+    let matches = tally.matches();
     Ok(Contest {
         opponent: opponent.to_owned(),
         matches,
         match_points: Estimate::percentage(tally.share() * matches as f64, matches),
-        goal: Estimate::goal(&tally),
+        goal: Estimate::mean(tally.goal),
     })
 }

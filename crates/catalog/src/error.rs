@@ -1,0 +1,19 @@
+//! Why a game or a file cannot be had.
+
+use std::path::PathBuf;
+
+use anygame_store::StoreError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum CatalogError {
+    #[error("there is no game, file or folder called `{name}`; the shipped games are {}", shipped.join(", "))]
+    NoSuchGame { name: String, shipped: Vec<String> },
+    #[error("{0} has no rules.hrf or rules.kif")]
+    NoRulesheet(String),
+    #[error("cannot read {}: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: std::io::Error },
+    #[error("{} is larger than {} MB", path.display(), max_bytes >> 20)]
+    TooLarge { path: PathBuf, max_bytes: usize },
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}

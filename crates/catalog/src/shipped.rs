@@ -1,0 +1,23 @@
+//! The games of `games/`, which are embedded in the binary.
+
+use rust_embed::Embed;
+
+#[derive(Embed)]
+#[folder = "../../games"]
+struct Shipped;
+
+pub fn shipped_file(game: &str, file: &str) -> Option<Vec<u8>> {
+    Shipped::get(&format!("{game}/{file}")).map(|file| file.data.into_owned())
+}
+
+pub fn shipped_text(game: &str, file: &str) -> Option<String> {
+    String::from_utf8(shipped_file(game, file)?).ok()
+}
+
+pub fn shipped_names() -> impl Iterator<Item = String> {
+    Shipped::iter().filter_map(|path| path.strip_suffix("/rules.hrf").map(str::to_owned))
+}
+
+pub fn is_shipped(name: &str) -> bool {
+    shipped_names().any(|other| other == name)
+}

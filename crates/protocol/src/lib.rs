@@ -1,0 +1,12 @@
+//! Remote players, both ways: those that our referee calls, over HTTP or in Node, and ours served to
+//! other people's referees. `docs/writing-players.md` has the protocols.
+//!
+//! This crate is internal to anygame and is not an interface: use the `anygame` crate.
+
+pub mod host;
+pub mod http;
+mod player_config;
+mod remote;
+mod wire;
+
+pub use player_config::{ConfigError, PlayerConfig};

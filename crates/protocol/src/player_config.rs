@@ -1,0 +1,74 @@
+//! Any player that a command line or a tournament file can name, but for a person.
+
+use std::path::Path;
+
+use anygame_players::{Player, PlayerSpec, SpecError};
+use anygame_rules::Dialect;
+use serde::{Deserialize, Serialize};
+
+use crate::remote::address::{Address, NotAnAddress};
+use crate::remote::node::{NoNode, Node};
+use crate::remote::player::RemotePlayer;
+use crate::remote::script::{Script, ScriptError};
+
+/// Why a player cannot be made.
+#[derive(Debug, thiserror::Error)]
+pub enum ConfigError {
+    #[error("`{0}`: players are called over http://, not https://")]
+    Https(String),
+    #[error(transparent)]
+    BuiltIn(#[from] SpecError),
+    #[error(transparent)]
+    Address(#[from] NotAnAddress),
+    #[error(transparent)]
+    Script(#[from] ScriptError),
+    #[error(transparent)]
+    Node(#[from] NoNode),
+}
+
+/// All that is needed to make the player, on any machine.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum PlayerConfig {
+    BuiltIn(String),
+    Http(Address),
+    Script(Script),
+}
+
+impl PlayerConfig {
+    /// A script's path is relative to `folder`, and `js_library` has Gamemaster's libraries.
+    pub fn parse(text: &str, folder: &Path, js_library: Option<&Path>) -> Result<Self, ConfigError> {
+        Ok(match text.split_once(':') {
+            Some((scheme, _)) if scheme.eq_ignore_ascii_case("https") => {
+                return Err(ConfigError::Https(text.to_owned()));
+            }
+            Some((scheme, _)) if scheme.eq_ignore_ascii_case("http") => Self::Http(text.parse()?),
+            Some(("js", rest)) => Self::Script(Script::load(rest, folder, js_library)?),
+            _ => text.parse::<PlayerSpec>().map(|_| Self::BuiltIn(text.to_owned()))?,
+        })
+    }
+
+    /// Why it cannot play games of this dialect, if it cannot.
+    pub fn objection_to(&self, dialect: Dialect) -> Option<&'static str> {
+        (matches!(self, Self::Script(_)) && dialect == Dialect::Kif)
+            .then_some("Gamemaster's players know only Epilog, and the game is in KIF")
+    }
+
+    /// How many cores it keeps busy on this machine, if it is given `threads` by default.
+    pub fn cores(&self, threads: usize) -> usize {
+        match self {
+            Self::BuiltIn(text) => {
+                text.parse::<PlayerSpec>().map_or(1, |spec| spec.threads().unwrap_or(threads))
+            }
+            _ => 1,
+        }
+    }
+
+    /// A built-in player that names no number of threads gets `threads`, if that is given.
+    pub fn build(&self, threads: Option<usize>) -> Result<Box<dyn Player>, ConfigError> {
+        Ok(match self {
+            Self::BuiltIn(text) => text.parse::<PlayerSpec>()?.with_default_threads(threads).build(),
+            Self::Http(address) => Box::new(RemotePlayer::new(address.clone())),
+            Self::Script(script) => Box::new(RemotePlayer::new(Node::new(script.clone())?)),
+        })
+    }
+}

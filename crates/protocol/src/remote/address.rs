@@ -1,0 +1,132 @@
+//! A player at `http://HOST:PORT`.
+
+use std::io::{self, ErrorKind};
+use std::net::{TcpStream, ToSocketAddrs};
+use std::str::FromStr;
+use std::time::Instant;
+
+use anygame_referee::{FaultKind, PlayerFault};
+use serde::{Deserialize, Serialize};
+
+use crate::http::Connection;
+use crate::remote::channel::{Channel, MAX_REPLY_BYTES};
+
+const USUAL_PORT: u16 = 9147;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Address {
+    host: String,
+    port: u16,
+    path: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("`{}` is not an address such as http://127.0.0.1:{USUAL_PORT}", .0.escape_debug())]
+pub struct NotAnAddress(String);
+
+impl FromStr for Address {
+    type Err = NotAnAddress;
+
+    fn from_str(text: &str) -> Result<Self, NotAnAddress> {
+        let parse = || {
+            let (_, rest) = text.split_once("://")?;
+            let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
+            let (host, port) = match authority.rsplit_once(':').filter(|(_, port)| !port.ends_with(']')) {
+                Some((host, port)) => (host, port.parse().ok().filter(|&port| port > 0)?),
+                None => (authority, USUAL_PORT),
+            };
+            // Both go into the request's head as they are.
+            let is_host = !host.is_empty()
+                && host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_:[]".contains(&byte));
+            (is_host && path.bytes().all(|byte| byte.is_ascii_graphic())).then(|| Self {
+                host: host.to_owned(),
+                port,
+                path: format!("/{path}"),
+            })
+        };
+        parse().ok_or_else(|| NotAnAddress(text.to_owned()))
+    }
+}
+
+impl TryFrom<String> for Address {
+    type Error = NotAnAddress;
+
+    fn try_from(text: String) -> Result<Self, NotAnAddress> {
+        text.parse()
+    }
+}
+
+impl From<Address> for String {
+    fn from(Address { host, port, path }: Address) -> Self {
+        format!("http://{host}:{port}{path}")
+    }
+}
+
+impl Address {
+    fn connect(&self, deadline: Instant) -> io::Result<TcpStream> {
+        let left = || deadline.saturating_duration_since(Instant::now());
+        let name = format!("{}:{}", self.host, self.port);
+        let addresses = if let Ok(address) = name.parse() {
+            vec![address]
+        } else {
+            // The system's resolver takes no deadline.
+            let (sender, receiver) = std::sync::mpsc::channel();
+            std::thread::Builder::new().spawn(move || sender.send(name.to_socket_addrs()))?;
+            receiver.recv_timeout(left()).map_err(|_| ErrorKind::TimedOut)??.collect()
+        };
+        let mut outcome = Err(ErrorKind::NotFound.into());
+        for address in addresses {
+            outcome = outcome.or_else(|_: io::Error| TcpStream::connect_timeout(&address, left()));
+        }
+        outcome
+    }
+
+    fn post(&self, connection: &mut Connection, message: &str) -> io::Result<Result<String, PlayerFault>> {
+        let Self { host, port, path } = self;
+        let request = format!(
+            "POST {path} HTTP/1.0\r\nAccept: text/delim\r\nHost: {host}:{port}\r\nSender: GAMESERVER\r\nReceiver: GAMEPLAYER\r\n\
+             Content-Type: text/acl\r\nContent-Length: {}\r\n\r\n{message}",
+            message.len()
+        );
+        connection.send(request.as_bytes())?;
+        let line = connection.line(MAX_REPLY_BYTES)?;
+        if !line.to_uppercase().starts_with("HTTP/") {
+            return Ok(Err(
+                PlayerFault::new(FaultKind::Unparsable, "the reply is not HTTP").with_reply(&line)
+            ));
+        }
+        let head = connection.head(line)?;
+        let body =
+            String::from_utf8_lossy(&connection.body(&head, MAX_REPLY_BYTES, |_| false)?).trim().to_owned();
+        Ok(match head.first_line.split_whitespace().nth(1) {
+            Some(status) if status.starts_with(['4', '5']) => {
+                Err(PlayerFault::new(FaultKind::Crashed, format!("it answered with the status {status}"))
+                    .with_reply(&body))
+            }
+            _ => Ok(body),
+        })
+    }
+}
+
+impl Channel for Address {
+    const HAS_IDS: bool = true;
+
+    fn exchange(&mut self, message: &str, deadline: Instant) -> Result<String, PlayerFault> {
+        let stream = self
+            .connect(deadline)
+            .map_err(|error| PlayerFault::new(FaultKind::Unreachable, format!("cannot connect: {error}")))?;
+        let mut connection = Connection::new(stream, deadline);
+        self.post(&mut connection, message).unwrap_or_else(|error| {
+            let fault = match error.kind() {
+                ErrorKind::TimedOut => PlayerFault::new(FaultKind::Late, "no whole reply came in time"),
+                ErrorKind::InvalidData => {
+                    PlayerFault::new(FaultKind::Unparsable, format!("the reply is refused: {error}"))
+                }
+                _ => PlayerFault::new(FaultKind::Crashed, "it closed the connection without a whole reply"),
+            };
+            let pending = connection.pending();
+            Err(if pending.is_empty() { fault } else { fault.with_reply(&pending) })
+        })
+    }
+}

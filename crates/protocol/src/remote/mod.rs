@@ -1,0 +1,7 @@
+//! Players in other processes, as the referee sees them.
+
+pub mod address;
+mod channel;
+pub mod node;
+pub mod player;
+pub mod script;

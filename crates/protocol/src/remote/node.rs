@@ -1,0 +1,177 @@
+//! Runs a script in a Node process of its own, for one match.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::OnceLock;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+use anygame_referee::{FaultKind, PlayerFault};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::remote::channel::{Channel, MAX_REPLY_BYTES};
+use crate::remote::script::Script;
+
+const HARNESS: &str = include_str!("harness.cjs");
+/// A script that is still busy this long after a deadline is killed.
+const OVERRUN: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum NoNode {
+    #[error("a js: player needs Node 20 or later, and `node` does not run: {0}")]
+    Missing(String),
+    #[error("a js: player needs Node 20 or later, not {0}")]
+    TooOld(String),
+}
+
+/// The flag with which this machine's Node denies a script files and child processes.
+fn permission_flag() -> Result<&'static str, NoNode> {
+    static FLAG: OnceLock<Result<&'static str, NoNode>> = OnceLock::new();
+    let find = || {
+        let output = Command::new("node").arg("--version").output();
+        let output = output.map_err(|error| NoNode::Missing(error.to_string()))?;
+        let version = String::from_utf8_lossy(&output.stdout);
+        match version.trim_start_matches('v').split('.').next().and_then(|major| major.parse::<u32>().ok()) {
+            Some(24..) => Ok("--permission"),
+            Some(20..) => Ok("--experimental-permission"),
+            _ => Err(NoNode::TooOld(version.trim().to_owned())),
+        }
+    };
+    FLAG.get_or_init(find).clone()
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    id: u64,
+    reply: Option<String>,
+    error: Option<String>,
+}
+
+struct Process {
+    child: Child,
+    /// Threads do the writing and reading, since a busy script does neither.
+    lines: Sender<String>,
+    answers: Receiver<Answer>,
+    sent: u64,
+    /// The first deadline that it has missed and not yet caught up with.
+    behind_since: Option<Instant>,
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+pub struct Node {
+    script: Script,
+    permission_flag: &'static str,
+    /// Or why there is none.
+    process: Result<Process, PlayerFault>,
+}
+
+fn crashed(reason: impl std::fmt::Display) -> PlayerFault {
+    PlayerFault::new(FaultKind::Crashed, reason)
+}
+
+impl Node {
+    pub fn new(script: Script) -> Result<Self, NoNode> {
+        Ok(Self {
+            script,
+            permission_flag: permission_flag()?,
+            process: Err(crashed("it has not been started")),
+        })
+    }
+
+    fn spawn(&self) -> io::Result<Process> {
+        let mut command = Command::new("node");
+        command.env_clear().envs(
+            ["PATH", "SystemRoot"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))),
+        );
+        command.args([
+            self.permission_flag,
+            &format!("--max-old-space-size={}", self.script.memory),
+            "--eval",
+            HARNESS,
+        ]);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let (mut input, output) =
+            child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        let (lines, to_write) = mpsc::channel::<String>();
+        let (were_read, answers) = mpsc::sync_channel(16);
+        std::thread::spawn(move || to_write.iter().try_for_each(|line| writeln!(input, "{line}")));
+        std::thread::spawn(move || {
+            let mut output = BufReader::new(output);
+            let mut line = Vec::new();
+            while output
+                .by_ref()
+                .take(8 * MAX_REPLY_BYTES as u64)
+                .read_until(b'\n', &mut line)
+                .is_ok_and(|length| length > 0)
+            {
+                if serde_json::from_slice(&std::mem::take(&mut line))
+                    .is_ok_and(|answer| were_read.send(answer).is_err())
+                {
+                    break;
+                }
+            }
+        });
+        let _ = lines.send(json!({ "sources": self.script.sources, "speed": self.script.speed, "maxReply": MAX_REPLY_BYTES }).to_string());
+        Ok(Process { child, lines, answers, sent: 0, behind_since: None })
+    }
+}
+
+impl Channel for Node {
+    const HAS_IDS: bool = false;
+
+    fn speed(&self) -> f64 {
+        self.script.speed
+    }
+
+    fn open(&mut self) -> Result<(), PlayerFault> {
+        self.process = self.spawn().map_err(|reason| {
+            PlayerFault::new(FaultKind::Unreachable, format!("cannot start Node: {reason}"))
+        });
+        self.process.as_ref().map(drop).map_err(Clone::clone)
+    }
+
+    fn exchange(&mut self, message: &str, deadline: Instant) -> Result<String, PlayerFault> {
+        let process = self.process.as_mut().map_err(|fault| fault.clone())?;
+        let left = || deadline.saturating_duration_since(Instant::now());
+        process.sent += 1;
+        // With its own limit, it stops even if this process is killed first.
+        let _ = process.lines.send(json!({ "id": process.sent, "message": message, "limit": (left() + 2 * OVERRUN).as_millis() as u64 }).to_string());
+        loop {
+            match process.answers.recv_timeout(left()) {
+                Ok(answer) if answer.id == process.sent => {
+                    process.behind_since = None;
+                    return answer
+                        .error
+                        .map_or(Ok(answer.reply.unwrap_or_default()), |error| Err(crashed(error)));
+                }
+                Ok(_) if !left().is_zero() => {}
+                Err(RecvTimeoutError::Disconnected) => {
+                    let fault = crashed(format!(
+                        "its process ended, perhaps past its {} MB of memory",
+                        self.script.memory
+                    ));
+                    self.process = Err(fault.clone());
+                    return Err(fault);
+                }
+                _ => {
+                    if process.behind_since.get_or_insert(deadline).elapsed() > OVERRUN {
+                        self.process =
+                            Err(PlayerFault::new(FaultKind::Late, "it overran its clock, and was killed"));
+                    }
+                    return Err(PlayerFault::new(FaultKind::Late, "no reply came in time"));
+                }
+            }
+        }
+    }
+
+    fn close(&mut self) {
+        self.process = Err(crashed("its match is over"));
+    }
+}

@@ -1,0 +1,152 @@
+//! Speaks the game's protocol to a player at the other end of a channel.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant, SystemTime};
+
+use anygame_engine::{Game, Machine, Move, Role, State};
+use anygame_players::{Player, PlayerError};
+use anygame_referee::notation::{Unmatched, find_move};
+use anygame_referee::{FaultKind, PlayerFault};
+use anygame_rules::{Dialect, parse_term, prefix};
+
+use crate::remote::channel::Channel;
+use crate::wire;
+
+/// How long the last message of a match may take.
+const FAREWELL: Duration = Duration::from_secs(1);
+
+pub struct RemotePlayer<C> {
+    channel: C,
+    start_clock: Duration,
+    play_clock: Duration,
+    /// Of the match under way.
+    machine: Option<Machine>,
+    id: String,
+    /// The last step, as it is sent.
+    last_step: String,
+}
+
+/// Seats differ in this too, so that one player can fill several.
+fn fresh_id() -> String {
+    static COUNT: AtomicU64 = AtomicU64::new(0);
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros();
+    format!("m{now:x}_{}_{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed))
+}
+
+/// A term of a trace, in KIF.
+fn to_kif(text: &str) -> String {
+    parse_term(text, Dialect::Kif).map_or_else(|_| text.to_owned(), |term| prefix(&term))
+}
+
+impl<C: Channel> RemotePlayer<C> {
+    pub fn new(channel: C) -> Self {
+        Self {
+            channel,
+            start_clock: Duration::ZERO,
+            play_clock: Duration::ZERO,
+            machine: None,
+            id: String::new(),
+            last_step: String::new(),
+        }
+    }
+
+    fn dialect(&self) -> Dialect {
+        self.machine.as_ref().map_or(Dialect::Epilog, |machine| machine.game().rules().dialect())
+    }
+
+    /// Sends a message in the game's protocol, and gives the answer without its envelope.
+    fn say(&mut self, verb: &str, args: &[&str], deadline: Instant) -> Result<String, PlayerFault> {
+        let args: Vec<_> = C::HAS_IDS.then_some(&*self.id).into_iter().chain(args.iter().copied()).collect();
+        if self.dialect() == Dialect::Kif {
+            return self.channel.exchange(&format!("({} {})", verb.to_uppercase(), args.join(" ")), deadline);
+        }
+        let reply = self.channel.exchange(&format!("{verb}({})", args.join(",")), deadline)?;
+        Ok(match wire::call(&reply) {
+            Some((name, args)) if C::HAS_IDS && name.eq_ignore_ascii_case("reply") && args.len() == 2 => {
+                args[1].to_owned()
+            }
+            _ => reply,
+        })
+    }
+
+    fn read_move(&mut self, reply: &str, legal: &[Move]) -> Result<Move, PlayerFault> {
+        let machine = self.machine.as_mut().ok_or_else(PlayerFault::illegal_move)?;
+        find_move(machine, legal, reply).map_err(|unmatched| match unmatched {
+            _ if reply.trim().is_empty() => PlayerFault::new(FaultKind::Unparsable, "it gave no move"),
+            Unmatched::Unparsable(error) => PlayerFault::new(FaultKind::Unparsable, error.message),
+            Unmatched::Illegal { variable: Some(name), .. } => {
+                PlayerFault::new(FaultKind::Illegal, format!("`{name}` is a variable"))
+            }
+            Unmatched::Illegal { .. } => PlayerFault::illegal_move(),
+        })
+    }
+}
+
+impl<C: Channel> Player for RemotePlayer<C> {
+    fn is_remote(&self) -> bool {
+        true
+    }
+
+    fn set_clocks(&mut self, start: Duration, play: Duration) {
+        self.start_clock = start;
+        self.play_clock = play;
+    }
+
+    fn start(&mut self, game: &Game, role: Role, _: u64, deadline: Instant) -> Result<(), PlayerError> {
+        self.machine = Some(game.machine());
+        self.id = fresh_id();
+        self.channel.open()?;
+        let is_kif = self.dialect() == Dialect::Kif;
+        let statements: Vec<_> = game.rules().printed().collect();
+        let role = if is_kif { to_kif(&game.role_name(role)) } else { game.role_name(role) };
+        let rules = if is_kif {
+            format!("({})", statements.join(" "))
+        } else {
+            format!("ruleset({})", statements.join(","))
+        };
+        let [start_clock, play_clock] = [self.start_clock, self.play_clock].map(|clock| {
+            let seconds = (clock.as_secs_f64() * self.channel.speed() * 1000.0).round() / 1000.0;
+            if is_kif { seconds.floor().max(1.0) } else { seconds }.to_string()
+        });
+        self.last_step = if is_kif { "NIL" } else { "nil" }.to_owned();
+        let reply = self.say("start", &[&role, &rules, &start_clock, &play_clock], deadline)?;
+        match &*reply.trim().to_lowercase() {
+            "ready" => Ok(()),
+            "busy" => Err(PlayerFault::new(FaultKind::Unreachable, "it is busy").with_reply(&reply).into()),
+            _ => Err(PlayerFault::new(FaultKind::Unparsable, "it did not say `ready`")
+                .with_reply(&reply)
+                .into()),
+        }
+    }
+
+    fn choose(&mut self, _: &State, legal: &[Move], deadline: Instant) -> Result<Move, PlayerError> {
+        let reply = self.say("play", &[&self.last_step.clone()], deadline)?;
+        Ok(self.read_move(&reply, legal).map_err(|fault| fault.with_reply(&reply))?)
+    }
+
+    fn stand_by(&mut self, deadline: Instant) {
+        // Only the mover's reply counts.
+        let _ = self.say("play", &[&self.last_step.clone()], deadline);
+    }
+
+    fn observe(&mut self, moves: &[(Role, Move)]) {
+        let dialect = self.dialect();
+        let Some(machine) = &mut self.machine else { return };
+        let texts = moves.iter().map(|&(_, action)| machine.move_text(action));
+        self.last_step = match dialect {
+            Dialect::Kif => format!("({})", texts.map(|text| to_kif(&text)).collect::<Vec<_>>().join(" ")),
+            _ => texts.collect(),
+        };
+    }
+
+    fn finish(&mut self, is_complete: bool) {
+        let last_step = self.last_step.clone();
+        let deadline = Instant::now() + FAREWELL.min(self.play_clock);
+        let _ = if is_complete {
+            self.say("stop", &[&last_step], deadline)
+        } else {
+            self.say("abort", &[], deadline)
+        };
+        self.channel.close();
+    }
+}

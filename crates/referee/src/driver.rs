@@ -1,0 +1,276 @@
+//! Drives a match with [`Player`]s, against the real clock.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
+
+use anygame_engine::{Game, Move, Role, State};
+use anygame_players::{Player, PlayerError};
+use serde::{Deserialize, Serialize};
+
+use crate::clock::LONGEST_CLOCK;
+use crate::dice::Secret;
+use crate::error::MatchError;
+use crate::event::{Event, Next};
+use crate::fault::{FaultKind, PlayerFault};
+use crate::log::Ending;
+use crate::settings::{Penalty, SeatKind, Settings, TimeControl, Timing};
+use crate::state_machine::Match;
+use crate::view::{View, Viewer};
+
+/// Where the moves of chance come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DiceSource {
+    /// The match can be repeated, and so a player who finds the seed can foresee them.
+    #[default]
+    Seed,
+    /// A new secret for each match.
+    Secret,
+}
+
+impl DiceSource {
+    /// Dice follow a seed only if the user has asked for one.
+    pub fn for_request(seed: Option<u64>) -> Self {
+        if seed.is_some() { Self::Seed } else { Self::Secret }
+    }
+}
+
+/// Workers get these as JSON, so a new field needs a default.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Conditions {
+    pub start_clock: Duration,
+    pub play_clock: Duration,
+    pub seed: u64,
+    pub penalty: Penalty,
+    #[serde(default)]
+    pub dice: DiceSource,
+}
+
+/// The error with which a player aborts its match, as a person at the terminal may.
+#[derive(Debug, thiserror::Error)]
+#[error("the player left")]
+pub struct PlayerLeft;
+
+/// Has `players`, one for each role but chance, play from where the match stands to its end.
+///
+/// `watch` gets the spectators' view after each step, and aborts the match by giving `false`.
+pub fn run(
+    game_match: &mut Match,
+    players: &mut [&mut dyn Player],
+    conditions: Conditions,
+    mut watch: impl FnMut(View<'_>) -> bool,
+) -> Result<(), MatchError> {
+    let game = game_match.view(Viewer::Spectator).game().clone();
+    let roles = game.player_roles();
+    if players.len() != roles.len() {
+        return Err(MatchError::Refused(format!(
+            "the game takes {} player(s), not {}",
+            roles.len(),
+            players.len()
+        )));
+    }
+    let mut seats: Vec<_> =
+        roles.into_iter().zip(players).map(|(role, player)| Seat { role, player: &mut **player }).collect();
+    game_match.seat(settings(&game, &seats, conditions)?, Duration::ZERO);
+    let mut driver = Driver { game_match, game, conditions, began: Instant::now(), steps_told: 0 };
+    let played = driver.play(&mut seats, &mut watch);
+    let end = driver.game_match.view(Viewer::Referee).end();
+    let is_complete = end.is_some_and(|end| end.ending == Ending::Rules);
+    let finish = |seat: &mut Seat<'_>| seat.tell(|player| player.finish(is_complete));
+    side_by_side(seats.iter_mut().filter(|seat| seat.player.is_remote()), finish);
+    seats.iter_mut().filter(|seat| !seat.player.is_remote()).for_each(finish);
+    played?;
+    end.and_then(|end| end.diagnostic.clone()).map_or(Ok(()), |diagnostic| Err(diagnostic.into()))
+}
+
+fn settings(game: &Game, seats: &[Seat<'_>], conditions: Conditions) -> Result<Settings, MatchError> {
+    let mut kinds = vec![SeatKind::Chance; game.roles().len()];
+    for Seat { role, player } in seats {
+        kinds[role.index()] = SeatKind::Refereed(match (player.is_timed(), player.is_remote()) {
+            (false, _) => Timing::Untimed,
+            (true, true) => Timing::WithTransit,
+            (true, false) => Timing::Strict,
+        });
+    }
+    let needs_secret = conditions.dice == DiceSource::Secret && kinds.contains(&SeatKind::Chance);
+    let secret = needs_secret.then(Secret::fresh).transpose();
+    Ok(Settings {
+        seats: kinds,
+        time_control: TimeControl::PerMove { start: conditions.start_clock, play: conditions.play_clock },
+        penalty: conditions.penalty,
+        allows_take_back: false,
+        seed: conditions.seed,
+        secret: secret.map_err(|error| MatchError::Refused(error.to_string()))?,
+    })
+}
+
+/// Does `work` for each item, each on a thread of its own.
+fn side_by_side<T: Send, R: Send>(items: impl Iterator<Item = T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = items.map(|item| scope.spawn(|| work(item))).collect();
+        let results = threads.into_iter().map(|thread| thread.join());
+        results.map(|result| result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+    })
+}
+
+struct Seat<'a> {
+    role: Role,
+    player: &'a mut dyn Player,
+}
+
+/// What a seat is asked, made from its view alone.
+enum Question {
+    Prepare { seed: u64 },
+    Choose { state: State, legal: Vec<Move> },
+}
+
+struct Request {
+    question: Question,
+    deadline: Instant,
+}
+
+struct Reply {
+    event: Event,
+    time: Instant,
+}
+
+impl Seat<'_> {
+    /// A player that this breaks is charged when it next fails to move.
+    fn tell(&mut self, news: impl FnOnce(&mut dyn Player)) {
+        let _ = catch_unwind(AssertUnwindSafe(|| news(self.player)));
+    }
+
+    fn ask(&mut self, game: &Game, conditions: Conditions, Request { question, deadline }: Request) -> Reply {
+        let role = self.role;
+        let answer = catch_unwind(AssertUnwindSafe(|| match question {
+            Question::Prepare { seed } => {
+                self.player.set_clocks(conditions.start_clock, conditions.play_clock);
+                self.player.start(game, role, seed, deadline).map(|()| Event::Ready(role))
+            }
+            Question::Choose { state, legal } => {
+                self.player.choose(&state, &legal, deadline).map(|action| Event::Move(role, action))
+            }
+        }));
+        let now = Instant::now();
+        match answer {
+            // A remote player's channel keeps the time itself, up to the reply's last byte.
+            Ok(Ok(event)) if self.player.is_remote() => Reply { event, time: now.min(deadline) },
+            Ok(Ok(event)) => Reply { event, time: now },
+            Ok(Err(error)) if error.is::<PlayerLeft>() => Reply { event: Event::Abort, time: now },
+            Ok(Err(error)) => Reply { event: Event::Fault(role, fault_of(error)), time: now },
+            Err(_) => Reply {
+                event: Event::Fault(role, PlayerFault::new(FaultKind::Crashed, "it panicked")),
+                time: now,
+            },
+        }
+    }
+}
+
+fn fault_of(error: PlayerError) -> PlayerFault {
+    error.downcast().map_or_else(|other| PlayerFault::new(FaultKind::Crashed, other), |known| *known)
+}
+
+struct Driver<'a> {
+    game_match: &'a mut Match,
+    game: Game,
+    conditions: Conditions,
+    began: Instant,
+    steps_told: usize,
+}
+
+impl Driver<'_> {
+    fn play(
+        &mut self,
+        seats: &mut [Seat<'_>],
+        watch: &mut dyn FnMut(View<'_>) -> bool,
+    ) -> Result<(), MatchError> {
+        if let Next::Prepare(roles) = self.game_match.next() {
+            self.ask(seats, &roles)?;
+        }
+        loop {
+            self.tell_steps(seats);
+            let step = self.step();
+            match self.game_match.next() {
+                Next::Over => return Ok(()),
+                Next::Prepare(roles) | Next::Ask { roles, .. } => self.ask(seats, &roles)?,
+                Next::Tick => {
+                    self.ask(seats, &[])?;
+                    self.apply(Event::Tick, Instant::now())?;
+                }
+            }
+            let view = self.game_match.view(Viewer::Spectator);
+            if self.step() > step && !watch(view) && !view.is_over() {
+                self.apply(Event::Abort, Instant::now())?;
+            }
+        }
+    }
+
+    fn step(&self) -> usize {
+        self.game_match.view(Viewer::Spectator).step()
+    }
+
+    fn apply(&mut self, event: Event, time: Instant) -> Result<Next, MatchError> {
+        self.game_match.apply(event, time - self.began)
+    }
+
+    fn tell_steps(&mut self, seats: &mut [Seat<'_>]) {
+        for seat in seats {
+            for step in self.game_match.view(Viewer::Seat(seat.role)).steps_from(self.steps_told) {
+                let moves: Vec<_> = step.iter().map(|record| (record.role, record.action)).collect();
+                seat.tell(|player| player.observe(&moves));
+            }
+        }
+        self.steps_told = self.step();
+    }
+
+    /// Starts the role's clock.
+    fn request(&mut self, role: Role) -> Result<Request, MatchError> {
+        let view = self.game_match.view(Viewer::Seat(role));
+        let question = match self.game_match.next() {
+            Next::Prepare(_) => Question::Prepare { seed: view.seed().unwrap_or_default() },
+            _ => Question::Choose {
+                state: view.state().clone(),
+                legal: view.legal(role).into_iter().map(|named| named.action).collect(),
+            },
+        };
+        let limit = view.time_limit(role);
+        let now = Instant::now();
+        self.apply(Event::Asked(role), now)?;
+        Ok(Request { question, deadline: now + limit })
+    }
+
+    /// Asks all remote players at once, and then ours in turn, so that none of ours loses processor
+    /// time to another. A remote player hears of each step, even one in which it does not act.
+    fn ask(&mut self, seats: &mut [Seat<'_>], roles: &[Role]) -> Result<(), MatchError> {
+        let conditions = self.conditions;
+        let mut calls = Vec::new();
+        for seat in seats.iter_mut().filter(|seat| seat.player.is_remote()) {
+            let request = roles.contains(&seat.role).then(|| self.request(seat.role)).transpose()?;
+            calls.push((seat, request));
+        }
+        if !calls.is_empty() {
+            let game = &self.game;
+            let replies = side_by_side(calls.into_iter(), |(seat, request)| {
+                let reply = request.map(|request| seat.ask(game, conditions, request));
+                if reply.is_none() {
+                    seat.tell(|player| {
+                        player.stand_by(Instant::now() + conditions.play_clock.min(LONGEST_CLOCK))
+                    });
+                }
+                reply
+            });
+            replies
+                .into_iter()
+                .flatten()
+                .try_for_each(|reply| self.apply(reply.event, reply.time).map(drop))?;
+        }
+        for seat in seats.iter_mut().filter(|seat| !seat.player.is_remote() && roles.contains(&seat.role)) {
+            let request = self.request(seat.role)?;
+            let reply = seat.ask(&self.game, conditions, request);
+            if self.apply(reply.event, reply.time)? == Next::Over {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

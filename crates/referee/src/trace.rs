@@ -1,0 +1,64 @@
+//! Traces: one JSON object for each state of some matches.
+
+use anygame_engine::{Ending, Move};
+use anygame_rules::{Diagnostic, Dialect};
+use serde::{Deserialize, Serialize};
+
+use crate::by_role::{ByRole, Goal, by_role};
+use crate::log::MoveRecord;
+use crate::view::View;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Line {
+    #[serde(rename = "match")]
+    pub match_number: usize,
+    pub step: usize,
+    pub state: Vec<String>,
+    pub terminal: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub goals: Option<ByRole<Goal>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub legal: Option<ByRole<Vec<String>>>,
+    #[serde(rename = "move", skip_serializing_if = "Option::is_none")]
+    pub moves: Option<ByRole<String>>,
+    /// On the last line of a match that ended against its rules.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault: Option<String>,
+}
+
+/// The line for the state after `step` steps, which have been played. A resignation is no part of a trace.
+pub fn line(view: View<'_>, match_number: usize, step: usize) -> Result<Line, Diagnostic> {
+    let game = view.game();
+    let state = &view.history.states[step];
+    let turn = view.scored_turn(state)?;
+    let terminal = turn.ending == Some(Ending::Terminal);
+    let fault = view.game_fault().filter(|_| step == view.step());
+    // KIF's goals mean nothing before the end.
+    let has_goals = terminal || fault.is_some() || game.rules().dialect() == Dialect::Epilog;
+    let texts = |moves: &[Move]| {
+        let mut texts: Vec<_> = view.sorted(moves).into_iter().map(|named| named.text).collect();
+        texts.dedup();
+        texts
+    };
+    Ok(Line {
+        match_number,
+        step,
+        state: view.facts(state),
+        terminal,
+        goals: has_goals.then(|| Goal::by_role(game, &turn.goals)),
+        legal: (!terminal).then(|| by_role(game, turn.seats().map(|(role, moves)| (role, texts(moves))))),
+        moves: view.steps_from(step).next().map(|records| step_texts(view, records)),
+        fault: fault.map(|fault| fault.to_string()),
+    })
+}
+
+/// The moves of one step.
+pub fn step_texts(view: View<'_>, records: &[MoveRecord]) -> ByRole<String> {
+    by_role(view.game(), records.iter().map(|record| (record.role, view.move_text(record.action))))
+}
+
+/// A whole match, as the lines of a trace.
+pub fn write(view: View<'_>, match_number: usize) -> Result<String, Diagnostic> {
+    let text = |step| line(view, match_number, step).map(|line| format!("{}\n", serde_json::json!(line)));
+    (0..=view.step()).map(text).collect()
+}

@@ -1,0 +1,118 @@
+//! Who may ask what, and how often. It keeps other sites' pages, and stylesheets, away from the server.
+
+use std::net::{IpAddr, SocketAddr};
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use axum::extract::{ConnectInfo, Request, State};
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::Response;
+use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
+
+use crate::error::{ApiError, ApiResult};
+use crate::keys::is_key;
+
+/// An address may save up this many seconds' requests.
+const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(4).unwrap();
+
+pub struct Policy {
+    /// The names that it answers to besides localhost, or `None` for any.
+    pub hosts: Option<Vec<String>>,
+    /// Without one, everyone is the operator.
+    pub token: Option<String>,
+    /// Requests to the API a second, for each address.
+    pub rate: NonZeroU32,
+}
+
+pub struct Access {
+    policy: Policy,
+    limiter: DefaultKeyedRateLimiter<IpAddr>,
+}
+
+/// The `Host` header, if it is safe to repeat in another header.
+pub fn host(headers: &HeaderMap) -> Option<&str> {
+    let host = headers.get(header::HOST)?.to_str().ok()?;
+    host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_:[]".contains(&byte)).then_some(host)
+}
+
+impl Access {
+    pub fn new(policy: Policy) -> Self {
+        // The limiter counts in nanoseconds.
+        let rate = policy.rate.min(const { NonZeroU32::new(1_000_000_000).unwrap() });
+        let quota = Quota::per_second(rate).allow_burst(rate.saturating_mul(BURST_SECONDS));
+        Self { policy, limiter: RateLimiter::keyed(quota) }
+    }
+
+    pub fn admit_operator(&self, headers: &HeaderMap) -> ApiResult<()> {
+        let offered =
+            headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
+        let is_operator = self
+            .policy
+            .token
+            .as_ref()
+            .is_none_or(|token| offered.is_some_and(|offered| is_key(token, offered)));
+        is_operator
+            .then_some(())
+            .ok_or_else(|| ApiError::new(StatusCode::UNAUTHORIZED, "this needs the operator's token"))
+    }
+
+    /// A site that points its own name at this machine would otherwise count as the same origin.
+    fn answers_to(&self, host: &str) -> bool {
+        let Some(others) = &self.policy.hosts else { return true };
+        host.parse::<Authority>().is_ok_and(|authority| {
+            let name = authority.host().trim_matches(['[', ']']);
+            others
+                .iter()
+                .map(String::as_str)
+                .chain(["localhost"])
+                .any(|other| other.eq_ignore_ascii_case(name))
+                || name.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+        })
+    }
+
+    fn count_request(&self, address: IpAddr) -> ApiResult<()> {
+        self.limiter.check_key(&address).map_err(|_| {
+            let reason = format!("too many requests: the limit is {} a second", self.policy.rate);
+            ApiError::new(StatusCode::TOO_MANY_REQUESTS, reason)
+        })
+    }
+
+    /// Frees what is kept of addresses that have all their requests in hand again.
+    pub fn forget_idle_addresses(&self) {
+        self.limiter.retain_recent();
+    }
+}
+
+pub async fn guard(
+    State(access): State<Arc<Access>>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    request: Request,
+    next: Next,
+) -> ApiResult<Response> {
+    let host = host(request.headers())
+        .ok_or_else(|| ApiError::forbidden("the request has no usable Host header"))?;
+    if !access.answers_to(host) {
+        return Err(ApiError::forbidden("this server answers only to localhost; see --allow-host"));
+    }
+    if request.uri().path().starts_with("/api/") {
+        let text =
+            |name| request.headers().get(name).map(|value: &HeaderValue| value.to_str().unwrap_or_default());
+        let is_foreign = text("origin")
+            .is_some_and(|origin| origin.split_once("://").is_none_or(|(_, site)| site != host));
+        // A browser names no origin when a page merely loads an address, as an image say.
+        if is_foreign
+            || (text("sec-fetch-site") == Some("cross-site") && text("sec-fetch-dest") != Some("document"))
+        {
+            return Err(ApiError::forbidden("the API answers only to this server's own pages"));
+        }
+        access.count_request(peer.ip())?;
+    }
+    let mut response = next.run(request).await;
+    let headers = response.headers_mut();
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
+    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-cache"));
+    Ok(response)
+}

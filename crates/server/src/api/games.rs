@@ -1,0 +1,212 @@
+//! Games and their texts.
+
+use std::collections::BTreeSet;
+use std::io::{Cursor, Write};
+use std::sync::Arc;
+
+use anygame_catalog::{Description, GameSummary, check_name, folder_contents, is_shipped};
+use anygame_engine::answer_query;
+use anygame_referee::position::Position;
+use anygame_referee::{Match, Viewer};
+use anygame_rules::text::tidy;
+use anygame_rules::{Diagnostic, Dialect, parse_term};
+use anygame_store::{GameTexts, Version};
+use axum::Json;
+use axum::extract::State;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use zip::write::{SimpleFileOptions, ZipWriter};
+
+use crate::app::App;
+use crate::error::{ApiError, ApiResult};
+use crate::extract::{Body, Download, Operator, Path, Reply, Services, Upload};
+use crate::games::GameVersion;
+use crate::pool::blocking;
+use crate::sample::Sample;
+
+const MAX_ANSWERS: usize = 10_000;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct GamePath {
+    pub game: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct GameList {
+    games: Vec<GameSummary>,
+}
+
+pub async fn list(State(app): Services) -> Reply<GameList> {
+    blocking(move || Ok(Json(GameList { games: app.games.catalog.list()? }))).await
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Texts {
+    pub rulesheet: String,
+    pub stylesheet: Option<String>,
+    /// Markdown, after optional lines of `title`, `summary`, `author` and `licence` between two of `---`.
+    #[serde(default)]
+    pub description: String,
+}
+
+impl Texts {
+    pub fn named(self, name: &str) -> GameTexts {
+        let stylesheet = self.stylesheet.filter(|text| !text.trim().is_empty());
+        GameTexts {
+            name: name.to_owned(),
+            rulesheet: tidy(&self.rulesheet),
+            stylesheet,
+            description: self.description,
+        }
+    }
+}
+
+impl From<GameTexts> for Texts {
+    fn from(GameTexts { rulesheet, stylesheet, description, .. }: GameTexts) -> Self {
+        Self { rulesheet, stylesheet, description }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct GameDetails {
+    #[serde(flatten)]
+    summary: GameSummary,
+    /// Names just these texts, for as long as the server has them loaded.
+    id: String,
+    texts: Texts,
+    /// With the author's own markup escaped.
+    description_html: String,
+    author: Option<String>,
+    licence: Option<String>,
+    #[schemars(extend("enum" = ["epilog", "kif"]))]
+    dialect: &'static str,
+    /// Those that take a player.
+    roles: Vec<String>,
+    /// The names that its facts and rules define.
+    relations: BTreeSet<String>,
+    /// Null if the rules have a fault.
+    opening: Option<Position>,
+    fault: Option<String>,
+    /// The saved versions of the game of this name, the newest first.
+    versions: Vec<Version>,
+}
+
+impl GameDetails {
+    /// A broken game still has a page, which says what is wrong.
+    pub fn of(app: &App, version: &GameVersion) -> ApiResult<Self> {
+        let texts = &version.texts;
+        let description = Description::parse(&texts.description);
+        let opening =
+            version.game().and_then(|game| Ok(Position::at(Match::new(game)?.view(Viewer::Spectator), 0)?));
+        Ok(Self {
+            summary: GameSummary::new(&texts.name, &texts.description),
+            id: version.draft_id.clone(),
+            texts: texts.clone().into(),
+            description_html: description.html(),
+            author: description.field("author").map(str::to_owned),
+            licence: description.field("licence").or(description.field("license")).map(str::to_owned),
+            dialect: if Dialect::of(&texts.rulesheet) == Dialect::Kif { "kif" } else { "epilog" },
+            roles: version.game().map_or(Vec::new(), |game| {
+                game.player_roles().into_iter().map(|role| game.role_name(role)).collect()
+            }),
+            relations: version
+                .game()
+                .iter()
+                .flat_map(|game| game.rules().statements())
+                .filter_map(|statement| Some(statement.head()?.name.clone()))
+                .collect(),
+            fault: opening.as_ref().err().map(|error| error.reason.clone()),
+            opening: opening.ok(),
+            versions: app.store.versions(&texts.name)?,
+        })
+    }
+}
+
+pub async fn details(State(app): Services, Path(path): Path<GamePath>) -> Reply<GameDetails> {
+    blocking(move || GameDetails::of(&app, &*app.games.find(&path.game)?).map(Json)).await
+}
+
+/// Work in progress may be saved, faults and all.
+pub async fn save(
+    State(app): Services,
+    _: Operator,
+    Path(GamePath { game: name }): Path<GamePath>,
+    Body(texts): Upload<Texts>,
+) -> Reply<GameDetails> {
+    check_name(&name).map_err(ApiError::refused)?;
+    if is_shipped(&name) {
+        return Err(ApiError::conflict(format!("`{name}` is a shipped game; save yours under another name")));
+    }
+    blocking(move || {
+        let texts = texts.named(&name);
+        app.store.save_game(&texts)?;
+        GameDetails::of(&app, &app.games.load(texts)).map(Json)
+    })
+    .await
+}
+
+pub async fn folder(State(app): Services, Path(path): Path<GamePath>) -> ApiResult<Download> {
+    blocking(move || zipped(&app.games.find(&path.game)?.texts).map_err(ApiError::failed)).await
+}
+
+fn zipped(texts: &GameTexts) -> zip::result::ZipResult<Download> {
+    let name = Some(&*texts.name).filter(|name| check_name(name).is_ok()).unwrap_or("game");
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    for file in folder_contents(texts) {
+        archive.start_file(format!("{name}/{}", file.name), SimpleFileOptions::default())?;
+        archive.write_all(file.text.as_bytes())?;
+    }
+    Ok(Download {
+        name: format!("{name}.zip"),
+        content_type: "application/zip",
+        content: archive.finish()?.into_inner(),
+    })
+}
+
+pub async fn sample(State(app): Services, Path(path): Path<GamePath>) -> Reply<Sample> {
+    blocking(move || {
+        let version = app.games.find(&path.game)?;
+        let game = version.game()?;
+        Ok(Json(version.sample.get_or_init(|| Sample::of(game)).clone()))
+    })
+    .await
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Question {
+    query: String,
+    /// The facts that hold.
+    state: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Answers {
+    /// The first 10,000, sorted.
+    answers: Vec<String>,
+}
+
+pub fn unreadable_term(text: &str, error: &Diagnostic) -> ApiError {
+    ApiError::refused(format!("cannot read `{text}` at {error}"))
+}
+
+pub async fn query(
+    State(app): Services,
+    Path(path): Path<GamePath>,
+    Body(question): Body<Question>,
+) -> Reply<Answers> {
+    let games = Arc::clone(&app.games);
+    let answer = move || {
+        let version = games.find(&path.game)?;
+        let rules = version.game()?.rules();
+        let term =
+            |text: &String| parse_term(text, rules.dialect()).map_err(|error| unreadable_term(text, &error));
+        let state = question.state.iter().map(term).collect::<ApiResult<Vec<_>>>()?;
+        let answers = answer_query(rules, &term(&question.query)?, &state);
+        let mut answers = answers.map_err(|error| ApiError::refused(error.message))?;
+        answers.truncate(MAX_ANSWERS);
+        Ok(Json(Answers { answers }))
+    };
+    app.pool.run(answer).await
+}

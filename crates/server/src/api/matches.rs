@@ -1,0 +1,214 @@
+//! Starting matches, and playing them.
+
+use std::sync::Arc;
+
+use anygame_referee::transcript::MoveNote;
+use anygame_referee::{ByRole, Event, Time, Viewer, by_role};
+use anygame_store::{Clock, Filter, Occupant};
+use axum::Json;
+use axum::extract::State;
+use axum::http::HeaderMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::app::App;
+use crate::error::{ApiError, ApiResult, within};
+use crate::extract::{Body, Path, Query, Reply, Services};
+use crate::keys::{is_key, new_key};
+use crate::matches::live_match::LiveMatch;
+use crate::matches::seating::new_seats;
+use crate::matches::service::NewMatch;
+use crate::matches::view::{MatchSummary, MatchView};
+use crate::pool::blocking;
+
+const PAGE: usize = 50;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct MatchPath {
+    pub id: i64,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct MatchPage {
+    matches: Vec<MatchSummary>,
+    /// The `before` of the next page, if there is one.
+    next: Option<i64>,
+}
+
+pub async fn list(State(app): Services, Query(filter): Query<Filter>) -> Reply<MatchPage> {
+    let rows = blocking(move || Ok(app.store.list_matches(&filter, PAGE + 1)?)).await?;
+    Ok(Json(MatchPage {
+        matches: rows.iter().take(PAGE).map(MatchSummary::from).collect(),
+        next: (rows.len() > PAGE).then(|| rows[PAGE - 1].id),
+    }))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Origin {
+    #[serde(rename = "match")]
+    id: i64,
+    step: usize,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MatchRequest {
+    game: String,
+    /// A person, friend or computer for each role.
+    seats: ByRole<Occupant>,
+    clock: Option<Clock>,
+    /// Begin with the first steps of another match of the same rules.
+    from: Option<Origin>,
+}
+
+/// Its keys are not shown again.
+#[derive(Serialize, JsonSchema)]
+pub struct CreatedMatch {
+    #[serde(rename = "match")]
+    view: MatchView,
+    /// That of each person's and friend's seat.
+    keys: ByRole<String>,
+    /// Aborts the match, and any rematch.
+    creator_key: String,
+}
+
+fn opening(app: &App, Origin { id, step }: Origin) -> ApiResult<Vec<MoveNote>> {
+    app.matches.read(id, |live, _| {
+        live.ensure_may_advise()?;
+        let view = live.view(Viewer::Spectator);
+        live.state_at(step)?;
+        let moves = view.moves().filter(|record| record.step < step);
+        Ok(moves.map(|record| MoveNote { millis: 0, ..MoveNote::new(view, record) }).collect())
+    })
+}
+
+pub async fn create(State(app): Services, Body(request): Body<MatchRequest>) -> Reply<CreatedMatch> {
+    blocking(move || {
+        let version = app.games.find(&request.game)?;
+        let seats = new_seats(version.game()?, &request.seats)?;
+        if let Some(clock) = request.clock {
+            within("the clock's seconds", clock.seconds, 1.0..=1e6)?;
+            within("the clock's increment", clock.increment, 0.0..=1e6)?;
+        }
+        let keys = seats.iter().filter_map(|seat| Some((seat.role.clone(), seat.key.clone()?))).collect();
+        let creator_key = new_key()?;
+        let opening = request.from.map(|origin| opening(&app, origin)).transpose()?.unwrap_or_default();
+        let new = NewMatch {
+            version,
+            seats,
+            creator_key: Some(creator_key.clone()),
+            clock: request.clock,
+            opening,
+        };
+        let view = app.matches.read(app.matches.create(new, None)?, LiveMatch::show)?;
+        Ok(Json(CreatedMatch { view, keys, creator_key }))
+    })
+    .await
+}
+
+pub async fn view(State(app): Services, Path(MatchPath { id }): Path<MatchPath>) -> Reply<MatchView> {
+    blocking(move || app.matches.read(id, LiveMatch::show).map(Json)).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Keys {
+    keys: Vec<String>,
+}
+
+pub async fn seats(
+    State(app): Services,
+    Path(MatchPath { id }): Path<MatchPath>,
+    Body(Keys { keys }): Body<Keys>,
+) -> Reply<ByRole<String>> {
+    let find = move |live: &mut LiveMatch, _| {
+        let seats = keys.into_iter().filter_map(|key| Some((live.role_of(&key).ok()?, key)));
+        Ok(Json(by_role(live.view(Viewer::Spectator).game(), seats)))
+    };
+    blocking(move || app.matches.read(id, find)).await
+}
+
+type Change = Box<dyn FnOnce(&mut LiveMatch, Time) -> ApiResult<()> + Send>;
+
+async fn update(app: Arc<App>, path: MatchPath, change: Change) -> Reply<MatchView> {
+    blocking(move || app.matches.update(path.id, change).map(Json)).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewMove {
+    key: String,
+    /// The step that the move is meant for.
+    step: usize,
+    #[serde(rename = "move")]
+    action: String,
+}
+
+pub async fn play(
+    State(app): Services,
+    Path(path): Path<MatchPath>,
+    Body(new): Body<NewMove>,
+) -> Reply<MatchView> {
+    update(app, path, Box::new(move |live, now| live.submit(&new.key, new.step, &new.action, now))).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SeatKey {
+    key: String,
+}
+
+pub async fn take_back(
+    State(app): Services,
+    Path(path): Path<MatchPath>,
+    Body(seat): Body<SeatKey>,
+) -> Reply<MatchView> {
+    update(app, path, Box::new(move |live, now| live.apply(Event::TakeBack(live.role_of(&seat.key)?), now)))
+        .await
+}
+
+pub async fn resign(
+    State(app): Services,
+    Path(path): Path<MatchPath>,
+    Body(seat): Body<SeatKey>,
+) -> Reply<MatchView> {
+    update(app, path, Box::new(move |live, now| live.apply(Event::Resign(live.role_of(&seat.key)?), now)))
+        .await
+}
+
+/// Whoever asks first starts it, and the others find it in the view.
+pub async fn rematch(
+    State(app): Services,
+    Path(path): Path<MatchPath>,
+    Body(seat): Body<SeatKey>,
+) -> Reply<MatchView> {
+    let matches = Arc::clone(&app.matches);
+    update(app, path, Box::new(move |live, _| live.role_of(&seat.key).and_then(|_| matches.rematch(live))))
+        .await
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CreatorKey {
+    /// Without it, the caller must be the operator.
+    creator_key: Option<String>,
+}
+
+pub async fn abort(
+    State(app): Services,
+    Path(path): Path<MatchPath>,
+    headers: HeaderMap,
+    Body(CreatorKey { creator_key }): Body<CreatorKey>,
+) -> Reply<MatchView> {
+    if creator_key.is_none() {
+        app.access.admit_operator(&headers)?;
+    }
+    let abort = move |live: &mut LiveMatch, now| match (creator_key, &live.row.creator_key) {
+        (Some(offered), key) if key.as_ref().is_none_or(|key| !is_key(key, &offered)) => {
+            Err(ApiError::forbidden("that is not the key of this match's creator"))
+        }
+        _ => live.apply(Event::Abort, now),
+    };
+    update(app, path, Box::new(abort)).await
+}

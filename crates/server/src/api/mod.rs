@@ -1,0 +1,10 @@
+//! The JSON API. `/api/openapi.json` describes it.
+
+mod authoring;
+mod feed;
+mod games;
+mod matches;
+mod players;
+mod replay;
+pub mod routes;
+mod tournaments;

@@ -1,0 +1,110 @@
+//! Tournaments and the leaderboard.
+
+use anygame_store::{StoredTournament, TournamentRow};
+use anygame_tournament::{Format, Plan, Request, Standings, is_running};
+use axum::Json;
+use axum::extract::State;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::app::App;
+use crate::error::{ApiError, ApiResult};
+use crate::extract::{Body, Download, Operator, Path, Reply, Services};
+use crate::pool::blocking;
+
+const LISTED: usize = 200;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct TournamentPath {
+    id: i64,
+}
+
+pub async fn leaderboard(State(app): Services) -> Reply<Standings> {
+    blocking(move || app.tournaments.standings(None).map(Json)).await
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct TournamentList {
+    tournaments: Vec<TournamentRow>,
+}
+
+pub async fn list(State(app): Services) -> Reply<TournamentList> {
+    blocking(move || Ok(Json(TournamentList { tournaments: app.store.tournaments(LISTED)? }))).await
+}
+
+fn find(app: &App, id: i64) -> ApiResult<StoredTournament<Plan>> {
+    app.store.tournament(id)?.ok_or_else(|| ApiError::not_found("there is no such tournament"))
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct TournamentDetails {
+    #[serde(flatten)]
+    row: TournamentRow,
+    #[serde(flatten)]
+    standings: Standings,
+    format: Format,
+    rounds: usize,
+    games: Vec<String>,
+    play_clock: f64,
+    seed: u64,
+    /// Here, or from the command line.
+    running: bool,
+    /// Why its last run here stopped.
+    failure: Option<String>,
+}
+
+fn describe(app: &App, id: i64) -> Reply<TournamentDetails> {
+    // In this order, a tournament that has just ended is never shown as paused.
+    let running = is_running(&app.store, find(app, id)?.row.id);
+    let StoredTournament { row, plan, .. } = find(app, id)?;
+    Ok(Json(TournamentDetails {
+        row,
+        standings: app.tournaments.standings(Some(id))?,
+        format: plan.format,
+        rounds: plan.rounds,
+        games: plan.games.into_iter().map(|game| game.name).collect(),
+        play_clock: plan.play_clock.as_secs_f64(),
+        seed: plan.seed,
+        running,
+        failure: app.tournaments.failure(id),
+    }))
+}
+
+pub async fn details(State(app): Services, Path(path): Path<TournamentPath>) -> Reply<TournamentDetails> {
+    blocking(move || describe(&app, path.id)).await
+}
+
+pub async fn csv(State(app): Services, Path(path): Path<TournamentPath>) -> ApiResult<Download> {
+    blocking(move || {
+        Ok(Download {
+            name: format!("{}.csv", find(&app, path.id)?.row.name),
+            content_type: "text/csv; charset=utf-8",
+            content: app.tournaments.standings(Some(path.id))?.csv().into_bytes(),
+        })
+    })
+    .await
+}
+
+pub async fn start(
+    State(app): Services,
+    _: Operator,
+    Body(request): Body<Request>,
+) -> Reply<TournamentDetails> {
+    blocking(move || describe(&app, app.tournaments.start(&request)?)).await
+}
+
+pub async fn resume(
+    State(app): Services,
+    _: Operator,
+    Path(path): Path<TournamentPath>,
+) -> Reply<TournamentDetails> {
+    blocking(move || describe(&app, app.tournaments.resume(find(&app, path.id)?.plan)?)).await
+}
+
+pub async fn pause(
+    State(app): Services,
+    _: Operator,
+    Path(path): Path<TournamentPath>,
+) -> Reply<TournamentDetails> {
+    blocking(move || app.tournaments.pause(path.id).and_then(|()| describe(&app, path.id))).await
+}

@@ -1,0 +1,65 @@
+//! The files of `web/`, which are embedded in the binary.
+
+use axum::extract::Path;
+use axum::http::{HeaderMap, HeaderValue, header};
+use axum::response::{IntoResponse, Response};
+use rust_embed::Embed;
+
+use crate::access::host;
+use crate::error::{ApiError, ApiResult};
+
+#[derive(Embed)]
+#[folder = "../../web"]
+struct Web;
+
+pub fn content_type(file: &str) -> Option<&'static str> {
+    Some(match &*file.rsplit_once('.')?.1.to_lowercase() {
+        "js" => "text/javascript; charset=utf-8",
+        "css" => "text/css; charset=utf-8",
+        "svg" => "image/svg+xml",
+        "png" => "image/png",
+        "jpg" | "jpeg" => "image/jpeg",
+        "gif" => "image/gif",
+        "webp" => "image/webp",
+        _ => return None,
+    })
+}
+
+fn respond(path: &str, content_type: &str, policy: &str) -> ApiResult<Response> {
+    let file = Web::get(path).ok_or_else(|| ApiError::not_found("there is no such file"))?;
+    Ok(([(header::CONTENT_TYPE, content_type), (header::CONTENT_SECURITY_POLICY, policy)], file.data)
+        .into_response())
+}
+
+pub async fn file(Path(path): Path<String>) -> ApiResult<Response> {
+    // Pages are left out: they are safe only with the policies below.
+    respond(
+        &path,
+        content_type(&path).ok_or_else(|| ApiError::not_found("there is no such file"))?,
+        "default-src 'none'",
+    )
+}
+
+/// The one page of the app; its script draws what the address names.
+pub async fn page(headers: HeaderMap) -> ApiResult<Response> {
+    let host = host(&headers).unwrap_or_default();
+    let policy = format!(
+        "default-src 'self'; connect-src 'self' ws://{host} wss://{host}; frame-src {host}/frame/; base-uri 'none'; frame-ancestors 'none'"
+    );
+    respond("index.html", "text/html; charset=utf-8", &policy)
+}
+
+/// The frame in which a stylesheet runs. It has no origin, and may load only our scripts and images.
+pub async fn frame(headers: HeaderMap) -> ApiResult<Response> {
+    let host = host(&headers).unwrap_or_default();
+    let policy = format!(
+        "sandbox allow-scripts; default-src 'none'; script-src {host}/static/frame/ 'unsafe-inline' 'unsafe-eval'; \
+         style-src 'unsafe-inline'; img-src {host}/library/ data:; base-uri 'none'; form-action 'none'; \
+         require-trusted-types-for 'script'; trusted-types default"
+    );
+    let mut response = respond("frame/frame.html", "text/html; charset=utf-8", &policy)?;
+    // These reach what the policy does not, in browsers that know them: WebRTC, and names looked up in advance.
+    response.headers_mut().insert("connection-allowlist", HeaderValue::from_static("(response-origin)"));
+    response.headers_mut().insert(header::X_DNS_PREFETCH_CONTROL, HeaderValue::from_static("off"));
+    Ok(response)
+}

@@ -1,0 +1,110 @@
+//! The games that are loaded, by their exact texts.
+
+use std::hash::{BuildHasher, RandomState};
+use std::num::NonZeroUsize;
+use std::sync::{Arc, OnceLock};
+
+use anygame_catalog::Catalog;
+use anygame_engine::{CachedGame, Game, GameCache};
+use anygame_players::Player;
+use anygame_store::{GameTexts, Store};
+use lru::LruCache;
+use parking_lot::Mutex;
+
+use crate::error::{ApiError, ApiResult};
+use crate::sample::Sample;
+
+const GAMES_KEPT: NonZeroUsize = NonZeroUsize::new(48).unwrap();
+/// Each may take a gigabyte.
+const MAX_GROUNDINGS: usize = 2;
+
+/// A computer between moves, which keeps what it has learnt of the game.
+pub struct IdlePlayer {
+    pub spec: String,
+    pub player: Box<dyn Player>,
+}
+
+/// One version of a game, or a draft in the editor.
+pub struct GameVersion {
+    pub texts: GameTexts,
+    /// Names it for as long as it stays loaded.
+    pub draft_id: String,
+    /// Shared by the versions that differ only in their other texts.
+    pub rules: Arc<CachedGame>,
+    pub idle_players: Mutex<Vec<IdlePlayer>>,
+    pub sample: OnceLock<Sample>,
+    /// Its id in the store, once a match has used it.
+    stored_id: OnceLock<i64>,
+}
+
+impl GameVersion {
+    pub fn game(&self) -> ApiResult<&Game> {
+        Ok(self.rules.interpreted()?)
+    }
+
+    /// Why the computer is slower than usual at this game, if it is.
+    pub fn engine_note(&self) -> Option<String> {
+        let reason = self.rules.circuit_failure()?;
+        Some(format!("The computer plays this game on the interpreter, which is slower, because {reason}."))
+    }
+}
+
+pub struct Games {
+    pub catalog: Catalog,
+    store: Arc<Store>,
+    cache: GameCache,
+    /// By draft id.
+    versions: Mutex<LruCache<String, Arc<GameVersion>>>,
+    hasher: RandomState,
+}
+
+impl Games {
+    pub fn new(store: &Arc<Store>) -> Self {
+        Self {
+            catalog: Catalog::of(store),
+            store: Arc::clone(store),
+            cache: GameCache::new(GAMES_KEPT.get()),
+            versions: Mutex::new(LruCache::new(GAMES_KEPT)),
+            hasher: RandomState::new(),
+        }
+    }
+
+    /// A game by its name, `@ID` for a stored version, or a draft's id.
+    pub fn find(&self, game: &str) -> ApiResult<Arc<GameVersion>> {
+        let found = match game.strip_prefix('@').map(str::parse) {
+            Some(Ok(id)) => self.store.texts_of_version(id)?.map(|texts| self.load(texts)),
+            _ if game.starts_with('~') => self.versions.lock().get(game).cloned(),
+            _ => self.catalog.named(game)?.map(|files| self.load(files.texts)),
+        };
+        found.ok_or_else(|| ApiError::not_found(format!("there is no game called `{game}`")))
+    }
+
+    pub fn load(&self, texts: GameTexts) -> Arc<GameVersion> {
+        let draft_id = format!("~{:016x}", self.hasher.hash_one(&texts));
+        if let Some(known) = self.versions.lock().get(&draft_id).filter(|known| known.texts == texts) {
+            return Arc::clone(known);
+        }
+        let version = Arc::new(GameVersion {
+            rules: self.cache.get(&texts.rulesheet),
+            draft_id: draft_id.clone(),
+            texts,
+            idle_players: Mutex::default(),
+            sample: OnceLock::new(),
+            stored_id: OnceLock::new(),
+        });
+        // It is freed after the lock is released.
+        let _evicted = self.versions.lock().push(draft_id, Arc::clone(&version));
+        version
+    }
+
+    /// The game to search on. Its circuit is ordered now, unless too many are being built.
+    pub fn for_search(&self, version: &GameVersion) -> ApiResult<Game> {
+        Ok(self.cache.grounding_within(&version.rules, MAX_GROUNDINGS)?)
+    }
+
+    pub fn stored_id(&self, version: &GameVersion) -> ApiResult<i64> {
+        let id =
+            version.stored_id.get().copied().map_or_else(|| self.store.keep_texts(&version.texts), Ok)?;
+        Ok(*version.stored_id.get_or_init(|| id))
+    }
+}

@@ -1,0 +1,23 @@
+//! The web app and its JSON API: routes over services. The rules of play are the referee's.
+//!
+//! This crate is internal to anygame and is not an interface: use the `anygame` crate.
+
+mod access;
+mod api;
+mod app;
+mod assets;
+mod error;
+mod extract;
+mod games;
+mod images;
+mod keys;
+mod matches;
+mod pool;
+mod sample;
+mod scheduler;
+mod server;
+mod tournaments;
+
+pub use access::Policy;
+pub use keys::new_key;
+pub use server::{Server, ServerError};

@@ -1,0 +1,117 @@
+//! The computer's moves.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anygame_engine::{Game, Move, Role, State};
+use anygame_players::{PlayerError, PlayerSpec};
+use anygame_referee::{Time, Viewer};
+use anygame_store::Occupant;
+
+use crate::games::{GameVersion, IdlePlayer};
+use crate::matches::live_match::LiveMatch;
+use crate::matches::seating::{DEFAULT_LEVEL, DEFAULT_SECONDS, has_person};
+use crate::scheduler::{Lease, Priority};
+
+/// For the circuit, and again for learning the game, which only a game's first move has to wait for.
+const START_CLOCK: Duration = Duration::from_secs(2);
+const PLAYERS_KEPT: usize = 4;
+/// With a clock, a move takes at most this share of the time left, but no less than the least.
+const CLOCK_SHARE: f64 = 0.05;
+const LEAST_TIME: Duration = Duration::from_millis(20);
+const NO_CLOCK: Duration = Duration::from_secs(3600);
+
+/// A move that the computer owes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct DueMove {
+    pub role: Role,
+    /// Tells the position from any before or after it.
+    step_began: Time,
+}
+
+impl DueMove {
+    pub fn of(live: &LiveMatch) -> Option<Self> {
+        let is_computer = |role: &Role| {
+            live.seat(*role).is_some_and(|seat| matches!(seat.occupant, Occupant::Computer { .. }))
+        };
+        let role = live.view(Viewer::Spectator).waiting().iter().copied().find(is_computer)?;
+        Some(Self { role, step_began: live.step_began })
+    }
+}
+
+/// A search under way, which stops when this is dropped.
+pub struct Search {
+    pub due: DueMove,
+    pub lease: Arc<Lease>,
+}
+
+impl Drop for Search {
+    fn drop(&mut self) {
+        self.lease.cancel();
+    }
+}
+
+/// All that the computer is told, which comes from its seat's view.
+pub struct Task {
+    pub version: Arc<GameVersion>,
+    pub priority: Priority,
+    role: Role,
+    level: String,
+    seconds: f64,
+    clock: Duration,
+    state: State,
+    legal: Vec<Move>,
+    seed: u64,
+}
+
+impl Task {
+    pub fn new(live: &LiveMatch, role: Role, now: Time) -> Option<Self> {
+        let Occupant::Computer { level, seconds } = &live.seat(role)?.occupant else { return None };
+        let view = live.view(Viewer::Seat(role));
+        Some(Self {
+            version: Arc::clone(&live.version),
+            priority: if has_person(&live.row.seats) { Priority::Interactive } else { Priority::Background },
+            role,
+            level: level.as_deref().unwrap_or(DEFAULT_LEVEL).to_owned(),
+            seconds: seconds.unwrap_or(DEFAULT_SECONDS),
+            clock: view
+                .time_left(role, now)
+                .map_or(NO_CLOCK, |left| left.mul_f64(CLOCK_SHARE).max(LEAST_TIME)),
+            state: view.state().clone(),
+            legal: view.legal(role).into_iter().map(|named| named.action).collect(),
+            seed: live.row.seed ^ ((view.step() * 64 + role.index()) as u64) << 32,
+        })
+    }
+
+    pub fn think(&self, game: &Game, lease: &Arc<Lease>) -> Result<Move, PlayerError> {
+        // No core is held while the circuit is awaited.
+        let is_settled = game.await_circuit(Instant::now() + START_CLOCK).is_some();
+        let game = if is_settled { game.clone() } else { game.without_circuit() };
+        let memory = lease.begin().ok_or("the search was cancelled")?;
+        let spec = format!("best:threads=1,memory={memory},level={},time={}", self.level, self.seconds);
+        let mut idle = self.take_player(spec)?;
+        let player = &mut idle.player;
+        player.set_control(Some(Arc::clone(lease) as _));
+        // Alone, a player would spend its start clock on the opening position.
+        let ready_by = Instant::now() + if game.roles().len() == 1 { Duration::ZERO } else { START_CLOCK };
+        lease.set_deadline(ready_by);
+        player.start(&game, self.role, self.seed, ready_by)?;
+        lease.set_deadline(Instant::now() + self.clock.min(Duration::from_secs_f64(self.seconds)));
+        let choice = player.choose(&self.state, &self.legal, Instant::now() + self.clock);
+        // A match that waits for a person holds no tree.
+        player.finish(false);
+        player.set_control(None);
+        let mut players = self.version.idle_players.lock();
+        players.insert(0, idle);
+        players.truncate(PLAYERS_KEPT);
+        choice
+    }
+
+    fn take_player(&self, spec: String) -> Result<IdlePlayer, PlayerError> {
+        let mut players = self.version.idle_players.lock();
+        Ok(match players.iter().position(|idle| idle.spec == spec) {
+            Some(place) => players.remove(place),
+            None => IdlePlayer { player: spec.parse::<PlayerSpec>()?.build(), spec },
+        })
+    }
+}

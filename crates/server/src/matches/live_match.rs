@@ -1,0 +1,164 @@
+//! A match in memory: the referee's state machine, with its row and what the store does not have yet.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anygame_engine::{Role, State};
+use anygame_referee::position::FactsByAge;
+use anygame_referee::trace::step_texts;
+use anygame_referee::transcript::{Amendment, ErrorNote, Transcript, Verdict};
+use anygame_referee::{ByRole, Event, Match, Next, Time, View, Viewer, by_role};
+use anygame_store::{ClockMarks, MatchRow, Seat, StoredMatch};
+
+use crate::error::{ApiError, ApiResult};
+use crate::games::GameVersion;
+use crate::keys::is_key;
+use crate::matches::seating::{is_between_friends, seat_of, settings};
+use crate::matches::view::MatchView;
+
+/// How long one request may go on playing steps in which nobody has a choice.
+const SETTLING_TIME: Duration = Duration::from_secs(10);
+
+pub struct LiveMatch {
+    pub row: MatchRow,
+    pub version: Arc<GameVersion>,
+    game_match: Match,
+    /// How many entries of the log the store has.
+    entries_saved: usize,
+    /// Whether those who watch have yet to hear of a change to the row.
+    pub has_news: bool,
+    pub revision: i64,
+    /// It changes whenever the position does.
+    pub step_began: Time,
+    facts_by_age: FactsByAge,
+}
+
+impl LiveMatch {
+    pub fn restore(
+        stored: StoredMatch,
+        version: Arc<GameVersion>,
+        step_began: Time,
+        now: Time,
+    ) -> ApiResult<Self> {
+        let game = version.game()?;
+        let game_match = Match::restore(game, &stored.transcript, settings(game, &stored.row), step_began)?;
+        Ok(Self {
+            row: stored.row,
+            entries_saved: game_match.view(Viewer::Referee).log().len(),
+            version,
+            game_match,
+            has_news: false,
+            revision: now.as_millis() as i64,
+            step_began,
+            facts_by_age: FactsByAge::default(),
+        })
+    }
+
+    pub fn view(&self, viewer: Viewer) -> View<'_> {
+        self.game_match.view(viewer)
+    }
+
+    pub fn state_at(&self, step: usize) -> ApiResult<&State> {
+        let view = self.view(Viewer::Spectator);
+        view.state_at(step)
+            .ok_or_else(|| ApiError::not_found(format!("the match has only {} steps", view.step())))
+    }
+
+    pub fn seat(&self, role: Role) -> Option<&Seat> {
+        seat_of(self.view(Viewer::Spectator).game(), &self.row.seats, role)
+    }
+
+    pub fn role_of(&self, key: &str) -> ApiResult<Role> {
+        let seat = self.row.seats.iter().find(|seat| seat.key.as_ref().is_some_and(|own| is_key(own, key)));
+        seat.and_then(|seat| self.view(Viewer::Spectator).game().role_named(&seat.role))
+            .ok_or_else(|| ApiError::forbidden("that is not the key of a seat in this match"))
+    }
+
+    pub fn ensure_may_advise(&self) -> ApiResult<()> {
+        if self.row.verdict.is_none() && is_between_friends(&self.row.seats) {
+            return Err(ApiError::forbidden(
+                "the computer gives no advice until a match between friends is over",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Applies an event, and then plays the steps in which nobody has a choice.
+    pub fn apply(&mut self, event: Event, now: Time) -> ApiResult<()> {
+        let step = self.view(Viewer::Spectator).step();
+        let is_take_back = matches!(event, Event::TakeBack(_));
+        let give_up_at = Instant::now() + SETTLING_TIME;
+        let mut next = self.game_match.apply(event, now)?;
+        while next == Next::Tick {
+            let too_long =
+                || Event::Fail("the game went on for too long without a choice for anyone".to_owned());
+            next = self
+                .game_match
+                .apply(if Instant::now() < give_up_at { Event::Tick } else { too_long() }, now)?;
+        }
+        if is_take_back {
+            self.facts_by_age = FactsByAge::default();
+        }
+        if is_take_back || self.view(Viewer::Spectator).step() != step {
+            self.step_began = now.max(self.step_began + Duration::from_nanos(1));
+        }
+        self.row.verdict = Verdict::of(self.view(Viewer::Spectator));
+        Ok(())
+    }
+
+    /// A person's move. `step` guards against a move meant for a position that has passed.
+    pub fn submit(&mut self, key: &str, step: usize, text: &str, now: Time) -> ApiResult<()> {
+        let role = self.role_of(key)?;
+        let view = self.view(Viewer::Seat(role));
+        if step != view.step() && !view.is_over() {
+            return Err(ApiError::conflict(format!("the match is at step {}, not {step}", view.step())));
+        }
+        self.apply(Event::Move(role, view.read_move(role, text)?), now)
+    }
+
+    /// What the store lacks, which counts as saved from now on.
+    pub fn take_amendment(&mut self) -> Option<Amendment> {
+        let view = self.game_match.view(Viewer::Referee);
+        let first = std::mem::replace(&mut self.entries_saved, view.log().len());
+        let marks = match self.game_match.next() {
+            Next::Ask { wake_at: Some(deadline), .. } => Some(ClockMarks {
+                step_began: self.step_began.as_millis() as i64,
+                deadline: deadline.as_micros().div_ceil(1000) as i64,
+            }),
+            _ => None,
+        };
+        let have_marks_moved = std::mem::replace(&mut self.row.clock_marks, marks) != marks;
+        (first < self.entries_saved || have_marks_moved).then(|| Amendment::since(view, first))
+    }
+
+    pub fn into_stored(self) -> StoredMatch {
+        StoredMatch { transcript: Transcript::of(self.view(Viewer::Referee)), row: self.row }
+    }
+
+    pub fn show(&mut self, now: Time) -> ApiResult<MatchView> {
+        let view = self.game_match.view(Viewer::Spectator);
+        let game = view.game();
+        let mut position = self.facts_by_age.position(view, view.step())?;
+        if let Some(verdict) = &self.row.verdict {
+            position.over = true;
+            position.legal = ByRole::new();
+            position.goals = Some(verdict.goals.clone()).filter(|goals| !goals.is_empty());
+        }
+        let people = game.roles().filter(|&role| self.seat(role).is_some_and(|seat| seat.key.is_some()));
+        let seconds = |role| view.time_left(role, now).unwrap_or(view.time_used(role, now)).as_secs_f64();
+        let running = game.roles().filter(|&role| view.is_clock_running(role));
+        Ok(MatchView {
+            summary: (&self.row).into(),
+            position,
+            revision: self.revision,
+            waiting: view.waiting().iter().map(|&role| game.role_name(role)).collect(),
+            history_start: 0,
+            history: view.steps_from(0).map(|records| step_texts(view, records)).collect(),
+            take_back: by_role(game, people.filter_map(|role| Some((role, view.take_back_step(role).ok()?)))),
+            times: by_role(game, game.roles().map(|role| (role, (seconds(role) * 10.0).round() / 10.0))),
+            running: running.map(|role| game.role_name(role)).collect(),
+            errors: view.faults().iter().map(|record| ErrorNote::new(game, record)).collect(),
+            engine_note: self.version.engine_note(),
+        })
+    }
+}

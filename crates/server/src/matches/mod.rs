@@ -1,0 +1,10 @@
+//! The matches that are played on the server.
+
+mod computer;
+pub mod live_match;
+pub mod registry;
+pub mod seating;
+pub mod service;
+#[cfg(test)]
+mod tests;
+pub mod view;

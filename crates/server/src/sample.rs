@@ -1,0 +1,90 @@
+//! Some random play, from which a browser works out how to draw a game that has no stylesheet.
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use anygame_engine::Game;
+use anygame_engine::random::{Random, below};
+use anygame_referee::{Match, MatchError, Viewer};
+use rand_core::SeedableRng;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+const MAX_STEPS: usize = 1500;
+const MAX_LENGTH: usize = 150;
+const MAX_TERMS: usize = 5000;
+const MAX_CHANGES: usize = 300;
+const TIME: Duration = Duration::from_millis(600);
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct SampleStep {
+    /// 0 is the first of a match.
+    step: usize,
+    moves: Vec<String>,
+    added: Vec<String>,
+    removed: Vec<String>,
+}
+
+#[derive(Clone, Default, Serialize, JsonSchema)]
+pub struct Sample {
+    roles: Vec<String>,
+    initial: Vec<String>,
+    /// All that were seen.
+    facts: BTreeSet<String>,
+    moves: BTreeSet<String>,
+    /// What some steps did.
+    changes: Vec<SampleStep>,
+}
+
+/// Those of `all` that `other`, which is sorted, lacks.
+fn missing_from(all: &[String], other: &[String]) -> Vec<String> {
+    all.iter().filter(|fact| other.binary_search(fact).is_err()).take(MAX_TERMS).cloned().collect()
+}
+
+impl Sample {
+    pub fn of(game: &Game) -> Self {
+        let roles = game.roles().map(|role| game.role_name(role)).collect();
+        let initial = game.machine().facts(&game.initial_state());
+        let mut sample = Self { roles, facts: initial.iter().cloned().collect(), initial, ..Self::default() };
+        // What was seen before the rules went wrong, or the time ran out, still serves.
+        let _ = sample.gather(game);
+        sample
+    }
+
+    fn gather(&mut self, game: &Game) -> Result<(), MatchError> {
+        let deadline = Instant::now() + TIME;
+        let mut random = Random::seed_from_u64(0);
+        let mut game_match = Match::new(game)?;
+        game_match.limit_rules(deadline + TIME);
+        let mut facts = self.initial.clone();
+        for _ in (0..MAX_STEPS).take_while(|_| Instant::now() < deadline) {
+            let view = game_match.view(Viewer::Referee);
+            let step = view.step();
+            if view.is_over() || step == MAX_LENGTH {
+                game_match.restart()?;
+                facts.clone_from(&self.initial);
+                continue;
+            }
+            let legal = view
+                .turn()
+                .seats()
+                .flat_map(|(_, moves)| moves)
+                .take(MAX_TERMS.saturating_sub(self.moves.len()));
+            self.moves.extend(legal.map(|&action| view.move_text(action)));
+            let moves: Vec<_> =
+                view.turn().seats().map(|(_, moves)| moves[below(&mut random, moves.len())]).collect();
+            game_match.play_step(&moves)?;
+            let view = game_match.view(Viewer::Referee);
+            let before = std::mem::replace(&mut facts, view.facts(view.state()));
+            let change = SampleStep {
+                step,
+                moves: moves.iter().map(|&action| view.move_text(action)).collect(),
+                added: missing_from(&facts, &before),
+                removed: missing_from(&before, &facts),
+            };
+            self.facts.extend(change.added.iter().take(MAX_TERMS.saturating_sub(self.facts.len())).cloned());
+            self.changes.extend((self.changes.len() < MAX_CHANGES).then_some(change));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,161 @@
+//! The tournaments that the server runs, and everyone's standings.
+
+use std::collections::{BTreeMap, HashMap};
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anygame_catalog::is_shipped;
+use anygame_protocol::PlayerConfig;
+use anygame_store::{GameTexts, Store};
+use anygame_tournament::{
+    FoundGame, Local, Plan, Progress, Request, Resolver, Standings, Tournament, TournamentError, Unresolved,
+    coordinate,
+};
+use lru::LruCache;
+use parking_lot::Mutex;
+
+use crate::error::{ApiError, ApiResult};
+use crate::games::Games;
+
+const STANDINGS_KEPT: NonZeroUsize = NonZeroUsize::new(32).unwrap();
+
+/// Results as far as they have been read, and their tables.
+#[derive(Default)]
+struct CachedStandings {
+    progress: Progress,
+    standings: Option<Standings>,
+}
+
+struct Run {
+    id: i64,
+    is_paused: Arc<AtomicBool>,
+}
+
+pub struct Tournaments {
+    store: Arc<Store>,
+    games: Arc<Games>,
+    cores: usize,
+    warn: fn(&str),
+    /// One at a time.
+    run: Mutex<Option<Run>>,
+    /// Why runs here stopped.
+    failures: Mutex<HashMap<i64, String>>,
+    leaderboard: Mutex<CachedStandings>,
+    standings: Mutex<LruCache<i64, Arc<Mutex<CachedStandings>>>>,
+}
+
+/// Scripts are files of this machine and code to run, so no request may name one.
+pub fn player_config(text: &str) -> ApiResult<PlayerConfig> {
+    if text.starts_with("js:") {
+        return Err(ApiError::refused("js: players can come only from the command line"));
+    }
+    PlayerConfig::parse(text, "".as_ref(), None).map_err(ApiError::refused)
+}
+
+/// The names that the server knows.
+struct Names<'a> {
+    games: &'a Games,
+    players: BTreeMap<String, String>,
+    found: Vec<GameTexts>,
+}
+
+impl Resolver for Names<'_> {
+    fn game(&mut self, name: &str) -> Result<FoundGame, Unresolved> {
+        let texts =
+            self.games.catalog.named(name)?.ok_or_else(|| format!("there is no game called `{name}`"))?.texts;
+        self.found.push(texts.clone());
+        Ok(FoundGame { name: texts.name, rulesheet: texts.rulesheet, is_shipped: is_shipped(name) })
+    }
+
+    fn player(&mut self, text: &str) -> Result<PlayerConfig, Unresolved> {
+        Ok(player_config(self.players.get(text).map_or(text, String::as_str))?)
+    }
+}
+
+impl Tournaments {
+    pub fn new(store: &Arc<Store>, games: &Arc<Games>, cores: usize, warn: fn(&str)) -> Self {
+        Self {
+            store: Arc::clone(store),
+            games: Arc::clone(games),
+            cores,
+            warn,
+            run: Mutex::default(),
+            failures: Mutex::default(),
+            leaderboard: Mutex::default(),
+            standings: Mutex::new(LruCache::new(STANDINGS_KEPT)),
+        }
+    }
+
+    /// Those of one tournament, or of all.
+    pub fn standings(&self, tournament: Option<i64>) -> ApiResult<Standings> {
+        let own = tournament.map(|id| Arc::clone(self.standings.lock().get_or_insert(id, Arc::default)));
+        let CachedStandings { progress, standings } =
+            &mut *own.as_deref().unwrap_or(&self.leaderboard).lock();
+        progress.catch_up(&self.store, tournament)?;
+        standings.take_if(|standings| standings.matches != progress.results.matches);
+        Ok(standings.get_or_insert_with(|| progress.results.standings()).clone())
+    }
+
+    pub fn failure(&self, id: i64) -> Option<String> {
+        self.failures.lock().get(&id).cloned()
+    }
+
+    /// Gives its id.
+    pub fn start(self: &Arc<Self>, request: &Request) -> ApiResult<i64> {
+        let mut names = Names { games: &self.games, players: self.store.players()?, found: Vec::new() };
+        let plan = request.plan(&mut names, None).map_err(|mistakes| {
+            ApiError::refused(
+                mistakes.into_iter().map(|mistake| mistake.message).collect::<Vec<_>>().join("; "),
+            )
+        })?;
+        if self.store.tournament_named::<Plan>(&plan.name)?.is_some() {
+            return Err(ApiError::conflict(format!("there is already a tournament called `{}`", plan.name)));
+        }
+        self.run(plan, &names.found)
+    }
+
+    pub fn resume(self: &Arc<Self>, plan: Plan) -> ApiResult<i64> {
+        if plan.players.iter().any(|player| matches!(player.config, PlayerConfig::Script(_))) {
+            return Err(ApiError::refused("it has js: players, so resume it from the command line"));
+        }
+        self.run(plan, &[])
+    }
+
+    pub fn pause(&self, id: i64) -> ApiResult<()> {
+        let run = self.run.lock();
+        let run = run
+            .as_ref()
+            .filter(|run| run.id == id)
+            .ok_or_else(|| ApiError::conflict("this server is not running it"))?;
+        run.is_paused.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
+    fn run(self: &Arc<Self>, plan: Plan, texts: &[GameTexts]) -> ApiResult<i64> {
+        let mut run = self.run.lock();
+        if run.is_some() {
+            return Err(ApiError::conflict(
+                "the server runs one tournament at a time; pause the other, or wait for it",
+            ));
+        }
+        let tournament = Tournament::take_up(&self.store, plan, texts).map_err(|error| match error {
+            TournamentError::Store(error) => error.into(),
+            _ => ApiError::conflict(error),
+        })?;
+        let id = tournament.id;
+        let is_paused = Arc::<AtomicBool>::default();
+        *run = Some(Run { id, is_paused: Arc::clone(&is_paused) });
+        self.failures.lock().remove(&id);
+        let this = Arc::clone(self);
+        std::thread::spawn(move || {
+            let mut executor = Local::new(this.cores, this.warn);
+            let outcome = coordinate(&this.store, &tournament, &mut executor, &mut |_, _| {
+                !is_paused.load(Ordering::Relaxed)
+            });
+            this.failures.lock().extend(outcome.err().map(|error| (id, error.to_string())));
+            *this.run.lock() = None;
+        });
+        Ok(id)
+    }
+}

@@ -1,0 +1,31 @@
+//! Tournaments: what is to be played, where, and what the results say. `docs/tournaments.md` has the rules.
+//!
+//! This crate is internal to anygame and is not an interface: use the `anygame` crate.
+
+mod coordinator;
+mod error;
+mod executor;
+mod export;
+pub mod file;
+mod job;
+mod local;
+pub mod nats;
+mod plan;
+mod ratings;
+mod request;
+mod results;
+mod runner;
+mod schedule;
+mod standings;
+mod stored;
+
+pub use coordinator::{Finish, coordinate};
+pub use error::TournamentError;
+pub use executor::Executor;
+pub use local::Local;
+pub use plan::{Format, Plan};
+pub use request::{FoundGame, Mistake, Request, Resolver, Unresolved};
+pub use results::{MatchResult, Results, SeatResult};
+pub use schedule::Schedule;
+pub use standings::{Standing, Standings};
+pub use stored::{Progress, Tournament, is_running};

@@ -1,0 +1,67 @@
+//! Plays a tournament's matches on this machine.
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use crate::error::{JobError, TournamentError};
+use crate::executor::Executor;
+use crate::job::{Finished, Job};
+use crate::runner::Runner;
+
+/// Enough jobs for each core that none runs dry while results are being written.
+const JOBS_A_CORE: usize = 64;
+const PATIENCE: Duration = Duration::from_millis(200);
+
+pub struct Local {
+    runner: Arc<Runner>,
+    cores: usize,
+    jobs: Sender<Job>,
+    finished: Receiver<Result<Finished, JobError>>,
+}
+
+impl Local {
+    pub fn new(cores: usize, warn: fn(&str)) -> Self {
+        let (jobs, queue) = mpsc::channel::<Job>();
+        let (outbox, finished) = mpsc::channel();
+        let runner = Arc::new(Runner::new(cores, warn));
+        let queue = Arc::new(Mutex::new(queue));
+        for _ in 0..cores {
+            let (runner, queue, outbox) = (Arc::clone(&runner), Arc::clone(&queue), outbox.clone());
+            let next = move || queue.lock().recv().ok();
+            let play =
+                move |job: Job| runner.play(&job).map(|transcript| Finished { slot: job.slot, transcript });
+            std::thread::spawn(move || {
+                std::iter::from_fn(next).try_for_each(|job| outbox.send(play(job)).ok())
+            });
+        }
+        Self { runner, cores, jobs, finished }
+    }
+}
+
+impl Drop for Local {
+    fn drop(&mut self) {
+        self.runner.stop();
+    }
+}
+
+impl Executor for Local {
+    fn capacity(&self) -> usize {
+        JOBS_A_CORE * self.cores
+    }
+
+    fn submit(&mut self, jobs: &mut dyn Iterator<Item = Job>) -> Result<(), TournamentError> {
+        for job in jobs {
+            self.jobs.send(job).map_err(|_| TournamentError::NoThreads)?;
+        }
+        Ok(())
+    }
+
+    /// What this machine cannot play stops the run, so that it can be mended and resumed.
+    fn collect(&mut self) -> Result<Vec<Finished>, TournamentError> {
+        let finished = self.finished.recv_timeout(PATIENCE).into_iter().chain(self.finished.try_iter());
+        Ok(finished.collect::<Result<_, _>>()?)
+    }
+}

@@ -1,0 +1,13 @@
+//! A tournament's jobs and results on two work queues of NATS JetStream.
+
+mod dispatcher;
+pub(crate) mod error;
+mod link;
+mod message;
+mod worker;
+
+pub use dispatcher::Dispatcher;
+pub use error::NatsError;
+pub use link::{Access, Identity};
+pub use message::RemoteKinds;
+pub use worker::work;

@@ -1,0 +1,70 @@
+//! All that fixes a tournament.
+
+use std::time::Duration;
+
+use anygame_protocol::PlayerConfig;
+use anygame_referee::Penalty;
+use anygame_referee::driver::DiceSource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
+    #[default]
+    RoundRobin,
+    Swiss,
+    Knockout,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entrant {
+    pub name: String,
+    #[serde(rename = "contestant")]
+    pub config: PlayerConfig,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlannedGame {
+    pub name: String,
+    pub rulesheet: String,
+    /// Those that take a player.
+    pub roles: Vec<String>,
+}
+
+/// The store keeps it as JSON, so a new field needs a default, which must mean what earlier releases did.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub name: String,
+    pub games: Vec<PlannedGame>,
+    pub players: Vec<Entrant>,
+    pub format: Format,
+    pub rounds: usize,
+    pub start_clock: Duration,
+    pub play_clock: Duration,
+    pub penalty: Penalty,
+    pub seed: u64,
+    #[serde(default)]
+    pub dice: DiceSource,
+    pub stop_when_clear: bool,
+}
+
+impl Plan {
+    /// What keeps `self` from carrying on the run of `earlier`. More rounds do not, if they only add matches.
+    pub fn change_from(&self, earlier: &Self) -> Option<&'static str> {
+        let may_grow = self.format != Format::Knockout && !self.stop_when_clear;
+        let changes = [
+            (self.games != earlier.games, "games or their rules"),
+            (self.players != earlier.players, "players"),
+            (self.format != earlier.format || self.stop_when_clear != earlier.stop_when_clear, "format"),
+            (self.rounds < earlier.rounds || (self.rounds > earlier.rounds && !may_grow), "rounds"),
+            (
+                (self.start_clock, self.play_clock, self.penalty)
+                    != (earlier.start_clock, earlier.play_clock, earlier.penalty),
+                "clocks or penalty",
+            ),
+            (self.seed != earlier.seed, "seed"),
+        ];
+        changes.into_iter().find_map(|(has_changed, what)| has_changed.then_some(what))
+    }
+}

@@ -1,0 +1,97 @@
+//! The tables that results make.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anygame_referee::FaultKind;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::ratings::{CrossTable, Points, Rating, fit};
+use crate::results::{Record, Results};
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Standing {
+    pub name: String,
+    pub matches: usize,
+    /// On Elo's scale, with a mean of 1500.
+    pub rating: f64,
+    /// Half the width of the rating's 95% interval.
+    pub margin: f64,
+    pub wins: usize,
+    pub draws: usize,
+    pub losses: usize,
+    pub mean_goal: f64,
+    /// Errors in moves, by cause.
+    pub errors: BTreeMap<FaultKind, usize>,
+    /// The cross table's row: the percentage of the points that it took from each rival that it met.
+    pub against: BTreeMap<String, f64>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Standings {
+    /// The highest rating first.
+    pub standings: Vec<Standing>,
+    pub by_game: BTreeMap<String, Vec<Standing>>,
+    /// Those that are recorded, failed ones included.
+    pub matches: usize,
+    /// Those that could not be played, and count for nobody.
+    pub failed: usize,
+}
+
+impl Results {
+    pub fn standings(&self) -> Standings {
+        let by_game = self.games.iter().map(|(game, records)| (game.clone(), table(&[records]))).collect();
+        Standings {
+            standings: table(&self.games.values().collect::<Vec<_>>()),
+            by_game,
+            matches: self.matches,
+            failed: self.failed,
+        }
+    }
+}
+
+fn table(games: &[&BTreeMap<String, Record>]) -> Vec<Standing> {
+    let names: Vec<_> =
+        games.iter().flat_map(|records| records.keys()).collect::<BTreeSet<_>>().into_iter().collect();
+    let versus = |name: &String, rival: &String| {
+        let meetings = games
+            .iter()
+            .filter(|_| name != rival)
+            .filter_map(|records| Some(records.get(name)?.versus(rival, records.get(rival)?, records.len())));
+        meetings.fold(Points::default(), |sum, points| sum + points)
+    };
+    let cross: CrossTable =
+        names.iter().map(|name| names.iter().map(|rival| versus(name, rival)).collect()).collect();
+    let tenths = |value: f64| (value * 10.0).round() / 10.0;
+    let standing = |(place, rating): (usize, Rating)| {
+        let name = &names[place];
+        let records = || games.iter().filter_map(|records| records.get(*name));
+        let sum = |count: fn(&Record) -> usize| records().map(count).sum::<usize>();
+        let mut errors = BTreeMap::new();
+        records()
+            .flat_map(|record| &record.errors)
+            .for_each(|(&kind, count)| *errors.entry(kind).or_default() += count);
+        Standing {
+            name: (*name).clone(),
+            matches: sum(Record::matches),
+            rating: tenths(rating.value),
+            margin: tenths(rating.margin),
+            wins: sum(|record| record.wins),
+            draws: sum(|record| record.draws),
+            losses: sum(|record| record.losses),
+            mean_goal: tenths(
+                records().map(Record::goal_sum).sum::<f64>() / sum(Record::matches).max(1) as f64,
+            ),
+            errors,
+            against: names
+                .iter()
+                .zip(&cross[place])
+                .filter(|(_, points)| points.at_stake > 0.0)
+                .map(|(&rival, points)| (rival.clone(), tenths(100.0 * points.taken / points.at_stake)))
+                .collect(),
+        }
+    };
+    let mut rows: Vec<_> = fit(&cross).into_iter().enumerate().map(standing).collect();
+    rows.sort_by(|a, b| b.rating.total_cmp(&a.rating).then(b.mean_goal.total_cmp(&a.mean_goal)));
+    rows
+}

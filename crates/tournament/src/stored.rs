@@ -1,0 +1,103 @@
+//! A tournament in the store: taking it up, and reading its results back.
+
+use std::fs::File;
+use std::time::Duration;
+
+use anygame_referee::transcript::{ErrorNote, Verdict};
+use anygame_store::{GameTexts, MatchRow, Occupant, Seat, Selection, Store, StoreError};
+
+use crate::error::TournamentError;
+use crate::plan::{Plan, PlannedGame};
+use crate::results::{MatchResult, Results, SeatResult};
+use crate::schedule::Schedule;
+
+/// A server that asks whether a tournament is running holds its claim for a moment.
+const CLAIM_PAUSES: [Duration; 3] = [Duration::ZERO, Duration::from_millis(20), Duration::from_millis(200)];
+
+/// A tournament that this process alone is running.
+pub struct Tournament {
+    pub id: i64,
+    pub tag: String,
+    pub plan: Plan,
+    /// By game, the id of its texts.
+    pub(crate) versions: Vec<i64>,
+    _claim: File,
+}
+
+fn claim(store: &Store, id: i64) -> Result<Option<File>, StoreError> {
+    store.claim(&format!("tournament-{id}"))
+}
+
+/// In any process.
+pub fn is_running(store: &Store, id: i64) -> bool {
+    matches!(claim(store, id), Ok(None))
+}
+
+impl Tournament {
+    /// Starts a tournament, or takes up the one of the same name if the plan is still the same.
+    /// Its replays use those of `texts` that have the plan's rules, and else stored ones that do.
+    pub fn take_up(store: &Store, plan: Plan, texts: &[GameTexts]) -> Result<Self, TournamentError> {
+        let scheduled = Schedule::most_matches(&plan);
+        let stored = store.add_tournament(&plan.name, scheduled, &plan)?;
+        if let Some(change) = plan.change_from(&stored.plan) {
+            return Err(TournamentError::Changed { name: plan.name, change });
+        }
+        let id = stored.row.id;
+        let attempt = |pause| {
+            std::thread::sleep(pause);
+            claim(store, id).transpose()
+        };
+        let claim = CLAIM_PAUSES
+            .into_iter()
+            .find_map(attempt)
+            .ok_or_else(|| TournamentError::Running(plan.name.clone()))??;
+        if plan != stored.plan {
+            store.extend_tournament(id, scheduled, &plan)?;
+        }
+        let versions = plan.games.iter().map(|game| version(store, game, texts)).collect::<Result<_, _>>()?;
+        Ok(Self { id, tag: stored.tag, plan, versions, _claim: claim })
+    }
+}
+
+fn version(
+    store: &Store,
+    PlannedGame { name, rulesheet, .. }: &PlannedGame,
+    texts: &[GameTexts],
+) -> Result<i64, StoreError> {
+    let texts = match texts.iter().find(|texts| texts.name == *name && texts.rulesheet == *rulesheet) {
+        Some(given) => Some(given.clone()),
+        None => store.texts_with_rulesheet(name, rulesheet)?,
+    };
+    let bare = || GameTexts { name: name.clone(), rulesheet: rulesheet.clone(), ..GameTexts::default() };
+    store.keep_texts(&texts.unwrap_or_else(bare))
+}
+
+pub(crate) fn match_result(row: &MatchRow, verdict: Option<&Verdict>, errors: &[ErrorNote]) -> MatchResult {
+    let result = |seat: &Seat| {
+        let Occupant::Recorded { name } = &seat.occupant else { return None };
+        let own_errors = errors.iter().filter(|note| note.role == seat.role && note.step.is_some());
+        Some(SeatResult {
+            player: name.clone(),
+            goal: verdict.and_then(|verdict| verdict.goals.get(&seat.role)).map(|goal| goal.0),
+            errors: own_errors.map(|note| note.kind).collect(),
+        })
+    };
+    MatchResult { game: row.game.clone(), seats: row.seats.iter().filter_map(result).collect() }
+}
+
+/// Results that can be brought up to date without reading them all again.
+#[derive(Clone, Debug, Default)]
+pub struct Progress {
+    pub results: Results,
+    last_match: i64,
+}
+
+impl Progress {
+    /// Adds the new results of one tournament, or of all.
+    pub fn catch_up(&mut self, store: &Store, tournament: Option<i64>) -> Result<(), StoreError> {
+        store.for_each_result(Selection::Newer { tournament, after: self.last_match }, &mut |row, errors| {
+            self.last_match = row.id;
+            self.results.add(&match_result(row, row.verdict.as_ref(), errors));
+        })
+    }
+}

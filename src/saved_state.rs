@@ -1,0 +1,56 @@
+//! A state as text that outlives the process. Users keep these, so format 1 must always be read.
+
+use anygame_rules::{Rules, Span, Term};
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostic::Diagnostic;
+
+const FORMAT: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    format: u32,
+    /// Of the rules and the facts, in hexadecimal.
+    checksum: String,
+    /// The symbols of all facts from left to right, each with its number of arguments. Unlike a
+    /// fact's text, this has no limit on nesting.
+    symbols: Vec<(String, usize)>,
+}
+
+/// FNV-1a, which no release of Rust can change.
+fn checksum(rules: &Rules, symbols: &[(String, usize)]) -> String {
+    let text = format!("{rules}{}", serde_json::json!(symbols));
+    let hash = text
+        .bytes()
+        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+    format!("{hash:016x}")
+}
+
+pub fn write(rules: &Rules, facts: &[Term]) -> String {
+    let symbols: Vec<_> =
+        facts.iter().flat_map(Term::subterms).map(|term| (term.name.clone(), term.args.len())).collect();
+    serde_json::json!(Saved { format: FORMAT, checksum: checksum(rules, &symbols), symbols }).to_string()
+}
+
+pub fn damaged(cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::unplaced("not-a-state", format!("this is not a saved state: {cause}"))
+}
+
+pub fn read(rules: &Rules, text: &str) -> Result<Vec<Term>, Diagnostic> {
+    let saved: Saved = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(damaged)?;
+    if saved.format != FORMAT {
+        return Err(damaged(format!("it has format {}, of a later release", saved.format)));
+    } else if saved.checksum != checksum(rules, &saved.symbols) {
+        return Err(Diagnostic::unplaced(
+            "other-game",
+            "this state was saved from other rules, or has been changed",
+        ));
+    }
+    let mut terms = Vec::new();
+    for (name, arity) in saved.symbols.into_iter().rev() {
+        let first = terms.len().checked_sub(arity).ok_or_else(|| damaged("a fact lacks arguments"))?;
+        let args = terms.drain(first..).rev().collect();
+        terms.push(Term::compound(name, args, Span::default()));
+    }
+    Ok(terms)
+}
