@@ -16,6 +16,10 @@ pub struct Game {
     pub(crate) inner: engine::Game,
 }
 
+// Its locks guard only what is added to, or is scratch space, so a panic leaves nothing half done there.
+impl std::panic::UnwindSafe for Game {}
+impl std::panic::RefUnwindSafe for Game {}
+
 impl fmt::Debug for Game {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.inner.fmt(f)

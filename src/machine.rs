@@ -19,6 +19,10 @@ pub struct Machine {
     inner: engine::Machine,
 }
 
+// As for `Game`.
+impl std::panic::UnwindSafe for Machine {}
+impl std::panic::RefUnwindSafe for Machine {}
+
 /// The results of some uniformly random playouts.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

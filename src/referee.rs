@@ -90,6 +90,10 @@ pub struct Match {
     faults: Vec<PlayerFault>,
 }
 
+// As for `Game`.
+impl std::panic::UnwindSafe for Match {}
+impl std::panic::RefUnwindSafe for Match {}
+
 impl fmt::Debug for Match {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Match")

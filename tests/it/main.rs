@@ -1,8 +1,10 @@
 //! The `anygame` command, as a user runs it.
 
+mod architecture;
 mod authoring;
 mod commands;
 mod faults;
+mod live_matches;
 mod matches;
 mod nats;
 mod outside;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{Scratch, assert_fails, json, run, run_with_input};
+use crate::{Scratch, assert_fails, json, run, run_with_input, test_game};
 
 #[test]
 fn search_beats_random_at_the_founding_games() {
@@ -57,4 +57,30 @@ fn wrong_players_are_wrong_usage() {
     assert_fails(&["match", "tictactoe", "best"], 2, "takes 2 player(s)");
     assert_fails(&["match", "tictactoe", "best", "wizard"], 2, "no player called `wizard`");
     assert_fails(&["match", "tictactoe", "best", "uct:threads=0"], 2, "`threads` must be");
+}
+
+#[test]
+fn dice_follow_the_seed_as_they_always_have_but_only_if_it_was_asked_for() {
+    let scratch = Scratch::new();
+    let (game, trace) = (test_game("wager.kif"), scratch.path("trace.jsonl"));
+    let play = |player: &str, more: &[&str]| {
+        let report = json(&[&["match", &game, player, "--matches", "60", "--trace", &trace], more].concat());
+        let lines = std::fs::read_to_string(&trace).unwrap();
+        let lines = lines.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+        let moves = lines.flat_map(|line| {
+            ["gambler", "random"].map(|role| line["move"][role].as_str().map(str::to_owned))
+        });
+        (
+            report["seed"].to_string(),
+            moves.flatten().filter(|action| action != "noop").collect::<Vec<_>>().join(" "),
+        )
+    };
+    // Nothing listens there, so the seed draws the gambler's moves too.
+    let closed =
+        format!("http://{}", std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
+    let first_release =
+        "bet toss(tails) bet toss(heads) bet toss(heads) keep keep keep bet toss(tails) bet toss(heads) keep";
+    assert!(play(&closed, &["--seed", "5"]).1.starts_with(first_release));
+    let (seed, unasked) = play("uct:playouts=2000", &[]);
+    assert_ne!(play("uct:playouts=2000", &["--seed", &seed]).1, unasked);
 }

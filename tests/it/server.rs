@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::service::Service;
 use crate::{ROSHAMBO, Scratch, assert_fails, json};
 
-fn serve(scratch: &Scratch, more: &[&str]) -> Service {
+pub fn serve(scratch: &Scratch, more: &[&str]) -> Service {
     Service::of(&[&["serve", "--port", "0", "--data", &scratch.path("data")], more].concat())
 }
 

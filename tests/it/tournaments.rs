@@ -173,3 +173,30 @@ fn the_file_in_the_docs_runs_however_it_is_saved() {
     );
     assert_eq!(column(&report, "name").last().unwrap(), "random");
 }
+
+/// A stored tournament is resumed by drawing its schedule again, so these must stay as the first release drew them.
+#[test]
+fn a_seed_draws_the_pairings_that_it_always_has() {
+    let scratch = Scratch::new();
+    let players =
+        ["a", "b", "c", "d", "e"].map(|name| format!("{{ name = '{name}', player = 'random' }}")).join(",");
+    for (format, pairings) in [
+        ("round-robin", "ca ae eb bd dc ce ab ed bc da cb ad ec ba de cd ac ea be db eba bac acd cde deb"),
+        (
+            "swiss",
+            "ca ac eb be cae aec eca ebd bde deb dc cd ea ae dec ecd cde cab abc bca de ed cb bc dce ced edc eba bae aeb",
+        ),
+        ("knockout", "de ed ded ede ad da ada dad bc cb bcb cbc ac ca aca cac"),
+    ] {
+        let games = ["tictactoe", &test_game("trio.hrf")];
+        let text =
+            format!("name = 'a'\nseed = 7\nformat = '{format}'\ngames = {games:?}\nplayers = [{players}]");
+        play(&scratch, &scratch.file("t.toml", text), format, &[]);
+        let store = anygame_store::Store::peek(scratch.path(format).as_ref()).unwrap().unwrap();
+        let mut rows = store.list_matches(&Default::default(), 100).unwrap();
+        rows.sort_by_key(|row| row.slot.unwrap().slot);
+        let name = |seat: &anygame_store::Seat| json!(seat.occupant)["name"].as_str().unwrap().to_owned();
+        let found: Vec<String> = rows.iter().map(|row| row.seats.iter().map(name).collect()).collect();
+        assert_eq!(found.join(" "), pairings);
+    }
+}

@@ -1,0 +1,44 @@
+//! Stores of earlier formats.
+
+use anygame_referee::Ending;
+use anygame_store::Store;
+
+const FORMAT_1: &str = r#"
+    PRAGMA application_id = 0x616e7967; PRAGMA user_version = 1;
+    INSERT INTO versions VALUES (1, 'g', NULL, 'role(x)', NULL, '', 0);
+    INSERT INTO matches VALUES
+        (4, 'g', 1, 40, '[{"role":"x","occupant":{"kind":"person"},"key":"k"}]', NULL, 0, NULL, NULL, NULL, NULL),
+        (3, 'g', 1, 30, '[]', NULL, 0, '{"goals":{"x":5},"conceded_by":null,"reason":null}', NULL, NULL, NULL),
+        (2, 'g', 1, 20, '[]', NULL, 0, '{"goals":{"x":0},"conceded_by":"x","reason":"x ran out of time"}', 4, NULL, NULL),
+        (1, 'g', 1, 10, '[]', NULL, 0, '{"goals":{"x":0},"conceded_by":"x","reason":"x resigned"}', 2, NULL, NULL);
+    INSERT INTO moves VALUES (4, 0, 'x', 'go(1)', 250);
+"#;
+
+#[test]
+fn format_1_opens_whole_and_gains_secrets_and_series() {
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("format-1");
+    let _ = std::fs::remove_dir_all(&folder);
+    std::fs::create_dir_all(&folder).unwrap();
+    let old = rusqlite::Connection::open(folder.join("anygame.sqlite")).unwrap();
+    old.execute_batch(&format!("{}{FORMAT_1}", include_str!("../src/schema_1.sql"))).unwrap();
+    drop(old);
+
+    let store = Store::open(&folder).unwrap();
+    let matches: Vec<_> = (1..=4).map(|id| store.load_match(id).unwrap().unwrap()).collect();
+    let found: Vec<_> = matches
+        .iter()
+        .map(|stored| {
+            (stored.row.seed, stored.row.series, stored.row.verdict.as_ref().map(|verdict| verdict.ending))
+        })
+        .collect();
+    let expected = [
+        (10, None, Some(Ending::Resignation)),
+        (20, Some(1), Some(Ending::Timeout)),
+        (30, None, Some(Ending::Rules)),
+        (40, Some(1), None),
+    ];
+    assert_eq!(found, expected);
+    let open = &matches[3];
+    assert_eq!((&*open.transcript.moves[0].action, open.row.seats[0].key.as_deref()), ("go(1)", Some("k")));
+    assert_ne!(open.row.secret.unwrap(), matches[2].row.secret.unwrap());
+}
