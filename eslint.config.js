@@ -10,9 +10,9 @@ export default [
   { ignores: ['target/'] },
   js.configs.recommended,
   { rules: { eqeqeq: 'error', 'prefer-const': 'error', 'no-var': 'error', 'no-redeclare': ['error', { builtinGlobals: false }] } },
-  { files: ['web/**'], languageOptions: { globals: { ...globals.browser, ...readonly('anygameTerms') } } },
+  { files: ['web/**'], languageOptions: { globals: { ...globals.browser, ...readonly('anygameTerms anygameClicks') } } },
   { files: ['web/frame/**'], languageOptions: { sourceType: 'script', globals: readonly('anygameTerms anygameDerived') } },
   { files: ['games/**'], languageOptions: { sourceType: 'script', globals: { ...globals.browser, ...stylesheetGlobals } } },
-  { files: ['bench/**', 'crates/**'], languageOptions: { globals: globals.node } },
+  { files: ['bench/**', 'crates/**', 'tools/**'], languageOptions: { globals: globals.node } },
   { files: ['tests/**'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];
