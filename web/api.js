@@ -1,19 +1,23 @@
 // The server's API.
-import { element } from './dom.js';
+import { NoAnswer, RECONNECT_MS } from './connection.js';
+import { button, element, form } from './dom.js';
 
-const RECONNECT_MS = 1000;
+/** What a proxy answers for a server that is down. */
+const GATEWAY_STATUSES = [502, 503, 504];
 
 /** @returns {Promise<string>} the operator's token, or nothing if the person gives none */
 function askForToken() {
   const input = element('input', { type: 'password', autocomplete: 'off' });
-  const dialog = element('dialog', { class: 'card' }, element('form', { method: 'dialog', class: 'stack' },
+  /** @type {HTMLDialogElement} */
+  const dialog = element('dialog', { class: 'card' }, form('stack', () => dialog.close(input.value),
     element('label', { class: 'stack' }, 'This needs the operator’s token, which the server printed when it started.', input),
-    element('button', { class: 'primary' }, 'Use this token')));
+    element('button', { class: 'primary' }, 'Use this token'),
+    button('Cancel', () => dialog.close())));
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => dialog.addEventListener('close', () => {
     dialog.remove();
-    resolve(input.value.trim().replace(/[^!-~]/g, ''));
+    resolve(dialog.returnValue.trim().replace(/[^!-~]/g, ''));
   }));
 }
 
@@ -30,9 +34,12 @@ export async function api(path, body, method = body ? 'POST' : 'GET') {
   const token = sessionStorage.getItem('token');
   const headers = { 'Content-Type': 'application/json', ...(token && { Authorization: `Bearer ${token}` }) };
   const response = await fetch(`/api/${path}`, { method, headers, body: JSON.stringify(body) }).catch(() => {
-    throw new Error('The server does not answer.');
+    throw new NoAnswer();
   });
-  const answer = await response.json().catch(() => ({ error: response.statusText }));
+  const answer = await response.json().catch(() => {
+    if (response.ok || GATEWAY_STATUSES.includes(response.status)) throw new NoAnswer();
+    return { error: response.statusText };
+  });
   if (response.status === 401) {
     const given = await (tokenQuestion ??= askForToken());
     tokenQuestion = null;
@@ -45,7 +52,7 @@ export async function api(path, body, method = body ? 'POST' : 'GET') {
 
 /**
  * @param {string} game a name, `@ID` or a draft's id
- * @returns {Promise<Game>}
+ * @returns {Promise<GameDetails>}
  */
 export function getGame(game) {
   return api(`games/${encodeURIComponent(game)}`);

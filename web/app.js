@@ -1,5 +1,6 @@
 // Draws the page that the address names.
-import { element, link, reasonOf } from './dom.js';
+import { Alarm } from './alarm.js';
+import { element, link } from './dom.js';
 
 /** @returns {Promise<Node[]>} */
 async function page() {
@@ -16,10 +17,13 @@ async function page() {
   return (await import('./pages/games.js')).page();
 }
 
-const content = await page().catch((error) => [
-  element('h1', {}, 'This page cannot be shown'),
-  element('p', { class: 'alarm', role: 'alert' }, reasonOf(error)),
-  link('/', 'Back to the games'),
-]);
+/** @param {unknown} error */
+function failure(error) {
+  const alarm = new Alarm();
+  alarm.say(error, () => location.reload());
+  return [element('h1', {}, 'This page cannot be shown'), alarm.element, link('/', 'Back to the games')];
+}
+
+const content = await page().catch(failure);
 document.querySelector('main')?.replaceChildren(...content);
 document.title = `${document.querySelector('h1')?.textContent} · anygame`;

@@ -31,14 +31,25 @@ export function link(href, ...children) {
 }
 
 /**
+ * A button for which every click counts, however fast they come.
+ * @param {string} label
+ * @param {() => unknown} onClick
+ * @param {Record<string, string>} [attributes]
+ */
+export function rapidButton(label, onClick, attributes = {}) {
+  const made = element('button', { type: 'button', ...attributes }, label);
+  made.addEventListener('click', () => onClick());
+  return made;
+}
+
+/**
+ * It ignores the second click of a double click, even if the first was on whatever stood here before.
  * @param {string} label
  * @param {() => unknown} onClick
  * @param {Record<string, string>} [attributes]
  */
 export function button(label, onClick, attributes = {}) {
-  const made = element('button', { type: 'button', ...attributes }, label);
-  made.addEventListener('click', onClick);
-  return made;
+  return rapidButton(label, () => anygameClicks.isRepeat() || onClick(), attributes);
 }
 
 /**
@@ -50,7 +61,7 @@ export function form(className, onSubmit, ...children) {
   const made = element('form', { class: className }, ...children);
   made.addEventListener('submit', (event) => {
     event.preventDefault();
-    onSubmit();
+    if (!anygameClicks.isRepeat()) onSubmit();
   });
   return made;
 }
@@ -84,30 +95,4 @@ export function table(headings, rows) {
   return element('div', { class: 'scroll', tabindex: '0' }, element('table', {},
     element('thead', {}, element('tr', {}, ...headings.map((heading) => element('th', { scope: 'col' }, heading)))),
     element('tbody', {}, ...rows.map((cells) => element('tr', {}, ...cells.map((cell) => element('td', {}, cell)))))));
-}
-
-/** A line that says what went wrong in the work that it watches. */
-export class Alarm {
-  element = element('p', { class: 'alarm', role: 'alert' });
-
-  /** @param {unknown} error */
-  say(error) {
-    this.element.textContent = reasonOf(error);
-  }
-
-  /**
-   * @template {unknown[]} Args
-   * @param {(...args: Args) => unknown} work
-   * @returns {(...args: Args) => Promise<void>}
-   */
-  watch(work) {
-    return async (...args) => {
-      this.say('');
-      try {
-        await work(...args);
-      } catch (error) {
-        this.say(error);
-      }
-    };
-  }
 }

@@ -1,46 +1,79 @@
-// The secrets that let this browser move, by match.
+// The secrets that let this browser move and abort. A match and its rematches, a series, share them.
+import { leaveFor } from './actions.js';
 import { api } from './api.js';
 
 /**
  * `own` are of the seats played here, and `invitations` of those kept for friends.
- * @typedef {{own: string[], invitations: string[]}} Keys
+ * @typedef {{own: string[], invitations: string[], creator?: string}} StoredKeys
  */
 
 /**
- * @param {number} id
- * @returns {Keys}
+ * The same, with each seat's key under its role in one match.
+ * @typedef {{own: Map<string, string>, invitations: Map<string, string>, creator?: string}} MatchKeys
  */
-export function storedKeys(id) {
-  return JSON.parse(localStorage.getItem(`match:${id}`) ?? '{"own":[],"invitations":[]}');
+
+/**
+ * @param {string} item
+ * @returns {StoredKeys}
+ */
+function read(item) {
+  return JSON.parse(localStorage.getItem(item) ?? '{"own":[],"invitations":[]}');
 }
 
 /**
- * @param {number} id
- * @param {Keys} keys
+ * @param {number} series
+ * @param {StoredKeys} keys
  */
-export function storeKeys(id, keys) {
-  localStorage.setItem(`match:${id}`, JSON.stringify(keys));
+function store(series, keys) {
+  localStorage.setItem(`series:${series}`, JSON.stringify(keys));
 }
 
 /**
- * The key of each role that is played here, and of each that is kept for a friend. A friend's link
- * has its key after `#`, which no browser sends. A rematch keeps the keys of the match before.
- * @param {number} id
- * @returns {Promise<[Map<string, string>, Map<string, string>]>}
+ * The first release kept keys under each match that was visited, and any from the series' first on may belong to it.
+ * @param {number} series
  */
-export async function seatsOf(id) {
-  const offered = new URLSearchParams(location.hash.slice(1)).get('key');
-  const { own, invitations } = storedKeys(id);
-  const keys = [...own, ...invitations, ...(offered ? [offered] : [])];
-  const seats = Object.entries(/** @type {ByRole<string>} */ (keys.length > 0 ? await api(`matches/${id}/seats`, { keys }) : {}));
+function legacyKeys(series) {
+  return Object.keys(localStorage).filter((item) => Number(/^match:(\d+)$/.exec(item)?.[1]) >= series).map(read);
+}
+
+/**
+ * Takes up the invitation in the address, if there is one. Its key comes after `#`, which no browser sends.
+ * @param {MatchSummary} match
+ * @returns {Promise<MatchKeys & {isInvitationWrong: boolean}>}
+ */
+export async function keysOf({ id, series }) {
+  const { hash } = location;
+  const offered = new URLSearchParams(hash.slice(1)).get('key');
+  const stored = read(`series:${series}`);
+  const known = [stored, ...legacyKeys(series)];
+  const invitations = known.flatMap((each) => each.invitations);
+  const keys = [...new Set([...known.flatMap((each) => each.own), ...invitations, ...(offered ? [offered] : [])])];
+  /** @type {[string, string][]} */
+  const seats = Object.entries(keys.length > 0 ? await api(`matches/${id}/seats`, { keys }) : {});
+  const invitation = seats.find(([, key]) => key === offered)?.[1];
   // Whoever opens their own invitation plays that seat in this tab alone.
-  const isGuest = offered !== null && invitations.includes(offered);
-  if (offered && !isGuest) {
-    storeKeys(id, { own: [...new Set([...own, offered])], invitations });
-    history.replaceState(null, '', location.pathname);
+  const isGuest = invitation !== undefined && invitations.includes(invitation);
+  if (invitation && !isGuest) {
+    store(series, { ...stored, own: [...new Set([...stored.own, invitation])] });
+    if (location.hash === hash) history.replaceState(null, '', location.pathname);
   }
-  const isOwn = (/** @type {string} */ key) => (isGuest ? key === offered : !invitations.includes(key));
-  return [new Map(seats.filter(([, key]) => isOwn(key))), new Map(seats.filter(([, key]) => !isGuest && !isOwn(key)))];
+  const isOwn = (/** @type {string} */ key) => (isGuest ? key === invitation : !invitations.includes(key));
+  return {
+    own: new Map(seats.filter(([, key]) => isOwn(key))),
+    invitations: new Map(seats.filter(([, key]) => !isGuest && !isOwn(key))),
+    creator: stored.creator,
+    isInvitationWrong: offered !== null && !invitation,
+  };
+}
+
+/**
+ * An invitation that is opened in this tab changes only the hash, and one opened in another only the storage.
+ * @param {MatchSummary} match
+ * @param {() => unknown} onChange
+ */
+export function followKeys({ series }, onChange) {
+  window.addEventListener('hashchange', () => onChange());
+  window.addEventListener('storage', ({ key }) => key === `series:${series}` && onChange());
 }
 
 /**
@@ -48,9 +81,9 @@ export async function seatsOf(id) {
  * @param {{game: string, seats: ByRole<Occupant>, clock?: Clock, from?: {match: number, step: number}}} request
  */
 export async function startMatch(request) {
-  /** @type {{match: MatchView, keys: ByRole<string>}} */
-  const { match, keys } = await api('matches', request);
+  /** @type {CreatedMatch} */
+  const { match, keys, creator_key: creator } = await api('matches', request);
   const ofKind = (/** @type {string} */ kind) => Object.keys(keys).filter((role) => match.seats[role].kind === kind).map((role) => keys[role]);
-  storeKeys(match.id, { own: ofKind('person'), invitations: ofKind('friend') });
-  location.assign(`/matches/${match.id}`);
+  store(match.series, { own: ofKind('person'), invitations: ofKind('friend'), creator });
+  leaveFor(`/matches/${match.id}`);
 }

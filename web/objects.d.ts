@@ -1,60 +1,302 @@
-// The API's objects, as far as the pages use them. /api/openapi.json describes them in full.
-type ByRole<T> = Record<string, T>;
-
-interface GameSummary { name: string; title: string; summary: string; shipped: boolean }
-interface Texts { rulesheet: string; stylesheet: string | null; description: string }
-interface Position { step: number; state: string[]; over: boolean; goals: ByRole<number> | null; legal: ByRole<string[]> }
-interface Game extends GameSummary {
-  id: string; texts: Texts; description_html: string; author: string | null; licence: string | null;
-  dialect: 'epilog' | 'kif'; roles: string[]; relations: string[]; opening: Position | null; fault: string | null;
-  versions: { id: number; number: number; created: number }[];
-}
-interface Sample {
-  roles: string[]; initial: string[]; facts: string[]; moves: string[];
-  changes: { step: number; moves: string[]; added: string[]; removed: string[] }[];
-}
-
-interface Occupant { kind: 'person' | 'friend' | 'computer' | 'chance' | 'recorded'; level?: string; seconds?: number; name?: string }
-interface Clock { seconds: number; increment: number }
-interface Heading {
-  id: number; game: string; version: number; seats: ByRole<Occupant>; created: number; clock: Clock | null;
-  verdict: { goals: ByRole<number>; conceded_by: string | null; reason: string | null } | null;
-  rematch: number | null; tournament: number | null;
-}
-interface MatchView extends Heading, Position {
-  revision: number; waiting: string[]; history_start: number; history: ByRole<string>[];
-  times: ByRole<number>; running: string[]; engine_note: string | null;
-  errors: { step: number | null; role: string; kind: string; detail: string; reply: string | null; seconds: number }[];
-}
-interface Appraisal {
-  goals: ByRole<number>; proved: boolean; line: string[];
-  moves: { role: string; move: string; value: number | null; share: number; proved: boolean }[];
-}
-
-interface Note {
-  severity: 'error' | 'warning'; code: string; file: 'rulesheet' | 'stylesheet'; line: number; column: number;
-  message: string; help: string | null; basis: 'proved' | 'sampled'; moves: string[] | null;
-}
-interface Checked { diagnostics: Note[]; explored: { positions: number; complete: boolean } | null }
-interface Reason { text: string; holds: boolean; line: number | null; because: Reason[] }
-
-interface Standing {
-  name: string; matches: number; rating: number; margin: number; wins: number; draws: number; losses: number;
-  mean_goal: number; errors: Record<string, number>; against: Record<string, number>;
-}
-interface Standings { standings: Standing[]; by_game: Record<string, Standing[]>; matches: number; failed: number }
-interface TournamentRow { id: number; name: string; created: number; scheduled: number; conclusion: string | null }
-interface Tournament extends TournamentRow, Standings {
-  format: string; rounds: number; games: string[]; play_clock: number; seed: number; running: boolean; failure: string | null;
-}
-
-/** What a board is told to draw. */
-interface Scene extends Position {
-  /** The role that the person at the screen may move now. */
-  mover: string | null;
-  /** The last step's moves. */
-  last: string[];
-  /** A move to point out. */
-  hint?: string;
-  interactive: boolean;
-}
+// The API's objects. `npm run types` writes this file from /api/openapi.json, which describes them.
+type GameList = {
+    games: GameSummary[];
+};
+type GameSummary = {
+    title: string;
+    name: string;
+    summary: string;
+    shipped: boolean;
+};
+type ApiError = {
+    error: string;
+};
+type GameDetails = {
+    title: string;
+    name: string;
+    summary: string;
+    shipped: boolean;
+    id: string;
+    texts: Texts;
+    description_html: string;
+    author: string | null;
+    licence: string | null;
+    dialect: "epilog" | "kif";
+    roles: string[];
+    relations: string[];
+    opening: Position | null;
+    fault: string | null;
+    versions: Version[];
+};
+type Texts = {
+    description: string;
+    rulesheet: string;
+    stylesheet: string | null;
+};
+type Position = {
+    step: number;
+    state: string[];
+    over: boolean;
+    goals: Record<string, number> | null;
+    legal: Record<string, string[]>;
+};
+type Version = {
+    id: number;
+    number: number;
+    created: number;
+};
+type Sample = {
+    roles: string[];
+    initial: string[];
+    facts: string[];
+    moves: string[];
+    changes: SampleStep[];
+};
+type SampleStep = {
+    step: number;
+    moves: string[];
+    added: string[];
+    removed: string[];
+};
+type Answers = {
+    answers: string[];
+};
+type Draft = {
+    name: string;
+    texts: Texts;
+};
+type ImportedDraft = {
+    draft: Draft;
+    warning: string | null;
+};
+type LoadedDraft = {
+    game: GameDetails;
+    checked: CheckReport;
+};
+type CheckReport = {
+    diagnostics: DiagnosticNote[];
+    explored: Extent | null;
+};
+type DiagnosticNote = {
+    severity: "error" | "warning";
+    code: string;
+    file: "rulesheet" | "stylesheet";
+    line: number;
+    column: number;
+    message: string;
+    help: string | null;
+    basis: Basis;
+    moves: string[] | null;
+};
+type Basis = "proved" | "sampled";
+type Extent = {
+    positions: number;
+    complete: boolean;
+};
+type PlaytestReport = {
+    results: Playtest;
+    summary: string;
+    report: string;
+};
+type Playtest = {
+    engine: string;
+    random: Series;
+    strong: Series;
+    seconds_a_move: number;
+    skill: Contest[];
+    coverage: Coverage;
+    remarks: string[];
+};
+type Series = {
+    matches: number;
+    seats: SeatResult[];
+    draws: Estimate;
+    length: Estimate;
+    lengths: Record<string, number>;
+    branching: number;
+    branching_by_step: number[];
+    faults: number;
+};
+type SeatResult = {
+    role: string;
+    goal: Estimate;
+    wins: Estimate;
+};
+type Estimate = {
+    mean: number;
+    low: number;
+    high: number;
+};
+type Contest = {
+    opponent: string;
+    matches: number;
+    match_points: Estimate;
+    goal: Estimate;
+};
+type Coverage = {
+    unused_moves: string[];
+    unused_rules: UnusedRule[];
+    matches_replayed: number;
+};
+type UnusedRule = {
+    line: number;
+    head: string;
+};
+type Reason = {
+    text: string;
+    holds: boolean;
+    line: number | null;
+    because: Reason[];
+};
+type MatchPage = {
+    matches: MatchSummary[];
+    next: number | null;
+};
+type MatchSummary = {
+    id: number;
+    game: string;
+    version: number;
+    seats: Record<string, Occupant>;
+    created: number;
+    verdict: Verdict | null;
+    outcomes: Record<string, Outcome>;
+    seed: number | null;
+    clock: Clock | null;
+    rematch: number | null;
+    series: number;
+    tournament: number | null;
+};
+type Occupant = {
+    kind: "person";
+} | {
+    kind: "friend";
+} | {
+    level: string | null;
+    seconds: number | null;
+    kind: "computer";
+} | {
+    kind: "chance";
+} | {
+    name: string;
+    kind: "recorded";
+};
+type Verdict = {
+    ending: Ending;
+    goals: Record<string, number>;
+    conceded_by: string | null;
+    reason: string | null;
+};
+type Ending = "rules" | "fault" | "resignation" | "timeout" | "forfeit" | "abort" | "failure";
+type Outcome = "win" | "draw" | "loss";
+type Clock = {
+    seconds: number;
+    increment: number;
+};
+type CreatedMatch = {
+    match: MatchView;
+    keys: Record<string, string>;
+    creator_key: string;
+};
+type MatchView = {
+    id: number;
+    game: string;
+    version: number;
+    seats: Record<string, Occupant>;
+    created: number;
+    verdict: Verdict | null;
+    outcomes: Record<string, Outcome>;
+    seed: number | null;
+    clock: Clock | null;
+    rematch: number | null;
+    series: number;
+    tournament: number | null;
+    step: number;
+    state: string[];
+    over: boolean;
+    goals: Record<string, number> | null;
+    legal: Record<string, string[]>;
+    revision: number;
+    waiting: string[];
+    history_start: number;
+    history: Record<string, string>[];
+    take_back: Record<string, number>;
+    times: Record<string, number>;
+    running: string[];
+    errors: ErrorNote[];
+    engine_note: string | null;
+};
+type ErrorNote = {
+    step: number | null;
+    role: string;
+    kind: FaultKind;
+    detail: string;
+    reply: string | null;
+    seconds: number;
+};
+type FaultKind = "late" | "illegal" | "unparsable" | "crashed" | "unreachable";
+type AnalysisReport = {
+    goals: Record<string, number>;
+    proved: boolean;
+    moves: MoveReport[];
+    line: string[];
+};
+type MoveReport = {
+    role: string;
+    move: string;
+    value: number | null;
+    share: number;
+    proved: boolean;
+};
+type StoredMatches = {
+    ids: number[];
+};
+type Players = {
+    players: Record<string, string>;
+};
+type TournamentList = {
+    tournaments: TournamentRow[];
+};
+type TournamentRow = {
+    id: number;
+    name: string;
+    created: number;
+    scheduled: number;
+    conclusion: string | null;
+};
+type TournamentDetails = {
+    format: Format;
+    id: number;
+    name: string;
+    created: number;
+    scheduled: number;
+    conclusion: string | null;
+    standings: Standing[];
+    by_game: Record<string, Standing[]>;
+    matches: number;
+    failed: number;
+    rounds: number;
+    games: string[];
+    play_clock: number;
+    seed: number;
+    running: boolean;
+    failure: string | null;
+};
+type Standing = {
+    name: string;
+    matches: number;
+    rating: number;
+    margin: number;
+    wins: number;
+    draws: number;
+    losses: number;
+    mean_goal: number;
+    errors: Record<string, number>;
+    against: Record<string, number>;
+};
+type Format = "round-robin" | "swiss" | "knockout";
+type Standings = {
+    standings: Standing[];
+    by_game: Record<string, Standing[]>;
+    matches: number;
+    failed: number;
+};

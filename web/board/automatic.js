@@ -1,6 +1,6 @@
 // The board of a game without a stylesheet: a grid that can be clicked, if one fits, and a table of the other facts.
 import { api } from '../api.js';
-import { button, element } from '../dom.js';
+import { button, element, rapidButton } from '../dom.js';
 import { arrange, contentOf, findLayout } from './layout.js';
 import { findGrammars, findOrientation, pathOf } from './paths.js';
 import { drawPiece } from './pieces.js';
@@ -114,7 +114,7 @@ export class AutomaticBoard {
       const has = (/** @type {string[]} */ patterns) => patterns.some((pattern) => covers(pattern, cell));
       const marks = { cell: true, dark: isDark, target: has(targets), chosen: this.#clicks.includes(cell), last: has(last), hint: has(hint) };
       const label = `${cell}: ${here.map(({ name, content }) => content.join(' ') || name).join(', ') || 'empty'}${marks.target ? ', playable' : ''}`;
-      const made = button('', () => this.#click(cell, routes), {
+      const made = rapidButton('', () => this.#click(cell, routes), {
         class: Object.entries(marks).flatMap(([name, holds]) => (holds ? name : [])).join(' '), 'data-cell': cell, 'aria-label': label, title: label, tabindex: '-1',
       });
       made.append(...here.slice(0, 4).map((piece) => drawPiece(piece, roles, kinds)));
@@ -141,6 +141,7 @@ export class AutomaticBoard {
    * @param {Route[]} routes
    */
   #click(cell, routes) {
+    if (!anygameClicks.mayMove()) return;
     const along = (/** @type {string[]} */ clicks) => routes.filter(({ path }) => clicks.every((each, place) => covers(path[place] ?? '', each)));
     const afresh = this.#clicks.includes(cell) ? [] : [[cell]];
     this.#clicks = [[...this.#clicks, cell], ...afresh].find((clicks) => along(clicks).length > 0) ?? [];
@@ -151,6 +152,7 @@ export class AutomaticBoard {
 
   /** @param {string} move */
   #play(move) {
+    anygameClicks.noteMove();
     this.#clicks = [];
     this.#draw();
     this.#onMove(move);

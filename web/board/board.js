@@ -17,7 +17,7 @@ export class Board {
   element = element('section', { class: 'card board' }, this.#notice, this.#holder, this.#switch);
 
   /**
-   * @param {Game} game
+   * @param {GameDetails} game
    * @param {string} reference what the API knows it by
    * @param {(move: string) => void} [onMove]
    */

@@ -25,7 +25,7 @@ export class Sandbox {
   #path;
 
   /**
-   * @param {Game} game
+   * @param {GameDetails} game
    * @param {string} path the game's in the API
    * @param {(move: string) => void} onMove
    * @param {(reason: string) => void} onFailure

@@ -91,9 +91,5 @@ const anygameDerived = {
     findlegals: (facts, rules) => compfinds('M', ['legal', 'M'], facts, rules),
     /** @type {(role: Term, facts: Term[], rules: unknown) => Term} */
     findreward: (role, facts, rules) => compfindx('N', ['goal', role, 'N'], facts, rules) || '0',
-    /** @type {(move: Term) => void} The server checks the move, and the page then draws again. */
-    perform: (move) => {
-      if (move !== 'error') parent.postMessage({ type: 'move', move: print(move) }, '*');
-    },
   });
 })();

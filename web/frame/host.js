@@ -1,6 +1,6 @@
 // Runs a stylesheet, and draws what the page sends.
 (() => {
-  const { parse, settings } = anygameTerms;
+  const { parse, print, settings } = anygameTerms;
   const globals = /** @type {Record<string, any>} */ (window);
   const stage = /** @type {HTMLElement} */ (document.getElementById('stage'));
   /** @param {object} message */
@@ -15,6 +15,20 @@
     createScript: String,
   });
   for (const name of Object.getOwnPropertyNames(window).filter((each) => /^(webkit)?RTC/.test(each))) delete globals[name];
+
+  /** @param {Term} move The server checks it, and the page then draws again. */
+  globals.perform = (move) => {
+    if (move === 'error') return;
+    const message = { type: 'move', move: print(move) };
+    const send = () => {
+      if (!anygameClicks.mayMove()) return;
+      anygameClicks.noteMove();
+      tell(message);
+    };
+    // Only the mouse event that follows a pointer's press tells whether it is a second click.
+    if (globals.event?.type === 'pointerdown') setTimeout(send);
+    else send();
+  };
 
   /** Shrinks a board that is wider than the frame, and has the page fit the frame's height to it. */
   function fit() {

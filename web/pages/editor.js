@@ -1,6 +1,8 @@
 // The editor: a game's three texts, checked as they are typed, beside a live board.
+import { action } from '../actions.js';
+import { Alarm } from '../alarm.js';
 import { api, getGame } from '../api.js';
-import { Alarm, button, card, element, field, link } from '../dom.js';
+import { button, card, element, field, link } from '../dom.js';
 import { CodeEditor } from '../parts/code.js';
 import { downloadLink, fileButton, readText } from '../parts/files.js';
 import { Tabs } from '../parts/tabs.js';
@@ -8,8 +10,6 @@ import { dateText } from '../parts/words.js';
 import { Workbench } from '../parts/workbench.js';
 
 const TYPING_PAUSE_MS = 400;
-
-/** @typedef {{name: string, texts: Texts}} Draft */
 
 /**
  * @param {string | undefined} name
@@ -21,7 +21,7 @@ async function original(name) {
   return { name: game.shipped ? `my-${game.name}` : game.name, texts: game.texts };
 }
 
-/** @param {Checked} checked */
+/** @param {CheckReport} checked */
 function extentOf({ diagnostics, explored }) {
   const found = diagnostics.length === 0 ? 'No faults found' : `${diagnostics.length} found`;
   if (!explored) return `${found} by reading. Check plays the game too.`;
@@ -35,7 +35,10 @@ function extentOf({ diagnostics, explored }) {
 export async function page(opened) {
   // Unsaved work outlives the tab.
   const backup = () => `draft:${location.pathname}`;
-  let [timer, loaded, nextLoad] = [0, /** @type {Promise<Game> | null} */ (null), 0];
+  let timer = 0;
+  /** @type {Promise<GameDetails> | null} */
+  let loaded = null;
+  let nextLoad = 0;
   const [alarm, whileTyping] = [new Alarm(), new Alarm()];
   const name = element('input', { maxlength: '64', autocapitalize: 'off', spellcheck: 'false' });
   const editors = {
@@ -66,8 +69,10 @@ export async function page(opened) {
 
   function onInput() {
     state.textContent = 'Not saved.';
+    alarm.clear();
+    loaded = null;
     clearTimeout(timer);
-    [loaded, timer] = [null, setTimeout(whileTyping.watch(() => loaded ?? load()), TYPING_PAUSE_MS)];
+    timer = setTimeout(whileTyping.watch(() => loaded ?? load(), { retries: true }), TYPING_PAUSE_MS);
     try {
       localStorage.setItem(backup(), JSON.stringify(draft()));
     } catch {
@@ -78,8 +83,9 @@ export async function page(opened) {
   /** Sends the texts to the server, and shows what it makes of them. */
   function load() {
     const serial = ++nextLoad;
-    loaded = api('drafts', draft()).then(({ game, checked }) => {
+    loaded = api('drafts', draft()).then((/** @type {LoadedDraft} */ { game, checked }) => {
       if (serial !== nextLoad) return game;
+      whileTyping.clear();
       showNotes(checked);
       showVersions(game);
       if (game.opening) bench.load(game);
@@ -101,13 +107,13 @@ export async function page(opened) {
     return put().catch((error) => (error.status === 404 ? load().then(put) : Promise.reject(error)));
   }
 
-  /** @type {(file: Note['file'], line: number, column: number) => void} */
+  /** @type {(file: DiagnosticNote['file'], line: number, column: number) => void} */
   function goTo(file, line, column) {
     tabs.open(file === 'rulesheet' ? 0 : 2);
     editors[file].goTo(line, column);
   }
 
-  /** @param {Checked} checked */
+  /** @param {CheckReport} checked */
   function showNotes(checked) {
     extent.textContent = extentOf(checked);
     notes.replaceChildren(...checked.diagnostics.map(({ severity, code, file, line, column, message, help, moves, basis }) => element('li', { class: severity },
@@ -117,7 +123,7 @@ export async function page(opened) {
     for (const file of /** @type {const} */ (['rulesheet', 'stylesheet'])) editors[file].mark(checked.diagnostics.filter((note) => note.file === file));
   }
 
-  /** @param {Game} game */
+  /** @param {GameDetails} game */
   function showVersions(game) {
     versions.hidden = game.versions.length === 0;
     versions.replaceChildren(element('option', { value: '' }, 'Saved versions'),
@@ -132,11 +138,12 @@ export async function page(opened) {
   async function save() {
     const [sent, address] = [draft(), encodeURIComponent(name.value.trim())];
     if (!address) throw new Error('Give the game a name.');
-    /** @type {Game} */
+    /** @type {GameDetails} */
     const game = await api(`games/${address}`, sent.texts, 'PUT');
     if (JSON.stringify(sent) === JSON.stringify(draft())) localStorage.removeItem(backup());
     history.replaceState(null, '', `/editor/${address}`);
     showVersions(game);
+    /** @type {Draft} */
     const { texts: starter } = await api('template');
     const isStale = sent.texts.description === starter.description && sent.texts.rulesheet !== starter.rulesheet;
     state.replaceChildren(`Saved as version ${game.versions[0].number}. `, isStale ? 'Its description is still the starting game’s. ' : '', link(`/games/${address}`, 'Play it'));
@@ -152,12 +159,14 @@ export async function page(opened) {
   }
 
   async function playtest() {
+    /** @type {PlaytestReport} */
     const { summary, report: html } = await ask('playtest', {});
     report.replaceChildren(card('Playtest', element('pre', {}, summary), element('p', {}, downloadLink('Download the report with charts', `${name.value}-playtest.html`, html))));
   }
 
   /** @param {File} file */
   async function open(file) {
+    /** @type {ImportedDraft} */
     const { draft: imported, warning } = await api('import', { name: file.name.split('.')[0], text: await readText(file) });
     await fill(imported, '');
     onInput();
@@ -173,11 +182,12 @@ export async function page(opened) {
   alarm.watch(fill)(kept ? JSON.parse(kept) : await original(opened), kept ? 'Not saved: these are your last changes.' : '');
   return [
     element('h1', {}, 'Editor'),
-    element('div', { class: 'row toolbar' }, field('Name', name), button('Save', alarm.watch(save), { class: 'primary' }),
+    element('div', { class: 'row toolbar' }, field('Name', name),
+      button('Save', action(alarm.watch(save), () => JSON.stringify(draft())), { class: 'primary' }),
       slowButton('Check', async () => showNotes(await ask('check', {}))), slowButton('Playtest', playtest),
-      fileButton('Open a file…', alarm.watch((/** @type {File} */ file) => mayDropChanges() && open(file))),
-      button('Download', alarm.watch(async () => element('a', { href: `/api/games/${(await load()).id}/folder.zip`, download: '' }).click())),
-      button('Start again', alarm.watch(() => replacing(async () => fill(await original(location.pathname.split('/').map(decodeURIComponent)[2]), '')))),
+      fileButton('Open a file…', action(alarm.watch((/** @type {File} */ file) => mayDropChanges() && open(file)), (file) => file.name)),
+      button('Download', action(alarm.watch(async () => element('a', { href: `/api/games/${(await load()).id}/folder.zip`, download: '' }).click()))),
+      button('Start again', action(alarm.watch(() => replacing(async () => fill(await original(location.pathname.split('/').map(decodeURIComponent)[2]), ''))))),
       versions, state),
     alarm.element,
     whileTyping.element,

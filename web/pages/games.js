@@ -7,8 +7,8 @@ const tile = (href, title, summary) => element('li', {}, element('a', { class: '
 
 /** @returns {Promise<Node[]>} */
 export async function page() {
-  /** @type {GameSummary[]} */
-  const games = (await api('games')).games;
+  /** @type {GameList} */
+  const { games } = await api('games');
   const tiles = games.map(({ name, title, summary }) => tile(`/games/${encodeURIComponent(name)}`, title, summary));
   const search = element('input', { type: 'search', placeholder: 'Search the games', 'aria-label': 'Search the games' });
   search.hidden = games.length < 12;

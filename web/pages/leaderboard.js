@@ -5,7 +5,9 @@ import { StandingsView } from '../parts/standings.js';
 
 /** @returns {Promise<Node[]>} */
 export async function page() {
-  const [results, standings] = [await api('leaderboard'), new StandingsView()];
+  /** @type {Standings} */
+  const results = await api('leaderboard');
+  const standings = new StandingsView();
   standings.show(results);
   return [
     element('h1', {}, 'Leaderboard'),

@@ -1,35 +1,23 @@
 // A match as it is played or watched.
+import { action, leaveFor } from '../actions.js';
+import { Alarm } from '../alarm.js';
 import { api, followMatch, getGame } from '../api.js';
 import { Board } from '../board/board.js';
-import { Alarm, button, card, element, field, link } from '../dom.js';
-import { seatsOf, storeKeys, storedKeys } from '../keys.js';
+import { button, card, element, link } from '../dom.js';
+import { followKeys, keysOf } from '../keys.js';
+import { Invitations } from '../parts/invitations.js';
 import { MoveMenu } from '../parts/move-menu.js';
 import { Seats } from '../parts/seats.js';
-import { resultOf, stepText } from '../parts/words.js';
+import { endText, remarkOf, stepText } from '../parts/words.js';
 
 /**
  * @param {MatchView} view
  * @param {string | null} mover
  */
 function statusOf(view, mover) {
-  if (view.over) return `Game over: ${resultOf(view)}`;
+  if (view.over) return endText(view);
   const role = mover ?? view.waiting[0];
   return view.seats[role].kind === 'computer' ? `${role} is thinking…` : `${role} to move`;
-}
-
-/**
- * @param {number} id
- * @param {Map<string, string>} keys by role
- */
-function invitations(id, keys) {
-  const rows = [...keys].map(([role, key]) => {
-    const input = element('input', { readonly: '', value: `${location.origin}/matches/${id}#key=${key}` });
-    input.addEventListener('focus', () => input.select());
-    return field(role, input);
-  });
-  const isLocal = ['localhost', '127.0.0.1', '[::1]'].includes(location.hostname);
-  const note = `Whoever has a link plays that seat. ${isLocal ? 'This address works only on this machine; serve with --host to reach others.' : ''}`;
-  return rows.length > 0 ? card('Invite a friend', element('div', { class: 'stack invitations' }, ...rows), element('p', { class: 'faint' }, note)) : '';
 }
 
 /**
@@ -39,66 +27,129 @@ function invitations(id, keys) {
 export async function page(name) {
   /** @type {MatchView} */
   let view = await api(`matches/${encodeURIComponent(name)}`);
+  let receivedAt = performance.now();
   const { id, version } = view;
-  const [game, [keys, friendsKeys]] = await Promise.all([getGame(`@${version}`), seatsOf(id)]);
+  const [game, firstKeys] = await Promise.all([getGame(`@${version}`), keysOf(view)]);
+  let keys = firstKeys;
   const people = Object.values(view.seats).filter(({ kind }) => kind === 'person' || kind === 'friend');
-  const getsHelp = keys.size > 0 && (people.length === 1 || people.every(({ kind }) => kind === 'person'));
-  const mover = () => view.waiting.find((role) => keys.has(role)) ?? null;
-  const alarm = new Alarm();
+  const allowsHelp = people.length === 1 || people.every(({ kind }) => kind === 'person');
+  const isSeated = () => keys.own.size > 0;
+  const mover = () => view.waiting.find((role) => keys.own.has(role)) ?? null;
+  /** Of the roles played here that may take a move back, the one that moved last. */
+  const takerBack = () => Object.keys(view.take_back).filter((role) => keys.own.has(role)).sort((a, b) => view.take_back[b] - view.take_back[a]).at(0);
 
-  /** @type {(action: string, role: string | null | undefined, more?: object) => Promise<void>} */
-  const act = async (action, role, more) => accept(await api(`matches/${id}/${action}`, { key: keys.get(role ?? '') ?? [...keys.values()][0], ...more }));
-  const play = alarm.watch((/** @type {string} */ move) => {
-    if (mover() === null) throw new Error(view.over ? 'The match is over.' : keys.size > 0 ? 'It is not your turn.' : 'You are watching this match.');
-    return act('moves', mover(), { step: view.step, move });
+  const positionAlarm = new Alarm();
+  const matchAlarm = new Alarm();
+  const connectionAlarm = new Alarm();
+
+  /**
+   * The feed may bring the next position before the answer does, and an action there is a new one.
+   * @template {unknown[]} Args
+   * @param {(...args: Args) => unknown} work
+   */
+  const onPosition = (work) => action(positionAlarm.watch(work), () => view.revision);
+  const play = onPosition((/** @type {string} */ move) => {
+    if (mover() === null) throw new Error(view.over ? 'The match is over.' : isSeated() ? 'It is not your turn.' : 'You are watching this match.');
+    return send('moves', mover(), { step: view.step, move });
   });
-  const lastToMove = () => view.history.flatMap((step) => Object.keys(step).filter((role) => keys.has(role) && !step[role].startsWith('noop'))).at(-1);
 
-  const [board, seats, menu] = [new Board(game, `@${version}`, play), new Seats(), new MoveMenu(play)];
-  const [status, remark, connection] = [element('p', { class: 'status', role: 'status' }), element('p', { class: 'faint remark' }), new Alarm()];
+  const board = new Board(game, `@${version}`, play);
+  const seats = new Seats();
+  const menu = new MoveMenu(play);
+  const invitations = new Invitations();
+  const status = element('p', { class: 'status', role: 'status' });
+  const remark = element('p', { class: 'faint remark' });
   const moves = element('ol', { class: 'history' });
-  const hint = button('Hint', alarm.watch(showHint));
-  const takeBack = button('Take back', alarm.watch(() => act('take-back', lastToMove())));
-  const resign = button('Resign', alarm.watch(() => confirm('Resign this match?') && act('resign', mover())));
-  const rematch = button('', alarm.watch(goToRematch), { class: 'primary' });
+  const hint = button('Hint', onPosition(showHint));
+  const takeBack = button('Take back', onPosition(() =>
+    (!view.over || confirm('The match is over. Take back the last move, and the result with it?')) && send('take-back', takerBack())));
+  const resign = button('Resign', onPosition(() => confirm('Resign this match?') && send('resign', mover())));
+  const rematch = button('', action(matchAlarm.watch(goToRematch)), { class: 'primary' });
+  const abort = button('', action(matchAlarm.watch(abortMatch)));
+
+  /**
+   * @param {string} path below the match's
+   * @param {string | null} [role] by default any that is played here
+   * @param {object} [more]
+   */
+  async function send(path, role, more) {
+    const { revision } = view;
+    try {
+      accept(await api(`matches/${id}/${path}`, { key: keys.own.get(role ?? '') ?? [...keys.own.values()][0], ...more }));
+    } catch (error) {
+      // A complaint about a position that has passed is no longer true.
+      if (revision === view.revision) throw error;
+    }
+  }
 
   /** @param {string} [hinted] */
   function drawBoard(hinted) {
     const { step, state, over, goals, legal } = view;
-    board.show({ step, state, over, goals, legal, mover: mover(), last: Object.values(view.history.at(-1) ?? {}), hint: hinted, interactive: keys.size > 0 });
+    board.show({ step, state, over, goals, legal, mover: mover(), last: Object.values(view.history.at(-1) ?? {}), hint: hinted, interactive: isSeated() });
+  }
+
+  function drawSeats() {
+    seats.show(view, view, view.waiting, [...keys.own.keys()], receivedAt);
+  }
+
+  function drawRemark() {
+    remark.textContent = remarkOf(view) ?? view.engine_note ?? (isSeated() || view.over ? '' : 'You are watching.');
+  }
+
+  function drawButtons() {
+    const getsHelp = isSeated() && allowsHelp;
+    hint.hidden = !getsHelp || view.over;
+    hint.disabled = mover() === null;
+    takeBack.disabled = takerBack() === undefined;
+    takeBack.hidden = !getsHelp || (view.over && takeBack.disabled);
+    resign.hidden = !isSeated() || view.over;
+    rematch.hidden = !view.over || (!isSeated() && view.rematch === null);
+    rematch.textContent = view.rematch === null ? 'Rematch' : 'Go to the rematch';
+    abort.hidden = view.over;
+    abort.textContent = keys.creator ? 'Abort' : 'Abort as the operator';
+    abort.className = keys.creator ? '' : 'plain discreet';
   }
 
   function draw() {
     const role = mover();
+    positionAlarm.clear();
     status.textContent = statusOf(view, role);
-    remark.textContent = view.verdict?.reason ?? view.engine_note ?? (keys.size === 0 && !view.over ? 'You are watching.' : '');
-    seats.show(view, view, view.waiting, [...keys.keys()]);
     menu.show(role === null ? [] : view.legal[role]);
-    [hint.hidden, hint.disabled] = [!getsHelp || view.over, role === null];
-    [takeBack.hidden, takeBack.disabled] = [!getsHelp, lastToMove() === undefined];
-    resign.hidden = keys.size === 0 || view.over;
-    rematch.hidden = !view.over || (keys.size === 0 && view.rematch === null);
-    rematch.textContent = view.rematch === null ? 'Rematch' : 'Go to the rematch';
     moves.replaceChildren(...view.history.map((step, place) => element('li', {}, link(`/matches/${id}/replay#${place + 1}`, stepText(step)))));
     moves.scrollTop = moves.scrollHeight;
+    drawSeats();
+    drawRemark();
+    drawButtons();
     drawBoard();
   }
 
-  /**
-   * The answer to a request and the live feed race, so a view counts only if it is newer.
-   * @param {MatchView} latest
-   */
-  function accept(latest) {
-    if (latest.revision <= view.revision) return;
-    view = { ...latest, history: [...view.history.slice(0, latest.history_start), ...latest.history] };
+  function drawKeys() {
+    matchAlarm.say(keys.isInvitationWrong ? 'This link’s key is not that of a seat in this match.' : '');
+    invitations.show(id, keys.invitations);
     draw();
   }
 
+  /**
+   * The answer to a request and the live feed race, so an older view does not count. One of the same
+   * revision still has fresher clocks.
+   * @param {MatchView} latest
+   */
+  function accept(latest) {
+    const before = view;
+    if (latest.revision < before.revision) return;
+    view = { ...latest, history: [...before.history.slice(0, latest.history_start), ...latest.history] };
+    receivedAt = performance.now();
+    if (view.over !== before.over) matchAlarm.clear();
+    if (view.revision > before.revision) draw();
+    else drawSeats();
+  }
+
   async function showHint() {
-    const [role, { revision, step }] = [mover(), view];
+    const role = mover();
+    const { revision, step } = view;
     remark.textContent = 'Thinking…';
-    /** @type {Appraisal} */
-    const { moves: options } = await api(`matches/${id}/steps/${step}/analysis?seconds=0.7`).finally(() => { remark.textContent = ''; });
+    /** @type {AnalysisReport} */
+    const { moves: options } = await api(`matches/${id}/steps/${step}/analysis?seconds=0.7`).finally(drawRemark);
     const best = options.find((option) => option.role === role);
     if (!best || revision !== view.revision) return;
     remark.textContent = `Try ${best.move}: it ${best.proved ? 'is sure of' : 'expects'} ${Math.round(best.value ?? 0)} points.`;
@@ -107,22 +158,30 @@ export async function page(name) {
   }
 
   async function goToRematch() {
-    if (view.rematch === null) await act('rematch', null);
-    storeKeys(view.rematch ?? id, storedKeys(id));
-    location.assign(`/matches/${view.rematch}${location.hash}`);
+    if (view.rematch === null) await send('rematch');
+    if (view.rematch !== null) leaveFor(`/matches/${view.rematch}${location.hash}`);
+  }
+
+  async function abortMatch() {
+    if (confirm('Abort this match? It will have no result.')) accept(await api(`matches/${id}/abort`, { creator_key: keys.creator }));
   }
 
   followMatch(id, (latest) => {
-    connection.say('');
+    connectionAlarm.clear();
     accept(latest);
-  }, () => connection.say('The connection to the server is lost. Trying again…'));
-  draw();
+  }, () => connectionAlarm.say('The connection to the server is lost. Trying again…'));
+  followKeys(view, matchAlarm.watch(async () => {
+    keys = await keysOf(view);
+    drawKeys();
+  }, { retries: true }));
+  drawKeys();
   return [
     element('h1', {}, game.title),
     element('p', { class: 'lead row' }, link(`/games/${encodeURIComponent(game.name)}`, 'Rules and new match'), link(`/matches/${id}/replay`, 'Replay and analysis')),
     element('div', { class: 'split' }, board.element, element('div', { class: 'stack' },
-      card('', status, seats.element, remark, connection.element, alarm.element, menu.element, element('div', { class: 'row' }, rematch, hint, takeBack, resign)),
-      invitations(id, friendsKeys),
+      card('', status, seats.element, remark, connectionAlarm.element, matchAlarm.element, positionAlarm.element, menu.element,
+        element('div', { class: 'row actions' }, rematch, hint, takeBack, resign, abort)),
+      invitations.element,
       card('Moves', moves))),
   ];
 }

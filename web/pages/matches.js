@@ -1,24 +1,31 @@
 // All stored matches, and the import of traces.
+import { action, leaveFor } from '../actions.js';
+import { Alarm } from '../alarm.js';
 import { api } from '../api.js';
-import { Alarm, card, element, field, menu } from '../dom.js';
+import { card, element, field, menu } from '../dom.js';
 import { fileButton, readText } from '../parts/files.js';
 import { MatchList } from '../parts/match-list.js';
 
 /** @returns {Promise<Node[]>} */
 export async function page() {
   const wanted = new URLSearchParams(location.search).get('game');
-  const names = /** @type {GameSummary[]} */ ((await api('games')).games).map(({ name }) => name);
+  /** @type {GameList} */
+  const { games } = await api('games');
+  const names = games.map(({ name }) => name);
   const game = menu(['All games', ...new Set([...names, ...(wanted ? [wanted] : [])])]);
-  const [which, list, alarm] = [menu(['All matches', 'Under way']), new MatchList(), new Alarm()];
+  const which = menu(['All matches', 'Under way']);
+  const list = new MatchList();
+  const alarm = new Alarm();
   if (wanted) game.value = wanted;
-  const load = alarm.watch(() => list.load({ ...(game.selectedIndex > 0 && { game: game.value }), open: String(which.selectedIndex > 0) }));
+  const load = alarm.watch(() => list.load({ ...(game.selectedIndex > 0 && { game: game.value }), open: String(which.selectedIndex > 0) }), { retries: true });
   [game, which].forEach((control) => control.addEventListener('change', load));
-  const importer = fileButton('Import a trace…', alarm.watch(async (/** @type {File} */ file) => {
+  const importer = fileButton('Import a trace…', action(alarm.watch(async (/** @type {File} */ file) => {
     if (game.selectedIndex === 0) throw new Error('Choose the trace’s game first.');
+    /** @type {StoredMatches} */
     const { ids } = await api('traces', { game: game.value, trace: await readText(file) });
-    if (ids.length === 1) location.assign(`/matches/${ids[0]}/replay`);
+    if (ids.length === 1) leaveFor(`/matches/${ids[0]}/replay`);
     else await load();
-  }));
+  }), (file) => file.name));
   await load();
   return [
     element('h1', {}, 'Matches'),

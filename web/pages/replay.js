@@ -1,11 +1,13 @@
-// A match step by step, with the computer's opinion of it.
+// A match step by step, with the computer's analysis of it.
+import { Alarm } from '../alarm.js';
 import { api, getGame } from '../api.js';
 import { Board } from '../board/board.js';
-import { Alarm, button, card, element, link, reasonOf, table } from '../dom.js';
+import { NoAnswer, reconnection } from '../connection.js';
+import { button, card, element, link, rapidButton, reasonOf, table } from '../dom.js';
 import { Chart } from '../parts/chart.js';
 import { Seats } from '../parts/seats.js';
 import { setup } from '../parts/setup.js';
-import { resultOf, stepText } from '../parts/words.js';
+import { endText, remarkOf, stepText } from '../parts/words.js';
 
 /** The whole match is analysed in about this time, within limits for each position. */
 const [TOTAL_SECONDS, LEAST_SECONDS, MOST_SECONDS] = [15, 0.05, 0.4];
@@ -15,22 +17,23 @@ const MOVES_SHOWN = 5;
 
 /**
  * @param {MatchView} view
- * @param {(Appraisal | undefined)[]} appraisals
+ * @param {(AnalysisReport | undefined)[]} analyses
  */
-function worstMoves(view, appraisals) {
+function worstMoves(view, analyses) {
   const losses = view.history.flatMap((moves, step) => Object.entries(moves).flatMap(([role, move]) => {
-    const [options, after] = [appraisals[step]?.moves.filter((option) => option.role === role) ?? [], appraisals[step + 1]?.goals[role]];
+    const options = analyses[step]?.moves.filter((option) => option.role === role) ?? [];
+    const after = analyses[step + 1]?.goals[role];
     const isChoice = options.length > 1 && options[0].move !== move && view.seats[role]?.kind !== 'chance';
     // Unless the next position is proved, both searches must think the move poor.
-    const estimate = appraisals[step + 1]?.proved ? null : options.find((option) => option.move === move)?.value;
+    const estimate = analyses[step + 1]?.proved ? null : options.find((option) => option.move === move)?.value;
     const played = Math.max(after ?? Infinity, estimate ?? -Infinity);
     return isChoice ? [{ step, role, better: options[0].move, loss: (options[0].value ?? 0) - played }] : [];
   }));
   return losses.filter(({ loss }) => loss >= LEAST_LOSS).sort((a, b) => b.loss - a.loss).slice(0, MOST_MISTAKES);
 }
 
-/** @param {Appraisal} appraisal */
-function opinion({ moves, line }) {
+/** @param {AnalysisReport} analysis */
+function adviceOf({ moves, line }) {
   const choices = moves.filter(({ role }) => moves.filter((other) => other.role === role).length > 1);
   const shown = choices.filter((option) => choices.filter(({ role }) => role === option.role).indexOf(option) < MOVES_SHOWN);
   return [
@@ -55,14 +58,14 @@ export async function page(name) {
   const view = await api(`matches/${encodeURIComponent(name)}`);
   const [{ id }, reference, last] = [view, `@${view.version}`, view.history.length];
   const game = await getGame(reference);
-  /** @type {(Appraisal | undefined)[]} */
-  const appraisals = Array.from({ length: last + 1 });
+  /** @type {(AnalysisReport | undefined)[]} */
+  const analyses = Array.from({ length: last + 1 });
   /** @type {Map<number, Position>} */
   const positions = new Map();
   let current = -1;
 
   const alarm = new Alarm();
-  const go = alarm.watch(showStep);
+  const go = alarm.watch(showStep, { retries: true });
   const [board, seats, chart] = [new Board(game, reference), new Seats(), new Chart(game.roles, last, go)];
   const slider = element('input', { type: 'range', min: '0', max: String(last), 'aria-label': 'Step' });
   const [status, progress] = [element('p', { class: 'status', role: 'status' }), element('p', { class: 'faint' })];
@@ -72,11 +75,12 @@ export async function page(name) {
   const list = element('ol', { class: 'history' }, ...moves.map((move) => element('li', {}, move.button, move.mark)));
 
   function showAnalysis() {
-    const [mistakes, appraisal] = [worstMoves(view, appraisals), appraisals[current]];
-    chart.show(appraisals.map((each) => each?.goals), mistakes, current);
+    const mistakes = worstMoves(view, analyses);
+    const analysis = analyses[current];
+    chart.show(analyses.map((each) => each?.goals), mistakes, current);
     moves.forEach(({ mark }) => mark.replaceChildren());
     mistakes.forEach(({ step, loss, better }) => moves[step].mark.append(` ?? loses ${loss.toFixed(0)}; better was ${better}`));
-    advice.replaceChildren(...(appraisal ? opinion(appraisal) : []));
+    advice.replaceChildren(...(analysis ? adviceOf(analysis) : []));
   }
 
   /** @param {number} wanted */
@@ -89,7 +93,7 @@ export async function page(name) {
     positions.set(step, position);
     if (step !== current) return;
     history.replaceState(null, '', `#${step}`);
-    status.textContent = step === last && view.over ? `Game over: ${resultOf(view)}` : `Step ${step} of ${last}`;
+    status.textContent = step === last && view.over ? endText(view) : `Step ${step} of ${last}`;
     const movers = Object.keys(position.legal).filter((role) => position.legal[role].length > 1);
     seats.show({ ...view, running: [] }, step === last ? view : position, movers);
     moves.forEach((move, place) => { move.button.ariaCurrent = place + 1 === step ? 'step' : null; });
@@ -103,13 +107,20 @@ export async function page(name) {
   /** The position on show comes first, and then the rest from the start. */
   async function analyse() {
     const seconds = Math.max(LEAST_SECONDS, Math.min(MOST_SECONDS, TOTAL_SECONDS / last));
-    for (let done = 0; done <= last; done++) {
-      const step = appraisals[current] ? appraisals.indexOf(undefined) : current;
+    for (let done = analyses.filter(Boolean).length; done <= last; done++) {
+      const step = analyses[current] ? analyses.indexOf(undefined) : current;
       progress.textContent = `Analysing: ${done} of ${last + 1} positions`;
-      appraisals[step] = await api(`matches/${id}/steps/${step}/analysis?seconds=${seconds}`);
+      analyses[step] = await api(`matches/${id}/steps/${step}/analysis?seconds=${seconds}`);
       showAnalysis();
     }
     progress.textContent = `Analysed for ${seconds.toFixed(2)} s a position.`;
+  }
+
+  function analyseToTheEnd() {
+    analyse().catch((error) => {
+      progress.textContent = reasonOf(error);
+      if (error instanceof NoAnswer) reconnection().then(analyseToTheEnd);
+    });
   }
 
   slider.addEventListener('input', () => go(Number(slider.value)));
@@ -120,10 +131,10 @@ export async function page(name) {
     go(wanted);
   });
   await showStep(/^#\d+$/.test(location.hash) ? Number(location.hash.slice(1)) : last);
-  analyse().catch((error) => { progress.textContent = reasonOf(error); });
+  analyseToTheEnd();
 
   /** @type {(symbol: string, label: string, step: () => number) => HTMLElement} */
-  const stepper = (symbol, label, step) => button(symbol, () => go(step()), { 'aria-label': label, title: label });
+  const stepper = (symbol, label, step) => rapidButton(symbol, () => go(step()), { 'aria-label': label, title: label });
   return [
     element('h1', {}, `${game.title} #${id}`),
     element('p', { class: 'lead row' }, link(`/matches/${id}`, 'The match'), link(`/api/matches/${id}/trace`, 'Export the trace'),
@@ -134,7 +145,7 @@ export async function page(name) {
           stepper('«', 'First step', () => 0), stepper('‹', 'Previous step', () => current - 1), slider,
           stepper('›', 'Next step', () => current + 1), stepper('»', 'Last step', () => last)), chart.element, progress)),
       element('div', { class: 'stack' },
-        card('', status, seats.element, element('p', { class: 'faint remark' }, view.verdict?.reason ?? ''), alarm.element, advice, playOnBox),
+        card('', status, seats.element, element('p', { class: 'faint remark' }, remarkOf(view) ?? ''), alarm.element, advice, playOnBox),
         card('Moves', list))),
     element('div', {}, errorsOf(view)),
   ];

@@ -1,6 +1,8 @@
 // A tournament, followed as it runs.
+import { action } from '../actions.js';
+import { Alarm } from '../alarm.js';
 import { api } from '../api.js';
-import { Alarm, button, card, element, link } from '../dom.js';
+import { button, card, element, link } from '../dom.js';
 import { MatchList } from '../parts/match-list.js';
 import { StandingsView } from '../parts/standings.js';
 import { clockText } from '../parts/words.js';
@@ -13,14 +15,21 @@ const REFRESH_MS = 1000;
  */
 export async function page(name) {
   const path = `tournaments/${encodeURIComponent(name)}`;
-  /** @type {Tournament} */
+  /** @type {TournamentDetails} */
   const first = await api(path);
-  const [began, standings, matches, alarm, connection] = [performance.now(), new StandingsView(), new MatchList(), new Alarm(), new Alarm()];
+  const began = performance.now();
+  const standings = new StandingsView();
+  const matches = new MatchList();
+  const alarm = new Alarm();
+  const failure = new Alarm();
+  const connection = new Alarm();
   const [status, bar] = [element('p', { class: 'status', role: 'status' }), element('progress', { 'aria-label': 'Matches played' })];
-  const [pause, resume] = ['Pause', 'Resume'].map((label) => button(label, alarm.watch(async () => show(await api(`${path}/${label.toLowerCase()}`, {})))));
-  let [listed, isOver] = [-1, false];
+  const [pause, resume] = ['Pause', 'Resume'].map((label) => button(label, action(alarm.watch(async () => show(await api(`${path}/${label.toLowerCase()}`, {}))))));
+  let listed = -1;
+  let isOver = false;
+  let isRunning = first.running;
 
-  /** @param {Tournament} now */
+  /** @param {TournamentDetails} now */
   async function show(now) {
     const rate = (now.matches - first.matches) / (performance.now() - began);
     const left = rate > 0 ? `, about ${clockText((now.scheduled - now.matches) / rate / 1000)} left` : '';
@@ -29,7 +38,9 @@ export async function page(name) {
     status.textContent = isOver ? `${now.conclusion} ${count}.` : `${now.running ? 'Running' : 'Paused'}: ${count}${now.running ? left : ''}.`;
     [bar.max, bar.value, bar.hidden] = [now.scheduled, now.matches, isOver];
     [pause.hidden, resume.hidden] = [isOver || !now.running, isOver || now.running];
-    if (now.failure) alarm.say(now.failure);
+    if (now.running !== isRunning) alarm.clear();
+    isRunning = now.running;
+    failure.say(now.failure ?? '');
     standings.show(now);
     if (listed === now.matches || matches.isPaged) return;
     listed = now.matches;
@@ -37,7 +48,8 @@ export async function page(name) {
   }
 
   async function refresh() {
-    await connection.watch(async () => document.hidden || show(await api(path)))();
+    // The message stays between tries, so that it does not blink.
+    if (!document.hidden) await api(path).then(show).then(() => connection.clear(), (error) => connection.say(error));
     if (!isOver) setTimeout(refresh, REFRESH_MS);
   }
 
@@ -47,7 +59,7 @@ export async function page(name) {
     element('h1', {}, first.name),
     element('p', { class: 'lead' }, `${first.format}, ${first.rounds} round(s) of ${first.games.join(', ')}, at ${first.play_clock} s a move; seed ${first.seed}`),
     element('div', { class: 'stack' },
-      card('', status, bar, connection.element, alarm.element, element('div', { class: 'row' }, pause, resume,
+      card('', status, bar, connection.element, failure.element, alarm.element, element('div', { class: 'row' }, pause, resume,
         link(`/api/${path}/standings.csv`, 'Export as CSV'), element('a', { href: `/api/${path}`, download: `tournament-${first.id}.json` }, 'Export as JSON'))),
       standings.element,
       card('Matches', matches.element)),

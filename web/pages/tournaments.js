@@ -1,6 +1,8 @@
 // The list of tournaments, the form that starts one, and the registered players.
+import { action, leaveFor } from '../actions.js';
+import { Alarm } from '../alarm.js';
 import { api } from '../api.js';
-import { Alarm, button, card, element, field, form, link, menu, table } from '../dom.js';
+import { button, card, element, field, form, link, menu, table } from '../dom.js';
 import { dateText } from '../parts/words.js';
 
 /** @param {GameSummary[]} games */
@@ -12,7 +14,8 @@ function starter(games) {
   /** @type {(value: string, step: string) => HTMLInputElement} */
   const number = (value, step) => element('input', { type: 'number', value, min: step === 'any' ? '0.001' : step, step, required: '' });
   const [rounds, startClock, playClock, alarm] = [number('2', '1'), number('10', 'any'), number('0.1', 'any'), new Alarm()];
-  const start = alarm.watch(async () => {
+  const start = action(alarm.watch(async () => {
+    /** @type {TournamentDetails} */
     const { id } = await api('tournaments', {
       name: name.value,
       games: boxes.filter((box) => box.checked).map((box) => box.value),
@@ -22,8 +25,8 @@ function starter(games) {
       start_clock: startClock.valueAsNumber,
       play_clock: playClock.valueAsNumber,
     });
-    location.assign(`/tournaments/${id}`);
-  });
+    leaveFor(`/tournaments/${id}`);
+  }));
   return form('stack', start, field('Name', name),
     element('fieldset', {}, element('legend', {}, 'Games'), ...games.map((game, place) => element('label', {}, boxes[place], game.title))),
     field('Players', players),
@@ -36,11 +39,13 @@ function starter(games) {
 function registry() {
   const [list, alarm] = [element('div'), new Alarm()];
   const [name, player] = [element('input', { required: '' }), element('input', { required: '', placeholder: 'http://HOST:9147' })];
-  const send = alarm.watch(async (/** @type {string} */ path, /** @type {string} */ method, /** @type {object | undefined} */ body) => {
-    const rows = Object.entries((await api(path, body, method)).players).map(([known, spec]) =>
-      [known, String(spec), button('Remove', () => send(`players/${encodeURIComponent(known)}`, 'DELETE', undefined), { class: 'plain' })]);
+  const send = action(alarm.watch(async (/** @type {string} */ path, /** @type {string} */ method, /** @type {object | undefined} */ body) => {
+    /** @type {Players} */
+    const { players } = await api(path, body, method);
+    const rows = Object.entries(players).map(([known, spec]) =>
+      [known, spec, button('Remove', () => send(`players/${encodeURIComponent(known)}`, 'DELETE', undefined), { class: 'plain' })]);
     list.replaceChildren(rows.length > 0 ? table(['Name', 'Player', ''], rows) : '');
-  });
+  }), (...request) => JSON.stringify(request));
   const register = () => send(`players/${encodeURIComponent(name.value.trim())}`, 'PUT', { player: player.value.trim() });
   const box = element('details', {}, element('summary', {}, 'Registered players'), list,
     form('stack', register, field('Player’s name', name), field('Address', player), element('button', {}, 'Register')), alarm.element);
@@ -50,8 +55,9 @@ function registry() {
 
 /** @returns {Promise<Node[]>} */
 export async function page() {
+  /** @type {[TournamentList, GameList]} */
   const [{ tournaments }, { games }] = await Promise.all([api('tournaments'), api('games')]);
-  const rows = /** @type {TournamentRow[]} */ (tournaments).map(({ id, name, created, conclusion }) => [link(`/tournaments/${id}`, name), conclusion ?? 'Not finished.', dateText(created)]);
+  const rows = tournaments.map(({ id, name, created, conclusion }) => [link(`/tournaments/${id}`, name), conclusion ?? 'Not finished.', dateText(created)]);
   return [
     element('h1', {}, 'Tournaments'),
     element('p', { class: 'lead' }, 'Those run from the command line with the same data folder are here too.'),

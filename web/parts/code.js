@@ -83,7 +83,7 @@ export class CodeEditor {
     this.#area.scrollTo(0, 0);
   }
 
-  /** @param {Note[]} notes */
+  /** @param {DiagnosticNote[]} notes */
   mark(notes) {
     this.#lines.querySelectorAll('.error, .warning').forEach((line) => line.removeAttribute('class'));
     notes.forEach(({ line, severity }) => this.#lines.children[line - 1]?.classList.add(severity));

@@ -2,12 +2,30 @@
 import { element } from '../dom.js';
 import { clockText, nameOf } from './words.js';
 
+const TICK_MS = 100;
+/** The server rounds times to tenths of a second, so this much may be left of a time of 0. */
+const ROUNDING = 0.05;
+
+/**
+ * Time left is rounded up, so that 0:00 means that it has run out.
+ * @param {MatchView} view
+ * @param {string} role
+ * @param {number} age the view's, in seconds
+ */
+function secondsShown({ clock, times, running, verdict }, role, age) {
+  const passed = running.includes(role) ? age : 0;
+  if (!clock) return times[role] + passed;
+  const left = times[role] - passed;
+  const hasRunOut = verdict?.ending === 'timeout' ? left <= 0 : left < -ROUNDING;
+  return hasRunOut ? 0 : Math.max(1, Math.ceil(left));
+}
+
 export class Seats {
   element = element('ul', { class: 'seats' });
   #tick = () => {};
 
   constructor() {
-    setInterval(() => this.#tick(), 250);
+    setInterval(() => this.#tick(), TICK_MS);
   }
 
   /**
@@ -15,9 +33,9 @@ export class Seats {
    * @param {Position} position whose goals are shown
    * @param {string[]} acting
    * @param {string[]} [ownRoles]
+   * @param {number} [receivedAt] when the view's times were true, by `performance.now`
    */
-  show(view, position, acting, ownRoles = []) {
-    const shownAt = performance.now();
+  show(view, position, acting, ownRoles = [], receivedAt = performance.now()) {
     const times = Object.keys(view.seats).map((role) => ({ role, text: element('span', { class: 'time' }) }));
     this.element.replaceChildren(...times.map(({ role, text }) => element('li', { class: acting.includes(role) ? 'acting' : '' },
       element('span', { class: 'role' }, role),
@@ -25,8 +43,7 @@ export class Seats {
       view.seats[role].kind === 'chance' ? '' : text,
       element('span', { class: 'goal' }, String(position.goals?.[role] ?? '')))));
     this.#tick = () => times.forEach(({ role, text }) => {
-      const passed = view.running.includes(role) ? (performance.now() - shownAt) / 1000 : 0;
-      text.textContent = clockText(view.times[role] + (view.clock ? -passed : passed));
+      text.textContent = clockText(secondsShown(view, role, (performance.now() - receivedAt) / 1000));
     });
     this.#tick();
   }

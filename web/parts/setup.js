@@ -1,15 +1,17 @@
 // The form that starts a match.
-import { Alarm, element, field, form, menu } from '../dom.js';
+import { action } from '../actions.js';
+import { Alarm } from '../alarm.js';
+import { element, field, form, menu } from '../dom.js';
 import { startMatch } from '../keys.js';
 
 /** @type {Record<string, Occupant>} */
 const OCCUPANTS = {
   'A person here': { kind: 'person' },
   'A friend, by link': { kind: 'friend' },
-  'Computer: beginner': { kind: 'computer', level: 'beginner' },
-  'Computer: easy': { kind: 'computer', level: 'easy' },
-  'Computer: medium': { kind: 'computer', level: 'medium' },
-  'Computer: hard': { kind: 'computer', level: 'hard' },
+  'Computer: beginner': { kind: 'computer', level: 'beginner', seconds: null },
+  'Computer: easy': { kind: 'computer', level: 'easy', seconds: null },
+  'Computer: medium': { kind: 'computer', level: 'medium', seconds: null },
+  'Computer: hard': { kind: 'computer', level: 'hard', seconds: null },
   'Computer: full, 1 s': { kind: 'computer', level: 'full', seconds: 1 },
   'Computer: full, 10 s': { kind: 'computer', level: 'full', seconds: 10 },
 };
@@ -30,11 +32,12 @@ const CLOCKS = {
  */
 export function setup(game, roles, ownRole, from) {
   const menus = roles.map((role) => Object.assign(menu(Object.keys(OCCUPANTS)), { value: role === ownRole ? 'A person here' : 'Computer: medium' }));
-  const [clock, alarm] = [menu(Object.keys(CLOCKS)), new Alarm()];
-  const start = alarm.watch(() => {
+  const clock = menu(Object.keys(CLOCKS));
+  const alarm = new Alarm();
+  const start = action(alarm.watch(() => {
     const seats = Object.fromEntries(roles.map((role, place) => [role, OCCUPANTS[menus[place].value]]));
     return startMatch({ game, seats, clock: CLOCKS[clock.value], from });
-  });
+  }));
   return form('stack setup', start, ...roles.map((role, place) => field(role, menus[place])), field('Clock', clock),
     element('button', { class: 'primary' }, 'Play'), alarm.element);
 }

@@ -2,18 +2,34 @@
 
 /** @param {Occupant} seat */
 export function nameOf(seat) {
-  return seat.name ?? (seat.level ? `computer, ${seat.level}` : seat.kind);
+  if (seat.kind === 'recorded') return seat.name;
+  return seat.kind === 'computer' && seat.level ? `computer, ${seat.level}` : seat.kind;
 }
 
-/** @param {Heading} match */
-export function resultOf({ verdict, seats }) {
+/** @param {MatchSummary} match */
+export function resultOf({ verdict, outcomes }) {
   if (!verdict) return 'under way';
-  const scores = Object.entries(verdict.goals).filter(([role]) => seats[role]?.kind !== 'chance' && role in seats);
-  if (scores.length === 0) return 'no result';
-  if (scores.length === 1) return `a score of ${scores[0][1]}`;
-  const best = Math.max(...scores.map(([, goal]) => goal));
-  const winners = scores.filter(([, goal]) => goal === best).map(([role]) => role);
-  return winners.length === scores.length ? 'a draw' : `${winners.join(' and ')} ${winners.length > 1 ? 'win' : 'wins'}`;
+  if (verdict.ending === 'abort') return 'aborted';
+  const roles = Object.keys(outcomes);
+  if (roles.length === 0) return 'no result';
+  if (roles.length === 1) return `a score of ${verdict.goals[roles[0]]}`;
+  const winner = roles.find((role) => outcomes[role] === 'win');
+  if (winner) return `${winner} wins`;
+  const drawing = roles.filter((role) => outcomes[role] === 'draw');
+  return drawing.length === roles.length ? 'a draw' : `a draw between ${drawing.join(' and ')}`;
+}
+
+/** @param {MatchSummary} match one that is over */
+export function endText(match) {
+  return match.verdict?.ending === 'abort' ? 'Match aborted' : `Game over: ${resultOf(match)}`;
+}
+
+/**
+ * What there is to add to `endText`.
+ * @param {MatchSummary} match
+ */
+export function remarkOf({ verdict }) {
+  return verdict?.ending === 'abort' ? 'It has no result.' : verdict?.reason;
 }
 
 /**

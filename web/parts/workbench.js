@@ -1,13 +1,15 @@
 // The editor's live board, with its query box and its reasons for moves.
+import { action } from '../actions.js';
+import { Alarm } from '../alarm.js';
 import { api } from '../api.js';
 import { Board } from '../board/board.js';
-import { Alarm, button, card, element, form } from '../dom.js';
+import { button, card, element, form } from '../dom.js';
 import { MoveMenu } from './move-menu.js';
 
 const MAX_RANDOM_STEPS = 300;
 
 export class Workbench {
-  /** @type {Game | null} */
+  /** @type {GameDetails | null} */
   #game = null;
   /** @type {Board | null} */
   #board = null;
@@ -18,7 +20,8 @@ export class Workbench {
   /** @type {Map<string, string>} The moves chosen so far for this step, by role. */
   #chosen = new Map();
   #alarm = new Alarm();
-  #play = this.#alarm.watch((/** @type {string} */ move) => this.#choose(move));
+  #questionAlarm = new Alarm();
+  #play = action(this.#alarm.watch((/** @type {string} */ move) => this.#choose(move)), () => this.#position);
   #menu = new MoveMenu(this.#play);
   #status = element('p', { class: 'faint', role: 'status' });
   #holder = element('div');
@@ -34,29 +37,29 @@ export class Workbench {
   constructor(ask, goTo) {
     this.#ask = ask;
     this.#goTo = goTo;
-    const [alarm, questions] = [this.#alarm, new Alarm()];
+    const alarm = this.#alarm;
     /** @type {(label: string, example: string, verb: string, answer: (text: string) => Promise<Node>) => HTMLElement} */
     const question = (label, example, verb, answer) => {
       const input = element('input', { 'aria-label': label, placeholder: example, required: '', autocapitalize: 'off', spellcheck: 'false' });
-      return form('question', questions.watch(async () => {
+      return form('question', action(this.#questionAlarm.watch(async () => {
         this.#answer.replaceChildren();
         this.#answer.append(await answer(input.value));
-      }), input, element('button', {}, verb));
+      }), () => input.value), input, element('button', {}, verb));
     };
     this.element = element('div', { class: 'stack' }, this.#holder,
       card('', this.#status, this.#menu.element, element('div', { class: 'row' },
-        button('Undo', alarm.watch(() => this.showLine(this.#line.slice(0, -1)))),
+        button('Undo', action(alarm.watch(() => this.showLine(this.#line.slice(0, -1))), () => this.#position)),
         button('Restart', alarm.watch(() => this.showLine([]))),
-        button('Random match', alarm.watch(() => this.#playAtRandom()))), alarm.element),
+        button('Random match', action(alarm.watch(() => this.#playAtRandom())))), alarm.element),
       card('Ask about this position',
         question('Query', 'A condition, such as legal(M)', 'Query', (query) => this.#query(query)),
         question('A move to explain', 'A move, legal or not', 'Why?', (move) => this.#why(move)),
-        questions.element, this.#answer));
+        this.#questionAlarm.element, this.#answer));
   }
 
   /**
    * Keeps the position if the new rules still lead there.
-   * @param {Game} game
+   * @param {GameDetails} game
    */
   async load(game) {
     if (game.id === this.#game?.id) return;
@@ -69,8 +72,13 @@ export class Workbench {
 
   /** @param {string[]} line */
   async showLine(line) {
-    [this.#position, this.#line] = [await this.#ask('position', { moves: line }), line];
-    this.#chosen.clear();
+    // If this fails, the step's moves are chosen afresh.
+    this.#position = await this.#ask('position', { moves: line }).finally(() => this.#chosen.clear());
+    this.#line = line;
+    // What was said of the position before is not true of this one.
+    this.#alarm.clear();
+    this.#questionAlarm.clear();
+    this.#answer.replaceChildren();
     await this.#draw();
   }
 
@@ -113,6 +121,7 @@ export class Workbench {
 
   /** @param {string} query */
   async #query(query) {
+    /** @type {Answers} */
     const { answers } = await api(`games/${this.#game?.id}/query`, { query, state: this.#position?.state ?? [] });
     const name = /^\(?\s*([a-z]\w*)/.exec(query.trim())?.[1];
     const isUnknown = name && !this.#game?.texts.rulesheet.toLowerCase().includes(name.toLowerCase());

@@ -1,0 +1,13 @@
+// The pages' own types. Those of the API are in objects.d.ts.
+type ByRole<T> = Record<string, T>;
+
+/** What a board is told to draw. */
+interface Scene extends Position {
+  /** The role that the person at the screen may move now. */
+  mover: string | null;
+  /** The last step's moves. */
+  last: string[];
+  /** A move to point out. */
+  hint?: string;
+  interactive: boolean;
+}
