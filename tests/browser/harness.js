@@ -13,6 +13,8 @@ import { chromium } from 'playwright-core';
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const SHARED = join(ROOT, '../shared');
 export const BINARY = process.env.ANYGAME ?? join(ROOT, 'target/debug/anygame');
+export const PERSON = 'A person here';
+export const FRIEND = 'A friend, by link';
 export const DESKTOP = { width: 1200, height: 900 };
 export const PHONE = { width: 390, height: 800 };
 
@@ -22,7 +24,7 @@ function findChromium() {
   return process.env.CHROMIUM ?? paths.find(existsSync) ?? assert.fail('no Chromium is on the PATH; set CHROMIUM');
 }
 
-export const launch = () => chromium.launch({ executablePath: findChromium(), args: ['--site-per-process'] });
+export const launch = (options) => chromium.launch({ executablePath: findChromium(), args: ['--site-per-process'], ...options });
 
 export class App {
   /** `files` maps paths within the data folder to their texts. */
@@ -49,6 +51,11 @@ export class App {
     await once(this.server, 'exit');
   }
 
+  /** After `kill`, at the same address. */
+  restart() {
+    return this.serve(new URL(this.url).port);
+  }
+
   async stop() {
     await this.browser.close();
     await this.kill();
@@ -56,8 +63,8 @@ export class App {
   }
 
   /** A page in a browser profile of its own. The test fails if it logs an error that `allowed` does not match. */
-  async open(test, path = '', { allowed = /^$/, ...options } = {}) {
-    const context = await this.browser.newContext({ viewport: DESKTOP, ...options });
+  async open(test, path = '', { allowed = /^$/, browser = this.browser, ...options } = {}) {
+    const context = await browser.newContext({ viewport: DESKTOP, ...options });
     context.setDefaultTimeout(40_000);
     const page = await context.newPage();
     page.on('dialog', (dialog) => dialog.accept());
@@ -94,8 +101,21 @@ export class App {
 }
 
 export const frameOf = (page) => page.frameLocator('iframe');
-export const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
+export const buttonOf = (page, name) => page.getByRole('button', { name, exact: true });
+export const press = (page, name) => buttonOf(page, name).click();
 export const says = (page, text) => page.getByText(text).first().waitFor();
+export const stopsSaying = (page, text) => page.getByText(text).first().waitFor({ state: 'hidden' });
+
+/** Gives a list that fills with the questions of `confirm`, which from now on all get this answer. */
+export function answerDialogs(page, isAccepted) {
+  const questions = [];
+  page.removeAllListeners('dialog');
+  page.on('dialog', (dialog) => {
+    questions.push(dialog.message());
+    return isAccepted ? dialog.accept() : dialog.dismiss();
+  });
+  return questions;
+}
 
 /** Waits until the automatic board has drawn a step. */
 export const inferred = (page, step) => page.locator(`.automatic[data-step="${step}"]`).waitFor();
@@ -107,6 +127,13 @@ export const testGame = (file) => ({ [`games/${file.split('.')[0]}/rules.${file.
 /** Waits until the stylesheet has drawn a step. */
 export function drawn(page, step) {
   return frameOf(page).locator(`#stage[data-step="${step}"]`).waitFor();
+}
+
+/** Clicks an element of the stylesheet's at a step, and waits for the next. */
+export async function clickAt(page, step, selector) {
+  await drawn(page, step);
+  await frameOf(page).locator(selector).click();
+  await drawn(page, step + 1);
 }
 
 export async function screenshot(page, name) {

@@ -1,17 +1,12 @@
 // Seats, clocks, help and watching.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { App, PHONE, cell, drawn, frameOf, inferred, press, says, screenshot, testGame } from './harness.js';
+import { App, FRIEND, PERSON, PHONE, cell, clickAt, drawn, frameOf, inferred, press, says, screenshot, testGame } from './harness.js';
 
 const app = await App.start({ ...testGame('pawns.kif'), ...testGame('roshambo.kif'), ...testGame('wager.kif'), ...testGame('trio.hrf') });
 after(() => app.stop());
-const [PERSON, FRIEND] = ['A person here', 'A friend, by link'];
 
-async function mark(page, step, name) {
-  await drawn(page, step);
-  await frameOf(page).locator(`#cell-${name}`).click();
-  await drawn(page, step + 1);
-}
+const mark = (page, step, name) => clickAt(page, step, `#cell-${name}`);
 
 test('against the computer there are hints, take-back, resigning and a rematch', async (t) => {
   const page = await app.startMatch(t, 'tictactoe', [PERSON, 'Computer: hard']);
@@ -47,7 +42,7 @@ test('a friend plays by link, a spectator follows, and all catch up after the se
 
   await app.kill();
   await says(spectator, 'connection to the server is lost');
-  await app.serve(new URL(app.url).port);
+  await app.restart();
   await mark(host, 2, '1-2');
   await mark(friend, 3, '2-2');
   await mark(host, 4, '1-3');
