@@ -86,7 +86,6 @@ pub struct Match {
     // The inner match in the library's own types, which the methods lend.
     state: State,
     steps: Vec<Vec<(Role, Move)>>,
-    goals: Vec<f64>,
     faults: Vec<PlayerFault>,
 }
 
@@ -98,7 +97,7 @@ impl fmt::Debug for Match {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Match")
             .field("steps", &self.steps.len())
-            .field("goals", &self.goals)
+            .field("goals", &self.goals())
             .finish_non_exhaustive()
     }
 }
@@ -107,13 +106,11 @@ impl Match {
     /// A match at the game's initial state.
     pub fn new(game: &Game) -> Result<Self, Diagnostic> {
         let inner = referee::Match::new(&game.inner).map_err(Diagnostic::wrap)?;
-        let goals = inner.view(Viewer::Referee).goals().map_err(Diagnostic::wrap)?;
         Ok(Self {
             game: game.clone(),
             inner,
             state: game.initial_state(),
             steps: Vec::new(),
-            goals,
             faults: Vec::new(),
         })
     }
@@ -135,7 +132,7 @@ impl Match {
 
     /// Each role's goal as it stands.
     pub fn goals(&self) -> &[f64] {
-        &self.goals
+        self.inner.view(Viewer::Referee).goals()
     }
 
     /// The errors that players have made in [`Match::run`], in their order.
@@ -147,7 +144,8 @@ impl Match {
     pub fn play(&mut self, moves: &[Move]) -> Result<(), MatchError> {
         let moves = self.game.id.own_moves(moves).map_err(|error| MatchError::Refused(error.message))?;
         self.inner.play_step(&moves).map_err(MatchError::wrap)?;
-        self.catch_up()
+        self.catch_up();
+        Ok(())
     }
 
     /// Has `players`, one for each role, play from here to the end. A KIF role named `random` is
@@ -171,26 +169,16 @@ impl Match {
         let played = driver::run(&mut self.inner, &mut players, conditions, |_| true);
         self.inner.seat(Settings::relayed(&self.game.inner), Duration::ZERO);
         if let Err(referee::MatchError::Rules(_)) = played {
-            self.rewind(self.inner.view(Viewer::Referee).step())?;
+            // That ended the inner match, while this one stays open after its last good step.
+            let step = self.inner.view(Viewer::Referee).step();
+            self.inner.rewind(step, Duration::ZERO).map_err(Diagnostic::wrap)?;
         }
-        self.catch_up().and(played.map_err(MatchError::wrap))
+        self.catch_up();
+        played.map_err(MatchError::wrap)
     }
 
-    fn rewind(&mut self, step: usize) -> Result<(), Diagnostic> {
-        self.inner.rewind(step, Duration::ZERO).map_err(Diagnostic::wrap)
-    }
-
-    /// Copies what the inner match has done. If the goals then go wrong, those steps are undone.
-    fn catch_up(&mut self) -> Result<(), MatchError> {
-        match self.inner.view(Viewer::Referee).goals() {
-            Ok(goals) => self.goals = goals,
-            Err(diagnostic) => {
-                return self
-                    .rewind(self.steps.len())
-                    .and(Err(Diagnostic::wrap(diagnostic)))
-                    .map_err(Into::into);
-            }
-        }
+    /// Copies what the inner match has done.
+    fn catch_up(&mut self) {
         let view = self.inner.view(Viewer::Referee);
         let id = self.game.id;
         self.state = id.wrap_state(view.state().clone());
@@ -199,7 +187,6 @@ impl Match {
             step.iter().map(|record| (Role(record.role), id.wrap_move(record.action))).collect()
         }));
         self.faults = view.faults().iter().map(PlayerFault::wrap).collect();
-        Ok(())
     }
 }
 

@@ -124,7 +124,7 @@ pub fn run(args: &Args) -> CommandResult<Report> {
             return Err("the match was left unfinished".to_owned().into());
         }
         for (entrant, role) in entrants.iter_mut().zip(loaded.game.player_roles()) {
-            entrant.tally.add(view, role).map_err(|error| loaded.fault(error))?;
+            entrant.tally.add(view, role);
         }
         faults.add(view, number, &entrants, &progress);
         entrants.rotate_left(shift);

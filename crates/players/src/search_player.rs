@@ -18,6 +18,7 @@ use crate::memory::drop_in_background;
 use crate::options::{EngineChoice, Options};
 use crate::player::{Player, PlayerError};
 use crate::profile::GameProfile;
+use crate::profile_cache::ProfileCache;
 use crate::search::{MoveStats, Search, SearchResult, unless_interrupted};
 use crate::uct::Uct;
 
@@ -52,7 +53,8 @@ pub struct SearchPlayer {
     method: Method,
     options: Options,
     seat: Option<Seat>,
-    /// Kept from one match to the next.
+    profiles: Arc<ProfileCache>,
+    /// That of the present match, which the clock may have cut short.
     profile: Option<Arc<GameProfile>>,
     workers: Vec<Worker>,
     random: Random,
@@ -60,12 +62,13 @@ pub struct SearchPlayer {
 }
 
 impl SearchPlayer {
-    pub fn new(method: Method, options: Options) -> Self {
+    pub fn new(method: Method, options: Options, profiles: Arc<ProfileCache>) -> Self {
         Self {
             requested_method: method,
             method,
             options,
             seat: None,
+            profiles,
             profile: None,
             workers: Vec::new(),
             random: Random::seed_from_u64(0),
@@ -138,7 +141,7 @@ impl SearchPlayer {
         let limits = Limits::until(stop_at, self.control.as_deref());
         let profile = match self.profile.take().filter(|known| known.game.is_same(game)) {
             Some(known) => known,
-            None => Arc::new(GameProfile::measure(&mut game.machine(), limits)?),
+            None => self.profiles.get(game, limits)?,
         };
         Ok(Arc::clone(self.profile.insert(profile)))
     }
@@ -196,7 +199,7 @@ impl Player for SearchPlayer {
     fn start(&mut self, game: &Game, role: Role, seed: u64, deadline: Instant) -> Result<(), PlayerError> {
         self.random = Random::seed_from_u64(seed);
         self.seat = Some(Seat { game: game.clone(), role });
-        self.profile.take_if(|profile| !profile.is_complete);
+        self.profile = None;
         self.replace_workers(Vec::new());
         let now = Instant::now();
         let stop_at = safely_before(deadline);

@@ -1,9 +1,11 @@
 //! Players as the command line names them: `uct:engine=interpreter,playouts=1000`.
 
 use std::str::FromStr;
+use std::sync::Arc;
 
 use crate::options::{OptionError, Options};
 use crate::player::Player;
+use crate::profile_cache::ProfileCache;
 use crate::random::RandomPlayer;
 use crate::search_player::{Method, SearchPlayer};
 
@@ -46,9 +48,14 @@ impl PlayerSpec {
     }
 
     pub fn build(&self) -> Box<dyn Player> {
+        self.build_sharing(Arc::default())
+    }
+
+    /// A player that shares what it learns of a game with others.
+    pub fn build_sharing(&self, profiles: Arc<ProfileCache>) -> Box<dyn Player> {
         let options = Options { threads: self.threads(), ..self.options.clone() };
         match self.method {
-            Some(method) => Box::new(SearchPlayer::new(method, options)),
+            Some(method) => Box::new(SearchPlayer::new(method, options, profiles)),
             None => Box::<RandomPlayer>::default(),
         }
     }

@@ -6,6 +6,13 @@ use parking_lot::Mutex;
 
 use crate::log::{End, Ending, FaultRecord, GameFault, MoveRecord};
 
+/// Goals are worked out even before the end, so that no match reaches a position which cannot be shown.
+pub fn scored_turn(machine: &mut Machine, state: &State) -> Result<Turn, Diagnostic> {
+    let mut turn = Turn::default();
+    machine.inspect_all(&[state], std::slice::from_mut(&mut turn), true)?;
+    Ok(turn)
+}
+
 pub struct History {
     pub game: Game,
     /// Scratch space, which even looking at a match needs.
@@ -16,7 +23,7 @@ pub struct History {
     pub moves: Vec<MoveRecord>,
     /// Where the moves of the step under way begin.
     played: usize,
-    /// That of the last state.
+    /// That of the last state, with its goals.
     pub turn: Turn,
     pub faults: Vec<FaultRecord>,
     pub end: Option<End>,
@@ -28,7 +35,7 @@ impl History {
         let state = game.initial_state();
         Ok(Self {
             game: game.clone(),
-            turn: machine.turn(&state)?,
+            turn: scored_turn(&mut machine, &state)?,
             machine: Mutex::new(machine),
             states: vec![state],
             moves: Vec::new(),
@@ -71,7 +78,7 @@ impl History {
         let moves: JointMove = self.pending().iter().map(|record| record.action).collect();
         let machine = self.machine.get_mut();
         let next = machine.advance(&self.states[self.states.len() - 1], &moves)?;
-        self.turn = machine.turn(&next)?;
+        self.turn = scored_turn(machine, &next)?;
         self.states.push(next);
         self.played = self.moves.len();
         Ok(())
@@ -101,11 +108,7 @@ impl History {
             Some(fault) => End::new(Ending::Fault, Some(fault.to_string())),
             None => self.turn.ending.map(|_| End::new(Ending::Rules, None))?,
         };
-        let goals = match self.turn.ending {
-            Some(_) => Ok(self.turn.goals.to_vec()),
-            None => self.machine.lock().goals(self.state()),
-        };
-        Some(goals.map_or_else(End::of_broken_rules, |goals| End { goals, ..end }))
+        Some(End { goals: self.turn.goals.to_vec(), ..end })
     }
 
     /// Whether the role's move is too plain to ask a person for: it is the only one, and it only

@@ -10,7 +10,7 @@ use crate::dice::Dice;
 use crate::error::MatchError;
 use crate::event::{Event, Next, Roles};
 use crate::fault::{FaultKind, PlayerFault};
-use crate::history::History;
+use crate::history::{History, scored_turn};
 use crate::log::{End, Ending, Entry, FaultRecord, MoveRecord, MoveSource};
 use crate::notation::{illegal_move, sorted_moves};
 use crate::settings::{Penalty, SeatKind, Settings};
@@ -172,7 +172,7 @@ impl Match {
 
     /// Goes back to the start of `step`, whatever has happened since. A person's wish to do so is an [`Event`].
     pub fn rewind(&mut self, step: usize, now: Time) -> Result<(), Diagnostic> {
-        let turn = self.history.machine.get_mut().turn(&self.history.states[step])?;
+        let turn = scored_turn(self.history.machine.get_mut(), &self.history.states[step])?;
         self.history.rewind(step, turn);
         self.record(Entry::TakeBack { step });
         self.begin_step(now);

@@ -1,7 +1,6 @@
 //! One player's results over several matches.
 
 use anygame_engine::Role;
-use anygame_rules::Diagnostic;
 
 use crate::outcome::Outcome;
 use crate::view::View;
@@ -46,8 +45,8 @@ pub struct Tally {
 
 impl Tally {
     /// Counts a match in which the player had `role`.
-    pub fn add(&mut self, view: View<'_>, role: Role) -> Result<Outcome, Diagnostic> {
-        let goals = view.goals()?;
+    pub fn add(&mut self, view: View<'_>, role: Role) -> Outcome {
+        let goals = view.goals();
         let roles = view.game().player_roles();
         let of_players: Vec<_> = roles.iter().map(|other| goals[other.index()]).collect();
         let outcome = Outcome::of(&of_players, roles.partition_point(|&other| other < role));
@@ -59,7 +58,7 @@ impl Tally {
         self.errors +=
             view.faults().iter().filter(|record| record.role == role && record.step.is_some()).count();
         self.goal.add(goals[role.index()]);
-        Ok(outcome)
+        outcome
     }
 
     pub fn matches(&self) -> usize {

@@ -66,7 +66,7 @@ fn verify_line(game_match: &mut Match, expected: Line) -> Result<(), MatchError>
     }
     let mut found = trace::line(view, expected.match_number, expected.step)?;
     if expected.goals.is_some() && found.goals.is_none() {
-        found.goals = Some(Goal::by_role(view.game(), &view.goals()?));
+        found.goals = Some(Goal::by_role(view.game(), view.goals()));
     }
     let differences = differences(&expected, &found);
     if !differences.is_empty() {

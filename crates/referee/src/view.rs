@@ -7,7 +7,7 @@ use anygame_rules::Diagnostic;
 
 use crate::clock::{Clocks, Time};
 use crate::error::MatchError;
-use crate::history::History;
+use crate::history::{History, scored_turn};
 use crate::log::{End, Ending, Entry, FaultRecord, GameFault, MoveRecord, MoveSource};
 use crate::notation::{NamedMove, read_move, sorted_moves};
 use crate::settings::Settings;
@@ -64,16 +64,14 @@ impl<'a> View<'a> {
         self.history.states.get(step)
     }
 
-    /// Who acts now, and with which moves, in the engine's order.
+    /// Who acts now, with which moves in the engine's order, and the goals as they stand.
     pub fn turn(self) -> &'a Turn {
         &self.history.turn
     }
 
-    /// The same for any state of the match, with its goals.
+    /// The same for any state of the match.
     pub fn scored_turn(self, state: &State) -> Result<Turn, Diagnostic> {
-        let mut turn = Turn::default();
-        self.history.machine.lock().inspect_all(&[state], std::slice::from_mut(&mut turn), true)?;
-        Ok(turn)
+        scored_turn(&mut self.history.machine.lock(), state)
     }
 
     /// The steps from `first` on, each with the move of every role that acted.
@@ -142,11 +140,8 @@ impl<'a> View<'a> {
     }
 
     /// By role: the result, or without one the goals as they stand.
-    pub fn goals(self) -> Result<Vec<f64>, Diagnostic> {
-        match self.end().filter(|end| !end.goals.is_empty()) {
-            Some(end) => Ok(end.goals.clone()),
-            None => self.history.machine.lock().goals(self.state()),
-        }
+    pub fn goals(self) -> &'a [f64] {
+        self.end().map(|end| &end.goals[..]).filter(|goals| !goals.is_empty()).unwrap_or(&self.turn().goals)
     }
 
     pub fn is_clock_running(self, role: Role) -> bool {

@@ -20,7 +20,8 @@ pub fn pieces(html: &str) -> Vec<Piece<'_>> {
     let lower = html.to_ascii_lowercase();
     let find = |from: usize, mark: &str| lower[from..].find(mark).map_or(html.len(), |offset| from + offset);
     let after = |from: usize, mark: &str| (find(from, mark) + mark.len()).min(html.len());
-    let (mut pieces, mut at) = (Vec::new(), 0);
+    let mut pieces = Vec::new();
+    let mut at = 0;
     while at < html.len() {
         let rest = &lower[at..];
         let tag = rest.strip_prefix("</").or(rest.strip_prefix('<')).unwrap_or("");
@@ -53,7 +54,8 @@ pub fn pieces(html: &str) -> Vec<Piece<'_>> {
 
 /// Up to the first `>` that is not in a quoted value.
 fn tag_length(text: &str) -> usize {
-    let (mut quote, mut last) = (None, 0);
+    let mut quote = None;
+    let mut last = 0;
     for (at, byte) in text.bytes().enumerate() {
         match (quote, byte) {
             (None, b'>') => return at,

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use anygame_catalog::Catalog;
 use anygame_engine::{CachedGame, Game, GameCache};
-use anygame_players::Player;
+use anygame_players::ProfileCache;
 use anygame_store::{GameTexts, Store};
 use lru::LruCache;
 use parking_lot::Mutex;
@@ -18,12 +18,6 @@ const GAMES_KEPT: NonZeroUsize = NonZeroUsize::new(48).unwrap();
 /// Each may take a gigabyte.
 const MAX_GROUNDINGS: usize = 2;
 
-/// A computer between moves, which keeps what it has learnt of the game.
-pub struct IdlePlayer {
-    pub spec: String,
-    pub player: Box<dyn Player>,
-}
-
 /// One version of a game, or a draft in the editor.
 pub struct GameVersion {
     pub texts: GameTexts,
@@ -31,7 +25,8 @@ pub struct GameVersion {
     pub draft_id: String,
     /// Shared by the versions that differ only in their other texts.
     pub rules: Arc<CachedGame>,
-    pub idle_players: Mutex<Vec<IdlePlayer>>,
+    /// What the computer has learnt of the game.
+    pub profiles: Arc<ProfileCache>,
     pub sample: OnceLock<Sample>,
     /// Its id in the store, once a match has used it.
     stored_id: OnceLock<i64>,
@@ -88,7 +83,7 @@ impl Games {
             rules: self.cache.get(&texts.rulesheet),
             draft_id: draft_id.clone(),
             texts,
-            idle_players: Mutex::default(),
+            profiles: Arc::default(),
             sample: OnceLock::new(),
             stored_id: OnceLock::new(),
         });

@@ -17,6 +17,8 @@ const APPLICATION_ID: i32 = 0x616e_7967;
 const MIGRATIONS: [M<'_>; 2] = [M::up(include_str!("schema_1.sql")), M::up(include_str!("schema_2.sql"))];
 /// How long to wait for another process that is writing.
 const PATIENCE: Duration = Duration::from_secs(20);
+/// The lock that a process holds while it opens the store.
+const OPENING: &str = "open";
 const READERS_KEPT: usize = 8;
 
 #[derive(Debug, thiserror::Error)]
@@ -31,6 +33,8 @@ pub enum StoreError {
         MIGRATIONS.len()
     )]
     TooNew { path: PathBuf, version: usize },
+    #[error("an earlier release of anygame is using {}; stop it, so that its store can be upgraded", .0.display())]
+    InUseByEarlierRelease(PathBuf),
     #[error("cannot lock {}: {cause}", path.display())]
     Lock { path: PathBuf, cause: std::io::Error },
     #[error("the store was opened only to be read")]
@@ -74,10 +78,10 @@ impl Store {
         std::fs::create_dir_all(folder).map_err(|error| in_folder(&error))?;
         let store = Self { folder: folder.to_owned(), writer: Mutex::default(), readers: Mutex::default() };
         // Two processes that both found it missing would both create the tables.
-        let opening = store.lock_file("open")?;
+        let opening = store.lock_file(OPENING)?;
         opening.lock().map_err(|error| in_folder(&error))?;
-        if folder.join(FILE).exists() {
-            store.version()?;
+        if folder.join(FILE).exists() && store.version()? < MIGRATIONS.len() && store.has_claims()? {
+            return Err(StoreError::InUseByEarlierRelease(folder.to_owned()));
         }
         let mut writer = Connection::open(folder.join(FILE)).map_err(|error| in_folder(&error))?;
         writer.busy_timeout(PATIENCE)?;
@@ -135,6 +139,17 @@ impl Store {
                 Err(StoreError::Lock { path: self.folder.join("locks").join(job), cause })
             }
         }
+    }
+
+    /// Whether a server or a tournament is running on this store.
+    fn has_claims(&self) -> Stored<bool> {
+        for entry in self.folder.join("locks").read_dir().into_iter().flatten().flatten() {
+            let job = entry.file_name();
+            if job != OPENING && self.claim(&job.to_string_lossy())?.is_none() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Copies the log into the file, beside any writing. Otherwise a write now and then waits for that.

@@ -1,7 +1,7 @@
 //! Stores of earlier formats.
 
 use anygame_referee::Ending;
-use anygame_store::Store;
+use anygame_store::{Store, StoreError};
 
 const FORMAT_1: &str = r#"
     PRAGMA application_id = 0x616e7967; PRAGMA user_version = 1;
@@ -15,7 +15,7 @@ const FORMAT_1: &str = r#"
 "#;
 
 #[test]
-fn format_1_opens_whole_and_gains_secrets_and_series() {
+fn format_1_opens_whole_once_its_server_has_stopped() {
     let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("format-1");
     let _ = std::fs::remove_dir_all(&folder);
     std::fs::create_dir_all(&folder).unwrap();
@@ -23,6 +23,9 @@ fn format_1_opens_whole_and_gains_secrets_and_series() {
     old.execute_batch(&format!("{}{FORMAT_1}", include_str!("../src/schema_1.sql"))).unwrap();
     drop(old);
 
+    let old_server = Store::peek(&folder).unwrap().unwrap().claim("serve").unwrap();
+    assert!(matches!(Store::open(&folder), Err(StoreError::InUseByEarlierRelease(_))));
+    drop(old_server);
     let store = Store::open(&folder).unwrap();
     let matches: Vec<_> = (1..=4).map(|id| store.load_match(id).unwrap().unwrap()).collect();
     let found: Vec<_> = matches

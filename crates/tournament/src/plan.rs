@@ -30,6 +30,9 @@ pub struct PlannedGame {
     pub rulesheet: String,
     /// Those that take a player.
     pub roles: Vec<String>,
+    /// Whether it is known to be the organiser's, rather than a shipped one.
+    #[serde(default)]
+    pub is_own: bool,
 }
 
 /// The store keeps it as JSON, so a new field needs a default, which must mean what earlier releases did.

@@ -200,7 +200,9 @@ fn resolve_game(
         Ok(found) => found,
         Err(error) => return stored(reference).ok_or(error),
     };
-    if let Some(game) = stored(&name).filter(|game| is_shipped || game.rulesheet == rulesheet) {
+    if let Some(game) =
+        stored(&name).filter(|game| (is_shipped && !game.is_own) || game.rulesheet == rulesheet)
+    {
         return Ok(game);
     }
     let game = Rules::parse(&rulesheet).and_then(|rules| Game::interpreted(&rules));
@@ -208,7 +210,7 @@ fn resolve_game(
         .and_then(|game| Match::new(&game).map(|_| game))
         .map_err(|error| format!("`{reference}` has a fault at its {error}"))?;
     let roles = game.player_roles().into_iter().map(|role| game.role_name(role)).collect();
-    Ok(PlannedGame { name, rulesheet, roles })
+    Ok(PlannedGame { name, rulesheet, roles, is_own: !is_shipped })
 }
 
 fn entrant(

@@ -43,3 +43,11 @@ fn a_new_tournaments_dice_follow_its_seed_only_if_it_gives_one() {
     let dice = |text: &str| file::parse(text).unwrap().plan(&mut Later::Shipped, None).unwrap().dice;
     assert_eq!([dice(FILE), dice(&format!("{FILE}seed = 1"))], [DiceSource::Secret, DiceSource::Seed]);
 }
+
+#[test]
+fn a_shipped_game_in_place_of_ones_own_of_that_name_is_a_change() {
+    let request = file::parse(FILE).unwrap();
+    let mut own = request.plan(&mut Later::EditedByOrganiser, None).unwrap();
+    own.games[0].rulesheet = "role(mine)".to_owned();
+    assert!(request.plan(&mut Later::Shipped, Some(&own)).unwrap().change_from(&own).is_some());
+}

@@ -57,10 +57,12 @@ fn read(trial: &Trial<'_, '_, '_>, text: &str) -> Option<Term> {
 fn undeclared_facts(trial: &mut Trial<'_, '_, '_>, declared: &[Term]) -> Vec<String> {
     let declared: FxHashSet<_> =
         declared.iter().map(|fact| infix(fact, trial.outline.rules.dialect())).collect();
-    let (mut keys, mut reached, mut reported) =
-        (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+    let mut keys = FxHashSet::default();
+    let mut reached = FxHashSet::default();
+    let mut reported = FxHashSet::default();
     for place in trial.seen.order.clone() {
-        let (state, known) = (&trial.seen.positions[place].state, keys.len());
+        let state = &trial.seen.positions[place].state;
+        let known = keys.len();
         trial.game.for_each_fact_key(state, |key| _ = keys.insert(key));
         let facts = if keys.len() > known { trial.seen.machine.facts(state) } else { Vec::new() };
         for text in facts
@@ -131,10 +133,8 @@ fn undeclared_moves(trial: &mut Trial<'_, '_, '_>) {
         declared.iter().map(|answer| infix(answer, trial.outline.rules.dialect())).collect();
     let mut undeclared = Vec::new();
     for (&(role, action), &place) in &trial.seen.first_legal {
-        let (text, role) = (
-            trial.seen.machine.move_text(action),
-            if arity == 2 { trial.game.role_name(role) + "," } else { String::new() },
-        );
+        let text = trial.seen.machine.move_text(action);
+        let role = if arity == 2 { trial.game.role_name(role) + "," } else { String::new() };
         undeclared.extend((!declared.contains(&format!("{name}({role}{text})"))).then_some((place, text)));
     }
     undeclared.sort();

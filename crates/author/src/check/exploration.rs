@@ -58,7 +58,8 @@ pub struct Exploration {
 impl Exploration {
     pub fn new(game: &Game, deadline: Instant) -> Self {
         let (positions, order, first_legal, places) = Default::default();
-        let (machine, widest) = (game.machine(), vec![0; game.roles().len()]);
+        let machine = game.machine();
+        let widest = vec![0; game.roles().len()];
         let mut this = Self {
             machine,
             positions,
@@ -86,7 +87,8 @@ impl Exploration {
         if let Some(&known) = self.places.get(&state) {
             return Ok(known);
         }
-        let (place, turn) = (self.positions.len(), self.machine.turn(&state)?);
+        let place = self.positions.len();
+        let turn = self.machine.turn(&state)?;
         for (role, moves) in turn.seats() {
             self.widest[role.index()] = self.widest[role.index()].max(moves.len());
             moves.iter().for_each(|&action| _ = self.first_legal.entry((role, action)).or_insert(place));
@@ -119,10 +121,12 @@ impl Exploration {
     }
 
     fn explore(&mut self) -> Option<()> {
-        let (began, mut random) = (Instant::now(), Random::seed_from_u64(0));
+        let began = Instant::now();
+        let mut random = Random::seed_from_u64(0);
         self.machine.set_deadline(Some(self.deadline + std::time::Duration::from_secs(5)));
         let broad_until = began + self.deadline.saturating_duration_since(began) / 4;
-        let (mut steps, mut next) = (0_usize, 0);
+        let mut steps = 0_usize;
+        let mut next = 0;
         while next < self.positions.len() && Instant::now() < broad_until {
             let turn = self.turn(next)?;
             steps = steps.saturating_add(turn.joint_count());
@@ -134,13 +138,13 @@ impl Exploration {
         }
         self.is_complete = next == self.positions.len();
         for _ in 0..if self.is_complete { 0 } else { RANDOM_MATCHES } {
-            let (mut place, mut length) = (0, 0);
+            let mut place = 0;
+            let mut length = 0;
             while self.positions[place].ending.is_none() && length < MAX_STEPS {
                 let turn = self.turn(place)?;
-                (place, length) = (
-                    self.step(place, &turn, below(&mut random, turn.joint_count().min(u32::MAX as usize)))?,
-                    length + 1,
-                );
+                place =
+                    self.step(place, &turn, below(&mut random, turn.joint_count().min(u32::MAX as usize)))?;
+                length += 1;
             }
             self.ran_on |= length == MAX_STEPS;
         }
@@ -179,7 +183,8 @@ impl Exploration {
             });
         });
         let start = *self.order.iter().find(|&&place| is_on_cycle[place])?;
-        let (mut before, mut queue) = (FxHashMap::default(), VecDeque::from([start]));
+        let mut before = FxHashMap::default();
+        let mut queue = VecDeque::from([start]);
         while !before.contains_key(&start) {
             let from = queue.pop_front()?;
             queue.extend(

@@ -120,7 +120,8 @@ pub fn check(source: &str, play_time: Option<Duration>, options: Option<CircuitO
     let (rules, errors, skipped) = syntax::parse_what_can_be(source);
     let mut report = Report::default();
     if let Some(rules) = &rules {
-        let (outline, mut notes) = (Outline::new(rules), Notes { rules, findings: Vec::new() });
+        let outline = Outline::new(rules);
+        let mut notes = Notes { rules, findings: Vec::new() };
         for pass in
             [syntax::check, names::check, variables::check, recursion::check, tables::check, repeats::check]
         {

@@ -82,10 +82,12 @@ fn report_unknown<'a>(
 
 fn undefined(outline: &Outline<'_>, notes: &mut Notes<'_>) {
     let moves: FxHashSet<_> = outline.moves().map(signature).collect();
-    let (views, stored) = (|| outline.views.keys().copied(), || outline.stored.keys().copied());
+    let views = || outline.views.keys().copied();
+    let stored = || outline.stored.keys().copied();
     let mut reported = FxHashSet::default();
     for atom in outline.clauses.iter().flat_map(|clause| &clause.literals).map(|literal| literal.atom) {
-        let (fact, action) = (outline.fact_read(atom), atom.args_of("does").and_then(<[_]>::last));
+        let fact = outline.fact_read(atom);
+        let action = atom.args_of("does").and_then(<[_]>::last);
         let subject = if outline.is_kif { fact.or(action).unwrap_or(atom) } else { atom };
         if subject.is_variable() || !reported.insert((&atom.name, signature(subject))) {
             continue;
@@ -269,10 +271,9 @@ fn without_operation(outline: &Outline<'_>, notes: &mut Notes<'_>) {
     {
         if !outline.is_operation(atom) && known.insert(signature(atom)) {
             notes.warn("no-operation", atom.span, || {
-                let (shown, near) = (
-                    outline.show(atom),
-                    nearest(signature(atom), outline.operations.keys().chain(outline.stored.keys()).copied()),
-                );
+                let shown = outline.show(atom);
+                let near =
+                    nearest(signature(atom), outline.operations.keys().chain(outline.stored.keys()).copied());
                 let help = near.map_or(format!("add `{shown} :: …`"), |(name, arity)| {
                     format!("did you mean `{name}/{arity}`?")
                 });

@@ -87,8 +87,8 @@ impl Trial<'_, '_, '_> {
     }
 
     fn endless_play(&mut self) {
-        let (span, help) =
-            (self.place_of("terminal"), "count the steps, and end the game at a limit".to_owned());
+        let span = self.place_of("terminal");
+        let help = "count the steps, and end the game at a limit".to_owned();
         if let Some((way, length)) = self.seen.repetition() {
             let message =
                 format!("play can go on for ever: the last {length} step(s) of this line repeat a position");
@@ -111,7 +111,8 @@ impl Trial<'_, '_, '_> {
             return;
         }
         for role in self.game.roles().filter(|role| self.seen.widest[role.index()] < needed) {
-            let (name, term) = (self.game.role_name(role), self.role_term(&self.game.role_name(role)));
+            let name = self.game.role_name(role);
+            let term = self.role_term(&self.game.role_name(role));
             let span = self
                 .outline
                 .arguments_of("role", 1)
@@ -181,7 +182,8 @@ impl Trial<'_, '_, '_> {
     }
 
     fn goal_fault(&self, role: &Term, values: &[Term]) -> Option<(&'static str, (String, String))> {
-        let (role, show) = (|| self.outline.show(role), |value| self.outline.show(value));
+        let role = || self.outline.show(role);
+        let show = |value| self.outline.show(value);
         let winner = if self.outline.is_kif { "the lowest" } else { "the first" };
         Some(match values {
             [] => (

@@ -9,7 +9,9 @@ use crate::outline::{Clause, Outline, Signature, signature};
 
 /// For each key on a cycle of these edges, a number that it shares with the others on it.
 fn cycles<K: Copy + Eq + std::hash::Hash>(edges: impl Iterator<Item = (K, K)>) -> FxHashMap<K, usize> {
-    let (mut numbers, mut keys, mut targets) = (FxHashMap::default(), Vec::new(), Vec::<Vec<usize>>::new());
+    let mut numbers = FxHashMap::default();
+    let mut keys = Vec::new();
+    let mut targets = Vec::<Vec<usize>>::new();
     for (from, to) in edges {
         let [from, to] = [from, to].map(|key| {
             *numbers.entry(key).or_insert_with(|| {
@@ -149,7 +151,8 @@ fn forbidden_dependencies<'a>(
     for (source, barred) in
         [(("does", 2), &["legal", "goal", "terminal", "init"][..]), (("true", 1), &["init", "role"])]
     {
-        let (mut tainted, mut pending) = (FxHashSet::from_iter([source]), vec![source]);
+        let mut tainted = FxHashSet::from_iter([source]);
+        let mut pending = vec![source];
         while let Some(callee) = pending.pop() {
             pending
                 .extend(callers.get(&callee).into_iter().flatten().filter(|&&caller| tainted.insert(caller)));

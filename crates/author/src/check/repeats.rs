@@ -11,7 +11,8 @@ use crate::outline::{Clause, Outline};
 const MAX_WORK: usize = 2_000_000;
 
 pub fn check(outline: &Outline<'_>, notes: &mut Notes<'_>) {
-    let (mut firsts, mut is_repeat) = (FxHashMap::default(), vec![false; outline.clauses.len()]);
+    let mut firsts = FxHashMap::default();
+    let mut is_repeat = vec![false; outline.clauses.len()];
     for (place, clause) in outline.clauses.iter().enumerate() {
         let first = *firsts.entry(shape(clause)).or_insert(place);
         if first != place {

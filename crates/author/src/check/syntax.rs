@@ -9,13 +9,16 @@ const MAX_SYNTAX_ERRORS: usize = 20;
 
 /// The rules without the statements that do not parse, the errors in those, and their text.
 pub fn parse_what_can_be(source: &str) -> (Option<Rules>, Vec<Diagnostic>, String) {
-    let (mut text, mut errors, mut skipped) = (source.to_owned(), Vec::new(), String::new());
+    let mut text = source.to_owned();
+    let mut errors = Vec::new();
+    let mut skipped = String::new();
     while errors.len() < MAX_SYNTAX_ERRORS {
         let error = match Rules::parse_as(&text, Dialect::of(source)) {
             Ok(rules) => return (Some(rules), errors, skipped),
             Err(error) => error,
         };
-        let (range, is_hopeless) = (statement_around(&text, error.span.start), error.code == "too-large");
+        let range = statement_around(&text, error.span.start);
+        let is_hopeless = error.code == "too-large";
         errors.push(error);
         if is_hopeless || text[range.clone()].trim().is_empty() {
             break;
@@ -30,7 +33,9 @@ pub fn parse_what_can_be(source: &str) -> (Option<Rules>, Vec<Diagnostic>, Strin
 
 /// A statement is taken to begin on an unindented line, unless the line before ends in an operator.
 fn statement_around(text: &str, at: usize) -> std::ops::Range<usize> {
-    let (mut start, mut offset, mut is_open) = (0, 0, false);
+    let mut start = 0;
+    let mut offset = 0;
+    let mut is_open = false;
     for line in text.split_inclusive('\n') {
         let code = line.split(['%', ';']).next().unwrap_or_default().trim_end();
         if !code.trim().is_empty() {
@@ -78,7 +83,8 @@ pub fn check(outline: &Outline<'_>, notes: &mut Notes<'_>) {
             });
         }
         for term in clause.terms().flat_map(|term| term.subterms()).filter(|_| !outline.is_kif) {
-            let (name, written) = (&term.name, &outline.rules.source()[term.span.start..term.span.end]);
+            let name = &term.name;
+            let written = &outline.rules.source()[term.span.start..term.span.end];
             if name.len() > 1 && name.ends_with('.') {
                 notes.warn("glued-word", term.span, || {
                     (

@@ -212,10 +212,8 @@ fn unbound_head<'a>(clause: &Clause<'a>, open: &Open<'a>, notes: &mut Notes<'_>)
     if !matches!(clause.statement, Statement::Rule { .. }) || clause.head.is_ground() {
         return;
     }
-    let (bound, is_dead) = (
-        walk_clause(clause, open, &mut |_, _| ()),
-        clause.literals.iter().any(|literal| literal.atom.is_variable()),
-    );
+    let bound = walk_clause(clause, open, &mut |_, _| ());
+    let is_dead = clause.literals.iter().any(|literal| literal.atom.is_variable());
     let uses = |name: &str| clause.terms().flat_map(names_in).filter(|&other| other == name).count();
     let is_unbound = |variable: &&Term| {
         !is_anonymous(variable) && (!bound.contains(&*variable.name) || uses(&variable.name) == 1)

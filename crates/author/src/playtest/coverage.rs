@@ -59,7 +59,8 @@ pub struct Coverage {
 }
 
 pub fn measure(game: &Game, samples: &Samples, deadline: Instant) -> Coverage {
-    let (outline, now) = (Outline::new(game.rules()), Instant::now());
+    let outline = Outline::new(game.rules());
+    let now = Instant::now();
     let unused_moves = unused_moves(&outline, game, samples, deadline).unwrap_or_default();
     let halfway = if outline.is_kif { deadline } else { now + deadline.saturating_duration_since(now) / 2 };
     let (mut unused, matches_replayed) = unused_views(&outline, game, samples, halfway).unwrap_or_default();
@@ -107,7 +108,8 @@ fn unused_views<'a>(
 ) -> Option<(Vec<&'a Term>, usize)> {
     // A rule that leans on its caller's bindings cannot be asked on its own.
     let stands_alone = |clause: &&Clause<'_>| {
-        let (bound, mut is_safe) = (bound_by_body(clause.body()), true);
+        let bound = bound_by_body(clause.body());
+        let mut is_safe = true;
         let mut so_far = Default::default();
         for condition in clause.body().iter().filter(|_| !outline.is_kif) {
             crate::check::variables::walk(condition, &mut so_far, &mut |atom, known| {
@@ -124,8 +126,8 @@ fn unused_views<'a>(
     };
     let rules: Vec<_> = outline.clauses.iter().filter(is_played).filter(stands_alone).collect();
     let questions: Vec<_> = rules.iter().map(|rule| (call("yes", []), rule.body().to_vec())).collect();
-    let (mut probe, mut machine) =
-        (Probe::new(game, &questions, deadline + std::time::Duration::from_secs(1)).ok()?, game.machine());
+    let mut probe = Probe::new(game, &questions, deadline + std::time::Duration::from_secs(1)).ok()?;
+    let mut machine = game.machine();
     let (mut pending, mut replayed): (Vec<_>, _) = ((0..rules.len()).collect(), 0);
     for steps in samples.mixed().take_while(|_| Instant::now() < deadline) {
         let mut state = game.initial_state();
@@ -157,7 +159,8 @@ fn unused_operations<'a>(
             .ok()?;
     }
     let marked = Game::interpreted(&Rules::parse(&source).ok().filter(|_| !operations.is_empty())?).ok()?;
-    let (mut original, mut used) = (game.machine(), FxHashSet::default());
+    let mut original = game.machine();
+    let mut used = FxHashSet::default();
     for steps in samples.mixed().take_while(|_| Instant::now() < deadline) {
         let mut replay = Match::new(&marked).ok()?;
         for moves in steps {

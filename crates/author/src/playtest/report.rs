@@ -178,10 +178,12 @@ fn curves(lines: [(&str, Vec<(f64, f64)>); 2]) -> String {
         .flat_map(|line| &line.1)
         .fold((4.0_f64, 4.0_f64), |most, point| (most.0.max(point.0), most.1.max(point.1)));
     let [right, top] = [right, top].map(|most| (most / 4.0).ceil() * 4.0);
-    let (x, y) = (|step: f64| 40.0 + 720.0 * step / right, |value: f64| 190.0 - 180.0 * value / top);
+    let x = |step: f64| 40.0 + 720.0 * step / right;
+    let y = |value: f64| 190.0 - 180.0 * value / top;
     let mut svg = String::from("<svg viewBox=\"0 0 780 215\">");
     for share in [0.0, 0.25, 0.5, 0.75, 1.0] {
-        let (step, value) = (share * right, share * top);
+        let step = share * right;
+        let value = share * top;
         svg += &format!(
             "<line class=\"grid\" x1=\"40\" x2=\"760\" y1=\"{0}\" y2=\"{0}\"/><text x=\"34\" y=\"{0}\" dy=\"4\" text-anchor=\"end\">{value}</text>",
             y(value)

@@ -118,17 +118,16 @@ impl Statistics {
         turn.seats().for_each(|(_, moves)| samples.legal.extend(moves));
     }
 
-    fn add_match(&mut self, view: View<'_>, samples: &mut Samples) -> Result<(), MatchError> {
+    fn add_match(&mut self, view: View<'_>, samples: &mut Samples) {
         let mut is_draw = false;
         for (role, tally) in view.game().player_roles().into_iter().zip(&mut self.seats) {
-            is_draw |= tally.add(view, role)? == Outcome::Draw;
+            is_draw |= tally.add(view, role) == Outcome::Draw;
         }
         self.draws += usize::from(is_draw);
         self.faults += usize::from(view.end().is_none_or(|end| end.ending != Ending::Rules));
         self.length.add(view.step() as f64);
         *self.lengths.entry(view.step()).or_default() += 1;
         samples.keep(view.steps_from(0).map(|step| step.iter().map(|record| record.action).collect()));
-        Ok(())
     }
 
     fn finish(self, game: &Game) -> Series {
@@ -174,7 +173,8 @@ pub fn random(
         loop {
             let view = game_match.view(Viewer::Spectator);
             if view.is_over() || (view.step() % 16 == 15 && Instant::now() > deadline + GRACE) {
-                return statistics.add_match(view, samples);
+                statistics.add_match(view, samples);
+                return Ok(());
             }
             statistics.add_step(view, samples);
             let moves: JointMove =
@@ -233,7 +233,8 @@ pub fn among(
         let played = referee(game, &mut players, seeds.next_u64(), deadline, |view| {
             statistics.add_step(view, samples)
         })?;
-        statistics.add_match(played.view(Viewer::Spectator), samples)
+        statistics.add_match(played.view(Viewer::Spectator), samples);
+        Ok(())
     })?;
     Ok(statistics.finish(game))
 }
@@ -254,7 +255,7 @@ pub fn contest(
     repeat(deadline, |_| {
         for &role in &roles {
             let played = referee(game, &mut players, seeds.next_u64(), deadline, |_| ())?;
-            tally.add(played.view(Viewer::Spectator), role)?;
+            tally.add(played.view(Viewer::Spectator), role);
             players.rotate_right(1);
         }
         Ok(())

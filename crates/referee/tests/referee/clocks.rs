@@ -36,7 +36,7 @@ fn whoever_runs_out_of_time_loses_with_none_left() {
     for script in [&script, &script.stored_and_restored(2000)] {
         assert_eq!(script.time_left(3000), [0, 59]);
         assert_eq!(
-            (script.verdict().ending, script.view().goals().unwrap()),
+            (script.verdict().ending, script.view().goals().to_vec()),
             (Ending::Timeout, vec![0.0, 100.0])
         );
     }

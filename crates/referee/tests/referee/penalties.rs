@@ -47,7 +47,7 @@ fn an_error_in_a_move_forfeits_once_all_have_answered_and_one_at_the_start_does_
     assert_eq!(script.play("left", "rock", 30), Next::Over);
     for script in [script.stored_and_restored(0), script] {
         assert_eq!(
-            (script.verdict().ending, script.view().goals().unwrap()),
+            (script.verdict().ending, script.view().goals().to_vec()),
             (Ending::Forfeit, vec![100.0, 0.0])
         );
         assert_eq!(faults(&script), [(None, 0, FaultKind::Late), (Some(0), 1, FaultKind::Crashed)]);

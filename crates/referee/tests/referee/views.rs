@@ -1,5 +1,5 @@
 use anygame_referee::SeatKind::Person;
-use anygame_referee::{Event, MatchError, Next, Outcome, Viewer, trace};
+use anygame_referee::{Ending, Event, MatchError, Next, Outcome, Viewer, trace};
 
 use crate::{ROSHAMBO, Script, TICTACTOE, seated};
 
@@ -25,7 +25,7 @@ fn a_pending_move_stays_hidden_after_a_resignation() {
     script.play("left", "rock", 1);
     script.apply(Event::Resign(script.role("right")), 2).unwrap();
     assert_eq!(
-        (script.moves_seen_by(Viewer::Spectator), script.view().goals().unwrap()),
+        (script.moves_seen_by(Viewer::Spectator), script.view().goals().to_vec()),
         (String::new(), vec![100.0, 0.0])
     );
 }
@@ -51,4 +51,15 @@ fn the_highest_goal_wins_and_a_share_of_it_draws() {
     assert_eq!(outcomes(&[10.0, 9.0]), [Win, Loss]);
     assert_eq!(outcomes(&[50.0, 0.0, 50.0]), [Draw, Loss, Draw]);
     assert_eq!([outcomes(&[100.0]), outcomes(&[99.0])], [[Win], [Loss]]);
+}
+
+#[test]
+fn a_step_to_a_position_whose_goals_go_wrong_ends_the_match_where_it_can_be_shown() {
+    let rules = "role(p) init(control(p)) legal(go(a)) go(X) :: went goal(p,V) :- went";
+    let mut script = Script::new(rules, seated(&[Person]));
+    assert_eq!(script.play("p", "go(a)", 1), Next::Over);
+    for script in [script.stored_and_restored(0), script] {
+        assert_eq!((script.verdict().ending, script.view().step()), (Ending::Failure, 0));
+        assert_eq!(trace::write(script.view(), 0).unwrap().lines().count(), 1);
+    }
 }

@@ -30,7 +30,8 @@ pub fn read(text: &str) -> Option<Page> {
         from_text(&text)?
     };
     if is_one_line(&page.rulesheet) && page.rulesheet.contains('%') {
-        (page.rulesheet, page.was_relined) = (relining::rulesheet(&page.rulesheet), true);
+        page.rulesheet = relining::rulesheet(&page.rulesheet);
+        page.was_relined = true;
     }
     if let Some(script) =
         page.stylesheet.as_mut().filter(|script| is_one_line(script) && script.contains("//"))
@@ -100,7 +101,9 @@ fn from_text(text: &str) -> Option<Page> {
 }
 
 fn from_html(html: &str) -> Option<Page> {
-    let (mut visible, mut areas, mut scripts) = (String::new(), Vec::new(), Vec::new());
+    let mut visible = String::new();
+    let mut areas = Vec::new();
+    let mut scripts = Vec::new();
     for piece in pieces(html) {
         match piece {
             Piece::Text(text) => visible += &unescape(text),

@@ -17,8 +17,8 @@ pub fn rulesheet(text: &str) -> String {
     let mut rest = text.trim();
     while !rest.is_empty() {
         let after = rest.trim_start_matches('%');
-        let (marks, segment) =
-            (&rest[..rest.len() - after.len()], &after[..after.find('%').unwrap_or(after.len())]);
+        let marks = &rest[..rest.len() - after.len()];
+        let segment = &after[..after.find('%').unwrap_or(after.len())];
         let (comment, code) = segment.split_at(if marks.is_empty() { 0 } else { code_start(segment) });
         let starts = parse_expressions(code).unwrap_or_default().into_iter().map(|term| term.span.start);
         let cuts: Vec<_> = [0]
@@ -54,7 +54,9 @@ fn code_start(segment: &str) -> usize {
 }
 
 pub fn script(text: &str) -> String {
-    let (mut relined, mut rest, mut brackets) = (String::new(), text.trim(), 0_usize);
+    let mut relined = String::new();
+    let mut rest = text.trim();
+    let mut brackets = 0_usize;
     while let Some(first) = rest.chars().next() {
         let length = match first {
             '\'' | '"' | '`' => string_length(rest, first),
@@ -62,7 +64,8 @@ pub fn script(text: &str) -> String {
             '/' if rest.starts_with("//") => 2 + comment_length(&rest[2..]),
             _ => first.len_utf8(),
         };
-        let (taken, is_comment) = (&rest[..length], rest.starts_with("//"));
+        let taken = &rest[..length];
+        let is_comment = rest.starts_with("//");
         rest = &rest[length..];
         brackets = (brackets + usize::from(first == '(')).saturating_sub(usize::from(first == ')'));
         relined += taken;
@@ -90,11 +93,9 @@ fn string_length(text: &str, quote: char) -> usize {
 fn comment_length(text: &str) -> usize {
     let is_code = |&at: &usize| {
         let mut words = text[at..].split_whitespace();
-        let (word, next, third) = (
-            words.next().unwrap_or_default(),
-            words.next().unwrap_or_default(),
-            words.next().unwrap_or_default(),
-        );
+        let word = words.next().unwrap_or_default();
+        let next = words.next().unwrap_or_default();
+        let third = words.next().unwrap_or_default();
         let is_call = word.starts_with(|c: char| c.is_alphabetic()) && word.contains('(');
         word.starts_with("//")
             || word.starts_with(['{', '}'])

@@ -8,14 +8,13 @@ use anygame_players::{PlayerError, PlayerSpec};
 use anygame_referee::{Time, Viewer};
 use anygame_store::Occupant;
 
-use crate::games::{GameVersion, IdlePlayer};
+use crate::games::GameVersion;
 use crate::matches::live_match::LiveMatch;
 use crate::matches::seating::{DEFAULT_LEVEL, DEFAULT_SECONDS, has_person};
 use crate::scheduler::{Lease, Priority};
 
 /// For the circuit, and again for learning the game, which only a game's first move has to wait for.
 const START_CLOCK: Duration = Duration::from_secs(2);
-const PLAYERS_KEPT: usize = 4;
 /// With a clock, a move takes at most this share of the time left, but no less than the least.
 const CLOCK_SHARE: f64 = 0.05;
 const LEAST_TIME: Duration = Duration::from_millis(20);
@@ -89,29 +88,14 @@ impl Task {
         let game = if is_settled { game.clone() } else { game.without_circuit() };
         let memory = lease.begin().ok_or("the search was cancelled")?;
         let spec = format!("best:threads=1,memory={memory},level={},time={}", self.level, self.seconds);
-        let mut idle = self.take_player(spec)?;
-        let player = &mut idle.player;
+        // A new one for each move, so that a match that waits for a person holds no tree.
+        let mut player = spec.parse::<PlayerSpec>()?.build_sharing(Arc::clone(&self.version.profiles));
         player.set_control(Some(Arc::clone(lease) as _));
         // Alone, a player would spend its start clock on the opening position.
         let ready_by = Instant::now() + if game.roles().len() == 1 { Duration::ZERO } else { START_CLOCK };
         lease.set_deadline(ready_by);
         player.start(&game, self.role, self.seed, ready_by)?;
         lease.set_deadline(Instant::now() + self.clock.min(Duration::from_secs_f64(self.seconds)));
-        let choice = player.choose(&self.state, &self.legal, Instant::now() + self.clock);
-        // A match that waits for a person holds no tree.
-        player.finish(false);
-        player.set_control(None);
-        let mut players = self.version.idle_players.lock();
-        players.insert(0, idle);
-        players.truncate(PLAYERS_KEPT);
-        choice
-    }
-
-    fn take_player(&self, spec: String) -> Result<IdlePlayer, PlayerError> {
-        let mut players = self.version.idle_players.lock();
-        Ok(match players.iter().position(|idle| idle.spec == spec) {
-            Some(place) => players.remove(place),
-            None => IdlePlayer { player: spec.parse::<PlayerSpec>()?.build(), spec },
-        })
+        player.choose(&self.state, &self.legal, Instant::now() + self.clock)
     }
 }
