@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 
 use crate::log::{End, Ending, FaultRecord, GameFault, MoveRecord};
 
-/// Goals are worked out even before the end, so that no match reaches a position which cannot be shown.
+/// With its goals, even before the end.
 pub fn scored_turn(machine: &mut Machine, state: &State) -> Result<Turn, Diagnostic> {
     let mut turn = Turn::default();
     machine.inspect_all(&[state], std::slice::from_mut(&mut turn), true)?;
@@ -23,8 +23,12 @@ pub struct History {
     pub moves: Vec<MoveRecord>,
     /// Where the moves of the step under way begin.
     played: usize,
-    /// That of the last state, with its goals.
+    /// That of the last state.
     pub turn: Turn,
+    /// Scratch space, so that a step which fails leaves `turn` as it was.
+    next_turn: Turn,
+    /// Whether goals are worked out before the end, so that no position is reached which cannot be shown.
+    pub has_running_goals: bool,
     pub faults: Vec<FaultRecord>,
     pub end: Option<End>,
 }
@@ -36,6 +40,8 @@ impl History {
         Ok(Self {
             game: game.clone(),
             turn: scored_turn(&mut machine, &state)?,
+            next_turn: Turn::default(),
+            has_running_goals: true,
             machine: Mutex::new(machine),
             states: vec![state],
             moves: Vec::new(),
@@ -76,9 +82,11 @@ impl History {
     pub fn advance(&mut self) -> Result<(), Diagnostic> {
         self.moves[self.played..].sort_by_key(|record| record.role);
         let moves: JointMove = self.pending().iter().map(|record| record.action).collect();
+        let wants_goals = self.has_running_goals || self.step() + 1 >= MAX_STEPS;
         let machine = self.machine.get_mut();
         let next = machine.advance(&self.states[self.states.len() - 1], &moves)?;
-        self.turn = scored_turn(machine, &next)?;
+        machine.inspect_all(&[&next], std::slice::from_mut(&mut self.next_turn), wants_goals)?;
+        std::mem::swap(&mut self.turn, &mut self.next_turn);
         self.states.push(next);
         self.played = self.moves.len();
         Ok(())

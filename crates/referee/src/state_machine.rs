@@ -162,8 +162,9 @@ impl Match {
         roles.iter().zip(moves).try_for_each(|(&role, &action)| self.ensure_legal(role, action))?;
         let step = self.history.step();
         for (role, &action) in roles.into_iter().zip(moves) {
-            self.apply(Event::Move(role, action), Time::ZERO)?;
+            self.record_move(role, action, MoveSource::Relayed, Duration::ZERO);
         }
+        self.play_if_complete(Time::ZERO);
         match self.history.end.as_ref().and_then(|end| end.diagnostic.clone()) {
             Some(diagnostic) => self.rewind(step, Time::ZERO).and(Err(diagnostic)).map_err(Into::into),
             None => Ok(()),
@@ -186,6 +187,12 @@ impl Match {
         self.log.clear();
         self.log.extend(self.history.end.clone().map(|end| Entry::End(Box::new(end))));
         Ok(())
+    }
+
+    /// Speeds up a match that nobody watches: a step leaves the goals empty unless it ends the match.
+    /// [`Match::rewind`] still gives those of its position.
+    pub fn skip_running_goals(&mut self) {
+        self.history.has_running_goals = false;
     }
 
     /// Has rules that are still running at the deadline fail.

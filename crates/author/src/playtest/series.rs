@@ -168,19 +168,25 @@ pub fn random(
     let mut statistics = Statistics::new(game);
     let mut random = Random::seed_from_u64(seed);
     let mut game_match = Match::new(game)?;
+    game_match.skip_running_goals();
     repeat(deadline, |_| {
         game_match.restart()?;
         loop {
             let view = game_match.view(Viewer::Spectator);
-            if view.is_over() || (view.step() % 16 == 15 && Instant::now() > deadline + GRACE) {
-                statistics.add_match(view, samples);
-                return Ok(());
+            if view.is_over() {
+                break;
+            } else if view.step() % 16 == 15 && Instant::now() > deadline + GRACE {
+                // It counts with the goals as they stand.
+                game_match.rewind(view.step(), Duration::ZERO)?;
+                break;
             }
             statistics.add_step(view, samples);
             let moves: JointMove =
                 view.turn().seats().map(|(_, moves)| moves[below(&mut random, moves.len())]).collect();
             game_match.play_step(&moves)?;
         }
+        statistics.add_match(game_match.view(Viewer::Spectator), samples);
+        Ok(())
     })?;
     Ok(statistics.finish(game))
 }

@@ -9,6 +9,9 @@ use parking_lot::Mutex;
 use super::{hash_ids, same_ids};
 use crate::builtins::number;
 
+/// A term up to this size is shallow enough to follow on any stack.
+const SMALL_TERM: u32 = 64;
+
 /// A ground term of one game.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TermId(u32);
@@ -261,8 +264,29 @@ impl Terms {
 
     /// The term as traces print it.
     pub fn text(&self, id: TermId) -> String {
+        let mut text = String::with_capacity(32);
+        if self.size(id) <= SMALL_TERM && self.write_plain(id, &mut text) {
+            return text;
+        }
         // Printing and dropping the written term recurse as deep as it is.
         let stack = self.size(id) as usize * 512 + (32 << 10);
         stacker::maybe_grow(stack, stack, || anygame_rules::infix(&self.written(id), self.dialect))
+    }
+
+    /// Prints most facts and moves without building a written term. Gives `false` at a list, which
+    /// has a notation of its own.
+    fn write_plain(&self, id: TermId, text: &mut String) -> bool {
+        if [TermId::NIL, TermId::CONS].contains(&self.functor(id)) {
+            return false;
+        }
+        text.push_str(self.name(id));
+        for (place, &arg) in self.args(id).iter().enumerate() {
+            text.push(if place == 0 { '(' } else { ',' });
+            if !self.write_plain(arg, text) {
+                return false;
+            }
+        }
+        text.extend((!self.args(id).is_empty()).then_some(')'));
+        true
     }
 }
