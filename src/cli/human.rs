@@ -8,7 +8,7 @@ use anygame_players::{Player, PlayerError};
 use anygame_referee::driver::PlayerLeft;
 use anygame_referee::notation::read_move;
 
-use super::output::labelled;
+use super::output::{labelled, say};
 
 struct Seat {
     machine: Machine,
@@ -32,12 +32,12 @@ impl Player for Human {
             return Ok(legal[0]);
         }
         let turn = machine.turn(state)?;
-        eprint!("\n{}", labelled("state", machine.facts(state)));
+        say(&format!("\n{}", labelled("state", machine.facts(state))));
         let numbered =
             (1..).zip(legal).map(|(number, &action)| format!("{number}:{}", machine.move_text(action)));
-        eprint!("{}", labelled("moves", numbered));
+        say(&labelled("moves", numbered));
         loop {
-            eprint!("{}'s move, by number or in full, or quit: ", machine.game().role_name(*role));
+            say(&format!("{}'s move, by number or in full, or quit: ", machine.game().role_name(*role)));
             let mut line = Vec::new();
             let length = std::io::stdin().lock().read_until(b'\n', &mut line).unwrap_or(0);
             let line = String::from_utf8_lossy(&line);
@@ -46,7 +46,7 @@ impl Player for Human {
             match (read_move(machine, &turn, *role, &line), by_number) {
                 (Ok(action), _) | (_, Some(&action)) => return Ok(action),
                 _ if length == 0 || line.trim() == "quit" => return Err(PlayerLeft.into()),
-                (Err(reason), _) => eprintln!("{reason}"),
+                (Err(reason), _) => say(&format!("{reason}\n")),
             }
         }
     }

@@ -20,7 +20,7 @@ use super::failure::{CommandResult, Failure};
 use super::human::Human;
 use super::load::{GameArgs, LoadedGame, warn_of_interpreter};
 use super::options::seconds;
-use super::output::{Report, progress_bar, warn};
+use super::output::{Report, progress_bar, say, warn};
 
 const HUMAN: &str = "human";
 /// Past this many, players' errors are only counted.
@@ -225,7 +225,7 @@ fn announce(view: View<'_>) {
             format!("{} plays {}", view.game().role_name(record.role), view.move_text(record.action))
         })
         .collect();
-    eprintln!("{:>4}. {}", view.step(), said.join(", "));
+    say(&format!("{:>4}. {}\n", view.step(), said.join(", ")));
 }
 
 fn report(entrants: &[Entrant], matches: u64, seed: u64, faults: Faults) -> Report {

@@ -32,9 +32,13 @@ impl Report {
     }
 }
 
-/// With nowhere to write, it is dropped.
+/// Writes to standard error. With nowhere to write, as after `| head`, the text is dropped and the work goes on.
+pub fn say(text: &str) {
+    let _ = std::io::stderr().write_all(text.as_bytes());
+}
+
 pub fn warn(message: &str) {
-    let _ = std::io::stderr().write_all(format!("warning: {message}\n").as_bytes());
+    say(&format!("warning: {message}\n"));
 }
 
 pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> CommandResult<()> {

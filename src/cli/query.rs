@@ -7,7 +7,7 @@ use serde_json::json;
 use super::data::DataArgs;
 use super::failure::{CommandResult, Failure};
 use super::load::{Engine, in_rulesheet};
-use super::output::Report;
+use super::output::{Report, say};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -64,7 +64,7 @@ pub fn run(args: &Args) -> CommandResult<Report> {
         && !args.initial
         && std::io::IsTerminal::is_terminal(&std::io::stderr())
     {
-        eprintln!("note: nothing holds in the empty state; --initial asks about the opening position");
+        say("note: nothing holds in the empty state; --initial asks about the opening position\n");
     }
     Ok(Report { text: answers.join("\n"), json: json!({ "answers": answers }) })
 }

@@ -27,18 +27,30 @@ fn table(heading: Vec<String>, players: &[Standing], cells: impl Fn(&Standing) -
 }
 
 fn rating(player: &Standing) -> String {
-    format!("{:.0} ± {:3.0}", player.rating, player.margin)
+    let mark = if player.substituted_matches > 0 { "* " } else { "" };
+    format!("{mark}{:.0} ± {:3.0}", player.rating, player.margin)
 }
 
 pub fn describe(Standings { standings: players, by_game, .. }: &Standings) -> String {
     let heading =
         ["rating", "matches", "wins", "draws", "losses", "mean goal", "errors"].map(String::from).to_vec();
     let mut text = table(heading, players, |player| {
-        let errors: Vec<_> = player.errors.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
+        let errors: Vec<_> = player
+            .errors
+            .iter()
+            .map(|(kind, count)| format!("{count} {kind}"))
+            .chain(player.start_errors.iter().map(|(kind, count)| format!("{count} {kind} at the start")))
+            .collect();
         let counts =
             [player.matches, player.wins, player.draws, player.losses].map(|count| count.to_string());
         [&[rating(player)], &counts[..], &[format!("{:.1}", player.mean_goal), errors.join(", ")]].concat()
     });
+    for player in players.iter().filter(|player| player.substituted_matches > 0) {
+        let Standing { name, substituted_matches, matches, .. } = player;
+        text += &format!(
+            "* Random moves were played for {name} in {substituted_matches} of its {matches} matches, and its rating rests on them.\n"
+        );
+    }
     if (2..=MAX_COLUMNS).contains(&by_game.len()) {
         text += "\nRatings by game\n";
         text += &table(by_game.keys().cloned().collect(), players, |player| {

@@ -19,7 +19,7 @@ use serde_json::json;
 use super::data::DataArgs;
 use super::failure::{CommandResult, Failure};
 use super::options::cores;
-use super::output::{Report, progress_bar, warn, write_file};
+use super::output::{Report, progress_bar, say, warn, write_file};
 use super::standings;
 use super::worker::NatsArgs;
 
@@ -125,7 +125,7 @@ fn progress(plan: &Plan, needs_workers: bool) -> impl FnMut(&Results, usize) -> 
         };
         if !std::io::stderr().is_terminal() && logged_at.elapsed() > LOG_INTERVAL {
             logged_at = Instant::now();
-            eprintln!("{}/{total} matches, {left}", results.matches);
+            say(&format!("{}/{total} matches, {left}\n", results.matches));
         }
         bar.set_position(results.matches as u64);
         bar.set_message(left);

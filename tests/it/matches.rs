@@ -84,3 +84,15 @@ fn dice_follow_the_seed_as_they_always_have_but_only_if_it_was_asked_for() {
     let (seed, unasked) = play("uct:playouts=2000", &[]);
     assert_ne!(play("uct:playouts=2000", &["--seed", &seed]).1, unasked);
 }
+
+#[test]
+fn a_match_goes_on_to_its_whole_trace_when_its_output_is_closed() {
+    let scratch = Scratch::new();
+    let trace = scratch.path("trace.jsonl");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = crate::anygame();
+    command.args(["match", "tictactoe", "random", "random", "--trace", &trace]);
+    assert!(command.stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap().success());
+    assert!(std::fs::read_to_string(trace).unwrap().contains("\"terminal\":true"));
+}

@@ -214,3 +214,81 @@ fn a_script_without_its_libraries_or_node_is_refused() {
         .unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("needs Node"));
 }
+
+#[test]
+fn an_interim_reply_a_byte_order_mark_and_a_redirect_to_its_own_path_are_understood() {
+    static IS_FIRST: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool::new(true);
+    let scratch = Scratch::new();
+    let game = scratch.file("game.hrf", ONE_STEP);
+    let interim =
+        mock(|stream| drop(stream.write_all(b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\n\r\ngo(1)")));
+    let moved = mock(|stream| match IS_FIRST.swap(false, std::sync::atomic::Ordering::Relaxed) {
+        true => drop(stream.write_all(b"HTTP/1.1 308 Moved\r\nLocation: /play/\r\n\r\n")),
+        false => say(stream, "go(1)"),
+    });
+    for player in [interim, moved, mock(|stream| say(stream, "\u{feff}reply(1,go(1))"))] {
+        assert_eq!(move_errors(&game, &[&player], &["--play-clock", "60"]), [] as [Value; 0]);
+    }
+    let elsewhere =
+        mock(|stream| drop(stream.write_all(b"HTTP/1.1 308 Moved\r\nLocation: https://127.0.0.1/\r\n\r\n")));
+    let errors = move_errors(&game, &[&elsewhere], &["--play-clock", "60"]);
+    assert!(
+        errors[0]["detail"].as_str().unwrap().contains("redirects to `https://127.0.0.1/`"),
+        "{errors:?}"
+    );
+}
+
+#[test]
+fn a_length_may_count_characters_or_bytes() {
+    let player = Service::of(&["player", "random", "--port", "0"]);
+    let start = "(START m r ((role r) (legal r (thé déjà 🂡)) (<= terminal (true x))) 5 5)";
+    for length in [start.len(), start.encode_utf16().count()] {
+        assert!(
+            player
+                .exchange(&format!("POST / HTTP/1.0\r\nContent-Length: {length}\r\n\r\n{start}"))
+                .ends_with("ready")
+        );
+    }
+}
+
+#[test]
+fn a_classic_player_that_is_told_a_second_gets_it() {
+    let scratch = Scratch::new();
+    let slow = mock(|stream| {
+        std::thread::sleep(Duration::from_millis(30));
+        say(stream, "rock");
+    });
+    let game = scratch.file("game.kif", ROSHAMBO);
+    assert_eq!(move_errors(&game, &[&slow, &slow], &["--play-clock", "0.001"]), [] as [Value; 0]);
+}
+
+#[cfg(unix)]
+#[test]
+fn what_node_says_when_it_cannot_start_is_the_error() {
+    use std::os::unix::fs::PermissionsExt;
+    let scratch = Scratch::new();
+    let node = scratch
+        .file("bin/node", "#!/bin/sh\n[ $1 = --version ] && echo v20.0.0 || echo 'node: bad option' >&2");
+    std::fs::set_permissions(node, std::fs::Permissions::from_mode(0o755)).unwrap();
+    let player = format!("js:{}", scratch.file("player.html", "<script>var player = 'a'</script>"));
+    let output = crate::anygame()
+        .args(["match", "tictactoe", &player, "random"])
+        .env("PATH", scratch.path("bin"))
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("its process ended: node: bad option"));
+}
+
+#[test]
+fn a_trace_marks_each_substituted_move_also_after_an_import() {
+    let scratch = Scratch::new();
+    let wrong = mock(|stream| say(stream, "mark(9,9)"));
+    json(&["match", "tictactoe", "random", &wrong, "--play-clock", "60", "--trace", &scratch.path("trace")]);
+    let trace = std::fs::read_to_string(scratch.path("trace")).unwrap();
+    for line in trace.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
+        assert_eq!(line["errors"][0]["reply"] == "mark(9,9)", line["move"]["o"].is_string(), "{line}");
+    }
+    let server = crate::server::serve(&scratch, &[]);
+    server.api("POST /api/traces", &json!({ "game": "tictactoe", "trace": trace }));
+    assert_eq!(server.request("GET /api/matches/1/trace", "", "").1, trace);
+}

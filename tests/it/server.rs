@@ -196,3 +196,42 @@ fn every_reference_in_the_openapi_document_resolves() {
         text.split("\"$ref\":\"#").skip(1).map(|rest| rest.split('"').next().unwrap()).collect();
     assert!(references.len() > 30 && references.iter().all(|pointer| document.pointer(pointer).is_some()));
 }
+
+#[test]
+fn a_query_whose_answers_are_a_vast_text_is_refused() {
+    let scratch = Scratch::new();
+    let digits: String = (0..5).map(|place| format!("member(X{place},[0,1,2,3,4,5,6,7,8,9]) & ")).collect();
+    let body = json!({ "query": format!("{digits}distinct(X0,{})", "a".repeat(15_000)), "state": [] });
+    let (status, reply) =
+        serve(&scratch, &[]).request("POST /api/games/tictactoe/query", "", &body.to_string());
+    assert!(status == 422 && reply.contains("more than 32 MB"), "{status}");
+}
+
+#[test]
+fn a_missing_token_is_asked_for_on_a_connection_that_stays_open() {
+    let scratch = Scratch::new();
+    let server = serve(&scratch, &["--token", "sesame"]);
+    let body = json!({ "rulesheet": " ".repeat(1 << 20) }).to_string();
+    let head = format!("HTTP/1.1\r\nHost: {}\r\n", server.address);
+    let refused = format!("PUT /api/games/a {head}Content-Length: {}\r\n\r\n{body}", body.len());
+    let replies = server.exchange(&format!(
+        "{refused}GET /api/players {head}Authorization: bearer sesame\r\nConnection: close\r\n\r\n"
+    ));
+    let parts = ["HTTP/1.1 401", "www-authenticate: Bearer", "HTTP/1.1 200"];
+    assert!(parts.iter().all(|part| replies.contains(part)), "{replies}");
+}
+
+#[test]
+fn a_download_keeps_a_name_in_any_script() {
+    let scratch = Scratch::new();
+    let server = serve(&scratch, &[]);
+    server.api(
+        "POST /api/tournaments",
+        &json!({ "name": "杯\"", "games": ["tictactoe"], "players": ["random", "random:"] }),
+    );
+    let reply = server.exchange(&format!(
+        "GET /api/tournaments/1/standings.csv HTTP/1.0\r\nHost: {}\r\n\r\n",
+        server.address
+    ));
+    assert!(reply.contains("filename=\"__.csv\"; filename*=UTF-8''%E6%9D%AF%22%2Ecsv"), "{reply}");
+}

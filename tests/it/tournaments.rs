@@ -191,12 +191,35 @@ fn a_seed_draws_the_pairings_that_it_always_has() {
         let games = ["tictactoe", &test_game("trio.hrf")];
         let text =
             format!("name = 'a'\nseed = 7\nformat = '{format}'\ngames = {games:?}\nplayers = [{players}]");
-        play(&scratch, &scratch.file("t.toml", text), format, &[]);
-        let store = anygame_store::Store::peek(scratch.path(format).as_ref()).unwrap().unwrap();
+        let file = scratch.file("t.toml", text);
+        // Its plan is stored without the fields that the first release lacked, and then resumed.
+        let draft = format!("draft-{format}");
+        play(&scratch, &file, &draft, &[]);
+        let open = |folder: &str| anygame_store::Store::open(scratch.path(folder).as_ref()).unwrap();
+        let mut plan = open(&draft).tournament::<serde_json::Map<_, _>>(1).unwrap().unwrap().plan;
+        plan.retain(|key, _| key != "looks_ahead" && key != "dice");
+        let store = open(format);
+        store.add_tournament("a", 0, &plan).unwrap();
+        play(&scratch, &file, format, &[]);
         let mut rows = store.list_matches(&Default::default(), 100).unwrap();
         rows.sort_by_key(|row| row.slot.unwrap().slot);
         let name = |seat: &anygame_store::Seat| json!(seat.occupant)["name"].as_str().unwrap().to_owned();
         let found: Vec<String> = rows.iter().map(|row| row.seats.iter().map(name).collect()).collect();
         assert_eq!(found.join(" "), pairings);
     }
+}
+
+#[test]
+fn failed_starts_are_counted_and_a_rating_that_rests_on_substituted_moves_is_flagged() {
+    let scratch = Scratch::new();
+    let closed =
+        format!("http://{}", std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
+    let file = file(&scratch, &["tictactoe"], &["mcts:playouts=50000", &closed], "rounds = 3");
+    let report = play(&scratch, &file, "data", &["--csv", &scratch.path("out.csv")]);
+    assert_eq!(column(&report, "start_errors"), [json!({}), json!({ "unreachable": 6 })]);
+    assert_eq!(column(&report, "substituted_matches"), [0, 6]);
+    assert!(std::fs::read_to_string(scratch.path("out.csv")).unwrap().ends_with(",6,6\r\n"));
+    assert!(
+        run(&["tournament", &file, "--data", &scratch.path("data")]).out.contains("in 6 of its 6 matches")
+    );
 }

@@ -40,6 +40,11 @@ pub trait Player: Send {
         false
     }
 
+    /// The shortest clock that its protocol can tell it of. It gets that if the match's is shorter.
+    fn shortest_clock(&self, _game: &Game) -> Duration {
+        Duration::ZERO
+    }
+
     /// Comes before `start`.
     fn set_clocks(&mut self, _start: Duration, _play: Duration) {}
 

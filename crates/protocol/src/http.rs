@@ -23,6 +23,11 @@ pub struct Head {
 }
 
 impl Head {
+    /// That of a reply.
+    pub fn status(&self) -> Option<u16> {
+        self.first_line.split_whitespace().nth(1)?.parse().ok()
+    }
+
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.iter().find(|(other, _)| other == name).map(|(_, value)| &**value)
     }
@@ -123,7 +128,7 @@ impl Connection {
             }
         }
         match head.header("content-length").map(str::parse::<usize>) {
-            Some(Ok(length)) if length <= max_bytes => self.take(length),
+            Some(Ok(length)) if length <= max_bytes => self.take_bytes_or_characters(length),
             Some(Ok(_)) => Err(too_large()),
             Some(Err(_)) => Err(invalid("its Content-Length is not a number")),
             None => {
@@ -131,6 +136,26 @@ impl Connection {
                 if self.buffer.len() > max_bytes { Err(too_large()) } else { self.take(self.buffer.len()) }
             }
         }
+    }
+
+    /// ggp-base counts a body's length in Java's characters, so beyond ASCII more bytes may be due.
+    fn take_bytes_or_characters(&mut self, length: usize) -> io::Result<Vec<u8>> {
+        let mut body = self.take(length)?;
+        let mut characters: usize = body.iter().copied().map(utf16_units).sum();
+        let is_complete = |body: &[u8]| is_balanced(body) && str::from_utf8(body).is_ok();
+        while !body.is_ascii() {
+            let is_due = |&&byte: &&u8| {
+                characters += utf16_units(byte);
+                characters <= length
+            };
+            let count = self.buffer.iter().take_while(is_due).count();
+            body.extend(self.buffer.drain(..count));
+            // A sender that counted bytes has sent all, so a wait that brings nothing is no error.
+            if !self.buffer.is_empty() || is_complete(&body) || !self.fill().unwrap_or(false) {
+                break;
+            }
+        }
+        Ok(body)
     }
 
     fn take(&mut self, length: usize) -> io::Result<Vec<u8>> {
@@ -141,6 +166,20 @@ impl Connection {
         }
         Ok(self.buffer.drain(..length).collect())
     }
+}
+
+/// How many of Java's characters begin at this byte of UTF-8.
+fn utf16_units(byte: u8) -> usize {
+    match byte {
+        0x80..0xc0 => 0,
+        0xf0.. => 2,
+        _ => 1,
+    }
+}
+
+pub fn is_balanced(bytes: &[u8]) -> bool {
+    let count = |mark| bytes.iter().filter(|&&byte| byte == mark).count();
+    count(b'(') == count(b')')
 }
 
 /// Undoes the percent signs and pluses of an address.

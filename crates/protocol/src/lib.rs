@@ -3,10 +3,12 @@
 //!
 //! This crate is internal to anygame and is not an interface: use the `anygame` crate.
 
+mod address_limit;
 pub mod host;
 pub mod http;
 mod player_config;
 mod remote;
 mod wire;
 
+pub use address_limit::{AddressLimit, Admission};
 pub use player_config::{ConfigError, PlayerConfig};

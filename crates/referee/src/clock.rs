@@ -92,7 +92,10 @@ impl Clocks {
         let clock = LONGEST_CLOCK.min(if is_preparing { start } else { play });
         match seat {
             SeatKind::Refereed(Timing::Strict) => clock,
-            SeatKind::Refereed(Timing::WithTransit) => clock + LONGEST_TRANSIT.min(clock / 10),
+            SeatKind::Refereed(Timing::Remote { shortest }) => {
+                let clock = clock.max(shortest);
+                clock + LONGEST_TRANSIT.min(clock / 10)
+            }
             _ => LONGEST_CLOCK,
         }
     }

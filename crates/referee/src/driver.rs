@@ -88,7 +88,7 @@ fn settings(game: &Game, seats: &[Seat<'_>], conditions: Conditions) -> Result<S
     for Seat { role, player } in seats {
         kinds[role.index()] = SeatKind::Refereed(match (player.is_timed(), player.is_remote()) {
             (false, _) => Timing::Untimed,
-            (true, true) => Timing::WithTransit,
+            (true, true) => Timing::Remote { shortest: player.shortest_clock(game) },
             (true, false) => Timing::Strict,
         });
     }

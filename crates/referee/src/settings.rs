@@ -33,8 +33,10 @@ impl SeatKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Timing {
     Strict,
-    /// With a little more for the way there and back.
-    WithTransit,
+    /// No less than the shortest clock that it can be told of, and a little more for the way there and back.
+    Remote {
+        shortest: Duration,
+    },
     Untimed,
 }
 

@@ -171,6 +171,11 @@ impl Match {
         }
     }
 
+    /// Notes an error that was made, and paid for, where the moves were decided.
+    pub fn relay_fault(&mut self, fault: FaultRecord) {
+        self.record(Entry::Fault(fault));
+    }
+
     /// Goes back to the start of `step`, whatever has happened since. A person's wish to do so is an [`Event`].
     pub fn rewind(&mut self, step: usize, now: Time) -> Result<(), Diagnostic> {
         let turn = scored_turn(self.history.machine.get_mut(), &self.history.states[step])?;

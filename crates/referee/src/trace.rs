@@ -5,7 +5,8 @@ use anygame_rules::{Diagnostic, Dialect};
 use serde::{Deserialize, Serialize};
 
 use crate::by_role::{ByRole, Goal, by_role};
-use crate::log::MoveRecord;
+use crate::fault::{FaultKind, PlayerFault};
+use crate::log::{FaultRecord, MoveRecord};
 use crate::view::View;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +25,20 @@ pub struct Line {
     /// On the last line of a match that ended against its rules.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fault: Option<String>,
+    /// Players' errors in this step, and on a match's first line those at its start too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub errors: Vec<TracedError>,
+}
+
+/// A role's `move` on the same line was drawn at random in place of this error.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TracedError {
+    pub role: String,
+    pub kind: FaultKind,
+    pub detail: String,
+    pub reply: Option<String>,
+    /// Then it cost nothing.
+    pub at_start: bool,
 }
 
 /// The line for the state after `step` steps, which have been played. A resignation is no part of a trace.
@@ -40,6 +55,16 @@ pub fn line(view: View<'_>, match_number: usize, step: usize) -> Result<Line, Di
         texts.dedup();
         texts
     };
+    let traced = |record: &FaultRecord| {
+        let PlayerFault { kind, detail, reply } = record.fault.clone();
+        TracedError {
+            role: game.role_name(record.role),
+            kind,
+            detail,
+            reply,
+            at_start: record.step.is_none(),
+        }
+    };
     Ok(Line {
         match_number,
         step,
@@ -49,6 +74,7 @@ pub fn line(view: View<'_>, match_number: usize, step: usize) -> Result<Line, Di
         legal: (!terminal).then(|| by_role(game, turn.seats().map(|(role, moves)| (role, texts(moves))))),
         moves: view.steps_from(step).next().map(|records| step_texts(view, records)),
         fault: fault.map(|fault| fault.to_string()),
+        errors: view.faults().iter().filter(|record| record.step.unwrap_or(0) == step).map(traced).collect(),
     })
 }
 

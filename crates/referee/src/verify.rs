@@ -1,14 +1,18 @@
 //! Replays a trace against a game's rules.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use anygame_engine::Game;
 use anygame_rules::text::{look_alike, tidy};
 
 use crate::by_role::{ByRole, Goal};
 use crate::error::MatchError;
+use crate::fault::PlayerFault;
+use crate::log::FaultRecord;
 use crate::state_machine::Match;
-use crate::trace::{self, Line};
+use crate::trace::{self, Line, TracedError};
+use crate::transcript::Transcript;
 use crate::view::{View, Viewer};
 
 /// Where and how a trace and a game disagree.
@@ -77,7 +81,19 @@ fn verify_line(game_match: &mut Match, expected: Line) -> Result<(), MatchError>
         );
         return Err(MatchError::Refused(report));
     }
+    for TracedError { role, kind, detail, reply, at_start } in expected.errors {
+        let role = Transcript::role(game_match.view(Viewer::Referee).game(), &role)?;
+        let fault = PlayerFault::new(kind, detail);
+        let fault = reply.iter().fold(fault, |fault, reply| fault.with_reply(reply));
+        game_match.relay_fault(FaultRecord {
+            step: (!at_start).then_some(expected.step),
+            role,
+            time: Duration::ZERO,
+            fault,
+        });
+    }
     let Some(played) = expected.moves else { return Ok(()) };
+    let view = game_match.view(Viewer::Referee);
     let mut moves = Vec::new();
     for &role in view.waiting() {
         let name = view.game().role_name(role);

@@ -11,6 +11,7 @@ use axum::middleware::Next;
 use axum::response::Response;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 
+use crate::body::{MAX_UPLOAD_BYTES, read_body};
 use crate::error::{ApiError, ApiResult};
 use crate::keys::is_key;
 
@@ -47,7 +48,10 @@ impl Access {
 
     pub fn admit_operator(&self, headers: &HeaderMap) -> ApiResult<()> {
         let offered =
-            headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
+            headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+        let offered = offered
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+            .map(|(_, token)| token.trim());
         let is_operator = self
             .policy
             .token
@@ -72,6 +76,16 @@ impl Access {
         })
     }
 
+    fn check_host(&self, headers: &HeaderMap) -> ApiResult<()> {
+        match host(headers) {
+            None => Err(ApiError::forbidden("the request has no usable Host header")),
+            Some(host) if !self.answers_to(host) => {
+                Err(ApiError::forbidden("this server answers only to localhost; see --allow-host"))
+            }
+            Some(_) => Ok(()),
+        }
+    }
+
     fn count_request(&self, address: IpAddr) -> ApiResult<()> {
         self.limiter.check_key(&address).map_err(|_| {
             let reason = format!("too many requests: the limit is {} a second", self.policy.rate);
@@ -85,29 +99,35 @@ impl Access {
     }
 }
 
+fn check_origin(headers: &HeaderMap) -> ApiResult<()> {
+    let text = |name| headers.get(name).map(|value: &HeaderValue| value.to_str().unwrap_or_default());
+    let is_foreign =
+        text("origin").is_some_and(|origin| origin.split_once("://").map(|(_, site)| site) != host(headers));
+    // A browser names no origin when a page merely loads an address, as an image say.
+    if is_foreign
+        || (text("sec-fetch-site") == Some("cross-site") && text("sec-fetch-dest") != Some("document"))
+    {
+        return Err(ApiError::forbidden(
+            "the API answers only to this server's own pages; a proxy must pass on the browser's Host header, \
+             as nginx does with `proxy_set_header Host $http_host`",
+        ));
+    }
+    Ok(())
+}
+
 pub async fn guard(
     State(access): State<Arc<Access>>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> ApiResult<Response> {
-    let host = host(request.headers())
-        .ok_or_else(|| ApiError::forbidden("the request has no usable Host header"))?;
-    if !access.answers_to(host) {
-        return Err(ApiError::forbidden("this server answers only to localhost; see --allow-host"));
-    }
+    access.check_host(request.headers())?;
     if request.uri().path().starts_with("/api/") {
-        let text =
-            |name| request.headers().get(name).map(|value: &HeaderValue| value.to_str().unwrap_or_default());
-        let is_foreign = text("origin")
-            .is_some_and(|origin| origin.split_once("://").is_none_or(|(_, site)| site != host));
-        // A browser names no origin when a page merely loads an address, as an image say.
-        if is_foreign
-            || (text("sec-fetch-site") == Some("cross-site") && text("sec-fetch-dest") != Some("document"))
-        {
-            return Err(ApiError::forbidden("the API answers only to this server's own pages"));
-        }
+        check_origin(request.headers())?;
         access.count_request(peer.ip())?;
+        // A connection whose request is refused unread cannot be kept alive.
+        let (head, body) = request.into_parts();
+        request = Request::from_parts(head, read_body(body, MAX_UPLOAD_BYTES).await?.into());
     }
     let mut response = next.run(request).await;
     let headers = response.headers_mut();

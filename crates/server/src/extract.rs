@@ -2,26 +2,23 @@
 //! in the OpenAPI document.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use aide::generate::GenContext;
 use aide::openapi::{self, MediaType, Operation, RequestBody, SchemaObject};
 use aide::{OperationInput, OperationOutput};
-use axum::body::to_bytes;
 use axum::extract::{FromRequest, FromRequestParts, Request, State};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 
 use crate::app::App;
+use crate::body::{MAX_BODY_BYTES, MAX_UPLOAD_BYTES, read_body};
 use crate::error::{ApiError, ApiResult};
 
-const MAX_BODY_BYTES: usize = 64 << 10;
-const MAX_UPLOAD_BYTES: usize = 4 << 20;
-const BODY_TIME: Duration = Duration::from_secs(60);
 /// The name of the operator's token in the document.
 pub const OPERATOR_SCHEME: &str = "operator";
 
@@ -85,25 +82,11 @@ pub struct Body<T, const MAX_BYTES: usize = MAX_BODY_BYTES>(pub T);
 /// A body with room for a game or a trace.
 pub type Upload<T> = Body<T, MAX_UPLOAD_BYTES>;
 
-async fn read_body(request: Request, max_bytes: usize) -> ApiResult<axum::body::Bytes> {
-    let too_slow = |_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "the request took too long to arrive");
-    let too_large = |_| {
-        ApiError::new(
-            StatusCode::PAYLOAD_TOO_LARGE,
-            format!("the request is larger than {} kB", max_bytes >> 10),
-        )
-    };
-    tokio::time::timeout(BODY_TIME, to_bytes(request.into_body(), max_bytes))
-        .await
-        .map_err(too_slow)?
-        .map_err(too_large)
-}
-
 impl<T: DeserializeOwned, S: Send + Sync, const MAX_BYTES: usize> FromRequest<S> for Body<T, MAX_BYTES> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, _: &S) -> ApiResult<Self> {
-        let bytes = read_body(request, MAX_BYTES).await?;
+        let bytes = read_body(request.into_body(), MAX_BYTES).await?;
         serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes }).map(Self).map_err(unreadable)
     }
 }
@@ -150,10 +133,15 @@ pub struct Download {
 
 impl IntoResponse for Download {
     fn into_response(self) -> Response {
+        let encoded = utf8_percent_encode(&self.name, NON_ALPHANUMERIC);
+        // For clients that do not know RFC 6266.
         let name = self.name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c), "_");
         let headers = [
             (header::CONTENT_TYPE, self.content_type.to_owned()),
-            (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")),
+            (
+                header::CONTENT_DISPOSITION,
+                format!("attachment; filename=\"{name}\"; filename*=UTF-8''{encoded}"),
+            ),
         ];
         (headers, self.content).into_response()
     }

@@ -7,6 +7,8 @@ use std::sync::{Arc, OnceLock};
 use anygame_catalog::Catalog;
 use anygame_engine::{CachedGame, Game, GameCache};
 use anygame_players::ProfileCache;
+use anygame_referee::position::Position;
+use anygame_referee::{Match, Viewer};
 use anygame_store::{GameTexts, Store};
 use lru::LruCache;
 use parking_lot::Mutex;
@@ -28,6 +30,7 @@ pub struct GameVersion {
     /// What the computer has learnt of the game.
     pub profiles: Arc<ProfileCache>,
     pub sample: OnceLock<Sample>,
+    opening: OnceLock<ApiResult<Position>>,
     /// Its id in the store, once a match has used it.
     stored_id: OnceLock<i64>,
 }
@@ -35,6 +38,15 @@ pub struct GameVersion {
 impl GameVersion {
     pub fn game(&self) -> ApiResult<&Game> {
         Ok(self.rules.interpreted()?)
+    }
+
+    /// The rules may take long over it, or over failing, so it is worked out once.
+    pub fn opening(&self) -> &ApiResult<Position> {
+        self.opening.get_or_init(|| Ok(Position::at(Match::new(self.game()?)?.view(Viewer::Spectator), 0)?))
+    }
+
+    pub fn has_opening(&self) -> bool {
+        self.opening.get().is_some()
     }
 
     /// Why the computer is slower than usual at this game, if it is.
@@ -85,6 +97,7 @@ impl Games {
             texts,
             profiles: Arc::default(),
             sample: OnceLock::new(),
+            opening: OnceLock::new(),
             stored_id: OnceLock::new(),
         });
         // It is freed after the lock is released.

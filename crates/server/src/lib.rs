@@ -6,6 +6,8 @@ mod access;
 mod api;
 mod app;
 mod assets;
+mod body;
+mod connections;
 mod error;
 mod extract;
 mod games;

@@ -1,7 +1,7 @@
 //! Puts the routes together, and serves them.
 
 use std::fs::File;
-use std::net::{SocketAddr, TcpListener};
+use std::net::TcpListener;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,13 +9,12 @@ use std::time::Duration;
 use anygame_store::{Store, StoreError};
 use axum::Router;
 use axum::routing::get;
-use axum::serve::ListenerExt;
 
 use crate::access::{Policy, guard};
 use crate::api::routes;
 use crate::app::App;
 use crate::error::ApiError;
-use crate::{assets, images};
+use crate::{assets, connections, images};
 
 /// Each spectator takes one, and the usual limit is 1,024.
 const WANTED_DESCRIPTORS: u64 = 16_384;
@@ -79,11 +78,11 @@ impl Server {
         runtime.spawn(repeat(CHECKPOINT_INTERVAL, Arc::clone(&self.app), |app| drop(app.store.checkpoint())));
         runtime
             .spawn(repeat(ADDRESS_INTERVAL, Arc::clone(&self.app), |app| app.access.forget_idle_addresses()));
-        Ok(runtime.block_on(async {
-            let listener =
-                tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| _ = stream.set_nodelay(true));
-            axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>()).await
-        })?)
+        runtime.block_on(async {
+            connections::serve(tokio::net::TcpListener::from_std(listener)?, router, connections::HEAD_TIME)
+                .await;
+            Ok(())
+        })
     }
 }
 

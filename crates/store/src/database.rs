@@ -85,9 +85,9 @@ impl Store {
         }
         let mut writer = Connection::open(folder.join(FILE)).map_err(|error| in_folder(&error))?;
         writer.busy_timeout(PATIENCE)?;
-        // FULL, so that what is acknowledged outlives a power cut too.
+        // FULL, so that what is acknowledged outlives a power cut too. macOS needs fullfsync for that.
         writer.execute_batch(&format!(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA application_id = {APPLICATION_ID}"
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA application_id = {APPLICATION_ID}"
         ))?;
         Migrations::from_slice(&MIGRATIONS).to_latest(&mut writer).map_err(|error| in_folder(&error))?;
         writer.execute_batch("PRAGMA foreign_keys = ON")?;
@@ -154,11 +154,9 @@ impl Store {
 
     /// Copies the log into the file, beside any writing. Otherwise a write now and then waits for that.
     pub fn checkpoint(&self) -> Stored {
-        Ok(Connection::open(self.folder.join(FILE))?.query_row(
-            "PRAGMA wal_checkpoint(PASSIVE)",
-            [],
-            |_| Ok(()),
-        )?)
+        let connection = Connection::open(self.folder.join(FILE))?;
+        connection.execute_batch("PRAGMA fullfsync = ON")?;
+        Ok(connection.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))?)
     }
 
     /// All that `query` reads is of one moment.

@@ -24,6 +24,8 @@ impl Standings {
                 .to_vec();
         heading.extend(FaultKind::ALL.map(|kind| kind.to_string()));
         heading.extend(self.standings.iter().map(|rival| text(&format!("against {}", rival.name))));
+        // These come last, so that the columns before them stay where scripts expect them.
+        heading.extend(["start_errors", "substituted_matches"].map(String::from));
         // Without the byte-order mark, Excel misreads names that are not ASCII.
         let mut csv = format!("\u{feff}{}\r\n", heading.join(","));
         for (game, rows) in
@@ -44,6 +46,9 @@ impl Standings {
                     self.standings
                         .iter()
                         .map(|rival| row.against.get(&rival.name).map_or(String::new(), f64::to_string)),
+                );
+                cells.extend(
+                    [row.start_errors.values().sum(), row.substituted_matches].map(|count| count.to_string()),
                 );
                 csv += &(cells.join(",") + "\r\n");
             }

@@ -18,6 +18,7 @@ mod runner;
 mod schedule;
 mod standings;
 mod stored;
+mod swiss;
 
 pub use coordinator::{Finish, coordinate};
 pub use error::TournamentError;

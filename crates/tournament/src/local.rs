@@ -20,6 +20,8 @@ pub struct Local {
     cores: usize,
     jobs: Sender<Job>,
     finished: Receiver<Result<Finished, JobError>>,
+    /// It is reported once the results that came with it are stored.
+    failure: Option<JobError>,
 }
 
 impl Local {
@@ -37,7 +39,7 @@ impl Local {
                 std::iter::from_fn(next).try_for_each(|job| outbox.send(play(job)).ok())
             });
         }
-        Self { runner, cores, jobs, finished }
+        Self { runner, cores, jobs, finished, failure: None }
     }
 }
 
@@ -61,7 +63,36 @@ impl Executor for Local {
 
     /// What this machine cannot play stops the run, so that it can be mended and resumed.
     fn collect(&mut self) -> Result<Vec<Finished>, TournamentError> {
-        let finished = self.finished.recv_timeout(PATIENCE).into_iter().chain(self.finished.try_iter());
-        Ok(finished.collect::<Result<_, _>>()?)
+        if let Some(failure) = self.failure.take() {
+            return Err(failure.into());
+        }
+        let mut results = Vec::new();
+        for outcome in self.finished.recv_timeout(PATIENCE).into_iter().chain(self.finished.try_iter()) {
+            match outcome {
+                Ok(finished) => results.push(finished),
+                Err(failure) => self.failure = Some(failure),
+            }
+        }
+        Ok(results)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use anygame_referee::transcript::Transcript;
+
+    use super::*;
+
+    #[test]
+    fn results_that_come_with_a_failure_are_kept() {
+        let (outbox, finished) = mpsc::channel();
+        let mut local = Local::new(1, |_| ());
+        local.finished = finished;
+        let result = |slot| Ok(Finished { slot, transcript: Transcript::default() });
+        [result(0), Err(JobError::Panicked), result(2)]
+            .into_iter()
+            .for_each(|outcome| outbox.send(outcome).unwrap());
+        assert_eq!(local.collect().unwrap().iter().map(|finished| finished.slot).collect::<Vec<_>>(), [0, 2]);
+        assert!(local.collect().is_err());
     }
 }

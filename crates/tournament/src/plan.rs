@@ -50,6 +50,9 @@ pub struct Plan {
     #[serde(default)]
     pub dice: DiceSource,
     pub stop_when_clear: bool,
+    /// Whether a Swiss is paired with its later rounds in mind. One that the first release began is not.
+    #[serde(default)]
+    pub looks_ahead: bool,
 }
 
 impl Plan {

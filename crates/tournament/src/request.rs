@@ -167,6 +167,7 @@ impl Request {
             seed: self.seed.or(earlier.map(|plan| plan.seed)).unwrap_or_else(fresh_seed),
             dice: earlier.map_or(DiceSource::for_request(self.seed), |plan| plan.dice),
             stop_when_clear: self.stop_when_clear,
+            looks_ahead: earlier.is_none_or(|plan| plan.looks_ahead),
         };
         if mistakes.0.is_empty() {
             let fits = Schedule::most_matches(&plan) <= MAX_MATCHES;

@@ -20,13 +20,16 @@ pub struct MatchResult {
     pub seats: Vec<SeatResult>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct SeatResult {
     pub player: String,
     /// `None` if the match failed.
     pub goal: Option<f64>,
     /// The kind of each error in a move.
     pub errors: Vec<FaultKind>,
+    pub start_errors: Vec<FaultKind>,
+    /// Whether random moves were played in place of its errors.
+    pub has_substitutes: bool,
 }
 
 /// [`Points`] in whole numbers, of which a point has twice the comparison unit.
@@ -58,6 +61,8 @@ pub struct Record {
     pub losses: usize,
     goal_sum: i128,
     pub errors: BTreeMap<FaultKind, usize>,
+    pub start_errors: BTreeMap<FaultKind, usize>,
+    pub substituted_matches: usize,
     /// How often it had each goal when it played alone.
     solo_goals: BTreeMap<i64, u64>,
     /// By rival.
@@ -132,10 +137,13 @@ impl Results {
                 points.at_stake += 2 * weight;
             }
         }
-        for seat in &result.seats {
-            for &kind in &seat.errors {
-                *records.entry(seat.player.clone()).or_default().errors.entry(kind).or_default() += 1;
-            }
+        for seat in
+            result.seats.iter().filter(|seat| !seat.errors.is_empty() || !seat.start_errors.is_empty())
+        {
+            let record = records.entry(seat.player.clone()).or_default();
+            seat.errors.iter().for_each(|&kind| *record.errors.entry(kind).or_default() += 1);
+            seat.start_errors.iter().for_each(|&kind| *record.start_errors.entry(kind).or_default() += 1);
+            record.substituted_matches += usize::from(seat.has_substitutes && !goals.is_empty());
         }
     }
 

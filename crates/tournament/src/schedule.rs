@@ -9,6 +9,7 @@ use rand_core::{RngCore, SeedableRng};
 
 use crate::plan::{Format, Plan};
 use crate::results::{Results, Score};
+use crate::swiss::{Meetings, Round};
 
 /// The tries that a Swiss round spends on avoiding repeated pairings.
 const MAX_PAIRING_WORK: usize = 100_000;
@@ -36,6 +37,8 @@ pub struct Schedule<'a> {
     round: usize,
     /// In a round robin, the next game of the round.
     game: usize,
+    meetings: Meetings,
+    /// In place of `meetings`, without lookahead.
     met: HashSet<(usize, usize)>,
     byes: Vec<usize>,
     /// The knockout's bracket, and the points and goals that each player had before its present tie.
@@ -66,6 +69,7 @@ impl<'a> Schedule<'a> {
             next_slot: 0,
             round: 0,
             game: 0,
+            meetings: Meetings::new(count),
             met: HashSet::new(),
             byes: vec![0; count],
             bracket,
@@ -145,7 +149,30 @@ impl<'a> Schedule<'a> {
             results.score(&self.plan.players[player].name).points + bye_points * self.byes[player] as f64
         };
         ranking.sort_by(|&a, &b| points(b).total_cmp(&points(a)));
-        let mut paired = ranking.clone();
+        let paired = if self.plan.looks_ahead {
+            let Round { paired, bye } = self.meetings.pair(&ranking);
+            bye.into_iter().for_each(|player| self.byes[player] += 1);
+            paired
+        } else {
+            self.pair_without_lookahead(&ranking)
+        };
+        let mut lineups = Vec::new();
+        for (game, planned) in self.plan.games.iter().enumerate() {
+            let roles = planned.roles.len();
+            let size = roles.min(ranking.len());
+            let order = if roles == 2 { &paired } else { &ranking };
+            // A last table that is short takes in those just above it.
+            let groups =
+                (0..order.len()).step_by(size).map(|first| &order[first.min(order.len() - size)..][..size]);
+            lineups
+                .extend(groups.flat_map(|group| rotations(group, roles)).map(|seats| Lineup { game, seats }));
+        }
+        lineups
+    }
+
+    /// As the first release paired, for the tournaments that it began.
+    fn pair_without_lookahead(&mut self, ranking: &[usize]) -> Vec<usize> {
+        let mut paired = ranking.to_vec();
         if let Some(place) = (0..paired.len())
             .rev()
             .min_by_key(|&place| self.byes[paired[place]])
@@ -161,18 +188,7 @@ impl<'a> Schedule<'a> {
             self.met.clear();
         }
         self.met.extend(paired.chunks(2).flat_map(|pair| [(pair[0], pair[1]), (pair[1], pair[0])]));
-        let mut lineups = Vec::new();
-        for (game, planned) in self.plan.games.iter().enumerate() {
-            let roles = planned.roles.len();
-            let size = roles.min(ranking.len());
-            let order = if roles == 2 { &paired } else { &ranking };
-            // A last table that is short takes in those just above it.
-            let groups =
-                (0..order.len()).step_by(size).map(|first| &order[first.min(order.len() - size)..][..size]);
-            lineups
-                .extend(groups.flat_map(|group| rotations(group, roles)).map(|seats| Lineup { game, seats }));
-        }
-        lineups
+        paired
     }
 
     /// Reorders the players into pairs that have not met, each as near in rank as can be.

@@ -23,6 +23,10 @@ pub struct Standing {
     pub mean_goal: f64,
     /// Errors in moves, by cause.
     pub errors: BTreeMap<FaultKind, usize>,
+    /// Errors at the start, by cause. They cost nothing.
+    pub start_errors: BTreeMap<FaultKind, usize>,
+    /// The matches in which random moves were played for it. So far, its rating is not its own.
+    pub substituted_matches: usize,
     /// The cross table's row: the percentage of the points that it took from each rival that it met.
     pub against: BTreeMap<String, f64>,
 }
@@ -67,10 +71,11 @@ fn table(games: &[&BTreeMap<String, Record>]) -> Vec<Standing> {
         let name = &names[place];
         let records = || games.iter().filter_map(|records| records.get(*name));
         let sum = |count: fn(&Record) -> usize| records().map(count).sum::<usize>();
-        let mut errors = BTreeMap::new();
-        records()
-            .flat_map(|record| &record.errors)
-            .for_each(|(&kind, count)| *errors.entry(kind).or_default() += count);
+        let by_kind = |counts: fn(&Record) -> &BTreeMap<FaultKind, usize>| {
+            let mut all = BTreeMap::new();
+            records().flat_map(counts).for_each(|(&kind, count)| *all.entry(kind).or_default() += count);
+            all
+        };
         Standing {
             name: (*name).clone(),
             matches: sum(Record::matches),
@@ -82,7 +87,9 @@ fn table(games: &[&BTreeMap<String, Record>]) -> Vec<Standing> {
             mean_goal: tenths(
                 records().map(Record::goal_sum).sum::<f64>() / sum(Record::matches).max(1) as f64,
             ),
-            errors,
+            errors: by_kind(|record| &record.errors),
+            start_errors: by_kind(|record| &record.start_errors),
+            substituted_matches: sum(|record| record.substituted_matches),
             against: names
                 .iter()
                 .zip(&cross[place])

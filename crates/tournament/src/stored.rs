@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::time::Duration;
 
+use anygame_referee::Ending;
 use anygame_referee::transcript::{ErrorNote, Verdict};
 use anygame_store::{GameTexts, MatchRow, Occupant, Seat, Selection, Store, StoreError};
 
@@ -75,11 +76,21 @@ fn version(
 pub(crate) fn match_result(row: &MatchRow, verdict: Option<&Verdict>, errors: &[ErrorNote]) -> MatchResult {
     let result = |seat: &Seat| {
         let Occupant::Recorded { name } = &seat.occupant else { return None };
-        let own_errors = errors.iter().filter(|note| note.role == seat.role && note.step.is_some());
+        let own_errors = |at_start: bool| -> Vec<_> {
+            errors
+                .iter()
+                .filter(|note| note.role == seat.role && note.step.is_none() == at_start)
+                .map(|note| note.kind)
+                .collect()
+        };
+        let errors = own_errors(false);
         Some(SeatResult {
             player: name.clone(),
             goal: verdict.and_then(|verdict| verdict.goals.get(&seat.role)).map(|goal| goal.0),
-            errors: own_errors.map(|note| note.kind).collect(),
+            has_substitutes: !errors.is_empty()
+                && verdict.is_some_and(|verdict| verdict.ending != Ending::Forfeit),
+            errors,
+            start_errors: own_errors(true),
         })
     };
     MatchResult { game: row.game.clone(), seats: row.seats.iter().filter_map(result).collect() }

@@ -9,7 +9,11 @@ fn outcome(seats: &[(&str, f64)]) -> MatchResult {
         game: format!("for {}", seats.len()),
         seats: seats
             .iter()
-            .map(|&(name, goal)| SeatResult { player: name.to_owned(), goal: Some(goal), errors: Vec::new() })
+            .map(|&(name, goal)| SeatResult {
+                player: name.to_owned(),
+                goal: Some(goal),
+                ..SeatResult::default()
+            })
             .collect(),
     }
 }

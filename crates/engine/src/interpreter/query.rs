@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
-use anygame_rules::{Diagnostic, Dialect, Rules, Term};
+use anygame_rules::{Diagnostic, Dialect, Rules, Span, Term};
 
 use super::solver::{Code, Solver};
 use crate::plan::{Order, Planner};
 use crate::program::{Builder, PredicateId, Program};
 use crate::terms::{TermId, Terms};
+
+/// A long word takes no room in a term, so few answers can be a vast text.
+const MAX_ANSWER_BYTES: usize = 32 << 20;
 
 /// The distinct instances of `query` that hold in `state`, as sorted text.
 pub fn answer_query(rules: &Rules, query: &Term, state: &[Term]) -> Result<Vec<String>, Diagnostic> {
@@ -17,7 +20,7 @@ pub fn answer_query(rules: &Rules, query: &Term, state: &[Term]) -> Result<Vec<S
     let program = builder.finish();
     let facts = intern_all(&mut terms, state);
     let ([answers], terms) = solve(program, terms, &facts, &[], [&[predicate]])?;
-    Ok(sorted_text(&answers, &terms))
+    sorted_text(rules, &answers, &terms)
 }
 
 /// The facts of the state after `moves`, one for each role that acts, as sorted text. Legality is
@@ -35,7 +38,7 @@ pub fn apply_move(rules: &Rules, moves: &[Term], state: &[Term]) -> Result<Vec<S
     };
     if moves.len() != seats.len() {
         let message = format!("a step of this game takes {} move(s), not {}", seats.len(), moves.len());
-        return Err(rules.error("wrong-arity", anygame_rules::Span::default(), message));
+        return Err(rules.error("wrong-arity", Span::default(), message));
     }
     let mut builder = Builder::new(rules, &mut terms)?;
     let effects = builder.game()?.effects;
@@ -46,7 +49,7 @@ pub fn apply_move(rules: &Rules, moves: &[Term], state: &[Term]) -> Result<Vec<S
     let ([added, deleted], terms) =
         solve(program, terms, &facts, &moves, [&effects.additions, &effects.deletions])?;
     facts.retain(|fact| !is_kif && !deleted.contains(fact));
-    Ok(sorted_text(&[facts, added].concat(), &terms))
+    sorted_text(rules, &[facts, added].concat(), &terms)
 }
 
 /// The answers to each group of one-argument predicates.
@@ -75,9 +78,20 @@ fn intern_all(terms: &mut Terms, written: &[Term]) -> Vec<TermId> {
     written.iter().filter_map(|term| terms.intern(term)).filter(|&id| seen.insert(id)).collect()
 }
 
-fn sorted_text(ids: &[TermId], terms: &Terms) -> Vec<String> {
-    let mut texts: Vec<_> = ids.iter().map(|&id| terms.text(id)).collect();
+fn sorted_text(rules: &Rules, ids: &[TermId], terms: &Terms) -> Result<Vec<String>, Diagnostic> {
+    let mut texts = Vec::new();
+    let mut bytes = 0;
+    for &id in ids {
+        // A term's size counts a symbol once for each 16 letters, so this is known before it is printed.
+        let text = (terms.size(id) as usize <= MAX_ANSWER_BYTES / 16).then(|| terms.text(id));
+        bytes += text.as_ref().map_or(MAX_ANSWER_BYTES + 1, String::len);
+        if bytes > MAX_ANSWER_BYTES {
+            let message = format!("the answers take more than {} MB", MAX_ANSWER_BYTES >> 20);
+            return Err(rules.error("limit", Span::default(), message).with_help("ask a narrower question"));
+        }
+        texts.extend(text);
+    }
     texts.sort();
     texts.dedup();
-    texts
+    Ok(texts)
 }

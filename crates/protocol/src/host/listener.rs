@@ -8,11 +8,13 @@ use std::time::{Duration, Instant};
 use anygame_rules::MAX_SOURCE_BYTES;
 use anygame_rules::text::decode;
 
+use crate::address_limit::AddressLimit;
 use crate::host::request::Refusal;
 use crate::host::served_player::ServedPlayer;
-use crate::http::{Connection, unquote};
+use crate::http::{Connection, is_balanced, unquote};
 
 const MAX_CONNECTIONS: usize = 256;
+const MAX_FROM_AN_ADDRESS: usize = 64;
 /// For a request to come in, and for its reply to go out.
 const TRANSFER_TIME: Duration = Duration::from_secs(20);
 /// Pages of any origin may call a player, as the classic protocol has it. The relay page needs that.
@@ -22,16 +24,20 @@ const CROSS_ORIGIN: &str = "Access-Control-Allow-Origin: *\r\nAccess-Control-All
 /// Serves for ever. `report` hears of each message that is refused.
 pub fn serve(listener: &TcpListener, player: ServedPlayer, report: fn(&str)) {
     let player = Arc::new(player);
-    for stream in listener.incoming() {
-        let Ok(stream) = stream else {
+    let limit = AddressLimit::new(MAX_FROM_AN_ADDRESS);
+    loop {
+        let Ok((stream, peer)) = listener.accept() else {
             std::thread::sleep(Duration::from_millis(50));
             continue;
         };
-        if Arc::strong_count(&player) <= MAX_CONNECTIONS {
+        if let Some(admission) =
+            limit.admit(peer.ip()).filter(|_| Arc::strong_count(&player) <= MAX_CONNECTIONS)
+        {
             let player = Arc::clone(&player);
-            let _ = std::thread::Builder::new()
-                .stack_size(16 << 20)
-                .spawn(move || respond(stream, &player, report));
+            let _ = std::thread::Builder::new().stack_size(16 << 20).spawn(move || {
+                let _admission = admission;
+                respond(stream, &player, report)
+            });
         }
     }
 }
@@ -76,16 +82,13 @@ fn receive(connection: &mut Connection) -> io::Result<Option<Envelope>> {
             if head.header("expect").is_some() {
                 connection.send(b"HTTP/1.1 100 Continue\r\n\r\n")?;
             }
-            connection.body(&head, MAX_SOURCE_BYTES, is_balanced)?
+            connection.body(&head, MAX_SOURCE_BYTES, |bytes| {
+                bytes.trim_ascii_end().ends_with(b")") && is_balanced(bytes)
+            })?
         }
     };
     Ok(Some(Envelope {
         message: decode(&message),
         receiver: head.header("receiver").unwrap_or_default().to_owned(),
     }))
-}
-
-fn is_balanced(bytes: &[u8]) -> bool {
-    let count = |mark| bytes.iter().filter(|&&byte| byte == mark).count();
-    bytes.trim_ascii_end().ends_with(b")") && count(b'(') == count(b')')
 }

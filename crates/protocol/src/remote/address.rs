@@ -12,6 +12,13 @@ use crate::http::Connection;
 use crate::remote::channel::{Channel, MAX_REPLY_BYTES};
 
 const USUAL_PORT: u16 = 9147;
+const MAX_REDIRECTS: usize = 3;
+
+enum Reply {
+    Text(String),
+    /// With the place that it names.
+    Redirect(String),
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -82,7 +89,7 @@ impl Address {
         outcome
     }
 
-    fn post(&self, connection: &mut Connection, message: &str) -> io::Result<Result<String, PlayerFault>> {
+    fn post(&self, connection: &mut Connection, message: &str) -> io::Result<Result<Reply, PlayerFault>> {
         let Self { host, port, path } = self;
         let request = format!(
             "POST {path} HTTP/1.0\r\nAccept: text/delim\r\nHost: {host}:{port}\r\nSender: GAMESERVER\r\nReceiver: GAMEPLAYER\r\n\
@@ -90,29 +97,47 @@ impl Address {
             message.len()
         );
         connection.send(request.as_bytes())?;
-        let line = connection.line(MAX_REPLY_BYTES)?;
-        if !line.to_uppercase().starts_with("HTTP/") {
-            return Ok(Err(
-                PlayerFault::new(FaultKind::Unparsable, "the reply is not HTTP").with_reply(&line)
-            ));
+        let head = loop {
+            let line = connection.line(MAX_REPLY_BYTES)?;
+            if !trim(&line).to_uppercase().starts_with("HTTP/") {
+                return Ok(Err(
+                    PlayerFault::new(FaultKind::Unparsable, "the reply is not HTTP").with_reply(&line)
+                ));
+            }
+            let head = connection.head(line)?;
+            // `100 Continue` and the like come before the real reply.
+            if !matches!(head.status(), Some(100..200)) {
+                break head;
+            }
+        };
+        if let Some(300..400) = head.status() {
+            return Ok(Ok(Reply::Redirect(head.header("location").unwrap_or_default().to_owned())));
         }
-        let head = connection.head(line)?;
-        let body =
-            String::from_utf8_lossy(&connection.body(&head, MAX_REPLY_BYTES, |_| false)?).trim().to_owned();
-        Ok(match head.first_line.split_whitespace().nth(1) {
-            Some(status) if status.starts_with(['4', '5']) => {
+        let body = connection.body(&head, MAX_REPLY_BYTES, |_| false)?;
+        let body = trim(&String::from_utf8_lossy(&body)).to_owned();
+        Ok(match head.status() {
+            Some(status @ 400..) => {
                 Err(PlayerFault::new(FaultKind::Crashed, format!("it answered with the status {status}"))
                     .with_reply(&body))
             }
-            _ => Ok(body),
+            _ => Ok(Reply::Text(body)),
         })
     }
-}
 
-impl Channel for Address {
-    const HAS_IDS: bool = true;
+    /// A player may send the referee to another of its own paths, as frameworks do for a missing
+    /// slash, but to no other host or port.
+    fn redirected(&self, location: &str) -> Option<Self> {
+        let url = if location.starts_with('/') {
+            format!("http://{}:{}{location}", self.host, self.port)
+        } else {
+            location.to_owned()
+        };
+        url.parse::<Self>().ok().filter(|other| {
+            url.starts_with("http://") && (&other.host, other.port) == (&self.host, self.port)
+        })
+    }
 
-    fn exchange(&mut self, message: &str, deadline: Instant) -> Result<String, PlayerFault> {
+    fn call(&self, message: &str, deadline: Instant) -> Result<Reply, PlayerFault> {
         let stream = self
             .connect(deadline)
             .map_err(|error| PlayerFault::new(FaultKind::Unreachable, format!("cannot connect: {error}")))?;
@@ -128,5 +153,30 @@ impl Channel for Address {
             let pending = connection.pending();
             Err(if pending.is_empty() { fault } else { fault.with_reply(&pending) })
         })
+    }
+}
+
+/// Without spaces or a byte-order mark at its ends.
+fn trim(text: &str) -> &str {
+    text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
+}
+
+impl Channel for Address {
+    const HAS_IDS: bool = true;
+
+    fn exchange(&mut self, message: &str, deadline: Instant) -> Result<String, PlayerFault> {
+        for _ in 0..=MAX_REDIRECTS {
+            match self.call(message, deadline)? {
+                Reply::Text(text) => return Ok(text),
+                Reply::Redirect(location) => {
+                    let refusal =
+                        || format!("it redirects to `{location}`, which is not on its own host and port");
+                    *self = self
+                        .redirected(&location)
+                        .ok_or_else(|| PlayerFault::new(FaultKind::Unreachable, refusal()))?;
+                }
+            }
+        }
+        Err(PlayerFault::new(FaultKind::Unreachable, "it redirects again and again"))
     }
 }

@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::OnceLock;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use anygame_referee::{FaultKind, PlayerFault};
@@ -53,9 +54,35 @@ struct Process {
     /// Threads do the writing and reading, since a busy script does neither.
     lines: Sender<String>,
     answers: Receiver<Answer>,
+    /// Gives the start of its error output, once it has ended.
+    complaints: Option<JoinHandle<String>>,
     sent: u64,
     /// The first deadline that it has missed and not yet caught up with.
     behind_since: Option<Instant>,
+}
+
+/// The rest is read too, or the process would wait for that.
+fn first_complaints(mut errors: impl Read) -> String {
+    let mut start = Vec::new();
+    let _ = errors.by_ref().take(MAX_REPLY_BYTES as u64).read_to_end(&mut start);
+    let _ = io::copy(&mut errors, &mut io::sink());
+    String::from_utf8_lossy(&start).into_owned()
+}
+
+impl Process {
+    /// Why it has stopped answering, in its own words if it left any.
+    fn cause_of_end(&mut self, memory: u32) -> String {
+        let _ = self.child.kill();
+        let complaints = self.complaints.take().and_then(|thread| thread.join().ok()).unwrap_or_default();
+        // Node warns that its permission model is experimental.
+        let mut lines =
+            complaints.lines().filter(|line| !line.contains("Warning") && !line.contains("--trace-warnings"));
+        match lines.find(|line| !line.trim().is_empty()) {
+            _ if complaints.contains("out of memory") => format!("it ran out of its {memory} MB of memory"),
+            Some(line) => format!("its process ended: {line}"),
+            None => "its process ended".to_owned(),
+        }
+    }
 }
 
 impl Drop for Process {
@@ -96,7 +123,8 @@ impl Node {
             "--eval",
             HARNESS,
         ]);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let (mut input, output) =
             child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         let (lines, to_write) = mpsc::channel::<String>();
@@ -119,7 +147,9 @@ impl Node {
             }
         });
         let _ = lines.send(json!({ "sources": self.script.sources, "speed": self.script.speed, "maxReply": MAX_REPLY_BYTES }).to_string());
-        Ok(Process { child, lines, answers, sent: 0, behind_since: None })
+        let complaints =
+            child.stderr.take().map(|errors| std::thread::spawn(move || first_complaints(errors)));
+        Ok(Process { child, complaints, lines, answers, sent: 0, behind_since: None })
     }
 }
 
@@ -153,10 +183,7 @@ impl Channel for Node {
                 }
                 Ok(_) if !left().is_zero() => {}
                 Err(RecvTimeoutError::Disconnected) => {
-                    let fault = crashed(format!(
-                        "its process ended, perhaps past its {} MB of memory",
-                        self.script.memory
-                    ));
+                    let fault = crashed(process.cause_of_end(self.script.memory));
                     self.process = Err(fault.clone());
                     return Err(fault);
                 }

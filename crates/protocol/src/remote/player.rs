@@ -87,6 +87,11 @@ impl<C: Channel> Player for RemotePlayer<C> {
         true
     }
 
+    fn shortest_clock(&self, game: &Game) -> Duration {
+        // The classic protocol counts whole seconds, and Gamemaster's is told thousandths.
+        Duration::from_millis(if game.rules().dialect() == Dialect::Kif { 1000 } else { 1 })
+    }
+
     fn set_clocks(&mut self, start: Duration, play: Duration) {
         self.start_clock = start;
         self.play_clock = play;
@@ -105,8 +110,8 @@ impl<C: Channel> Player for RemotePlayer<C> {
             format!("ruleset({})", statements.join(","))
         };
         let [start_clock, play_clock] = [self.start_clock, self.play_clock].map(|clock| {
-            let seconds = (clock.as_secs_f64() * self.channel.speed() * 1000.0).round() / 1000.0;
-            if is_kif { seconds.floor().max(1.0) } else { seconds }.to_string()
+            let seconds = clock.max(self.shortest_clock(game)).as_secs_f64() * self.channel.speed();
+            if is_kif { seconds.floor() } else { (seconds * 1000.0).round() / 1000.0 }.to_string()
         });
         self.last_step = if is_kif { "NIL" } else { "nil" }.to_owned();
         let reply = self.say("start", &[&role, &rules, &start_clock, &play_clock], deadline)?;

@@ -6,7 +6,7 @@ use crate::{ROSHAMBO, Script, seated, seconds};
 
 /// Both have prepared: `left`, which is local, too slowly, and `right`, which is remote, in time.
 fn refereed(penalty: Penalty) -> Script {
-    let seats = [Timing::Strict, Timing::WithTransit].map(SeatKind::Refereed);
+    let seats = [Timing::Strict, Timing::Remote { shortest: seconds(1) }].map(SeatKind::Refereed);
     let time_control = TimeControl::PerMove { start: seconds(10), play: seconds(5) };
     let mut script = Script::new(ROSHAMBO, Settings { time_control, penalty, ..seated(&seats) });
     for (name, asked, ready) in [("left", 0, 11), ("right", 11, 21)] {
@@ -52,4 +52,18 @@ fn an_error_in_a_move_forfeits_once_all_have_answered_and_one_at_the_start_does_
         );
         assert_eq!(faults(&script), [(None, 0, FaultKind::Late), (Some(0), 1, FaultKind::Crashed)]);
     }
+}
+
+#[test]
+fn a_remote_player_gets_the_time_that_it_is_told() {
+    let seats = [Timing::Strict, Timing::Remote { shortest: seconds(1) }].map(SeatKind::Refereed);
+    let tenth = seconds(1) / 10;
+    let script = Script::new(
+        ROSHAMBO,
+        Settings { time_control: TimeControl::PerMove { start: tenth, play: tenth }, ..seated(&seats) },
+    );
+    assert_eq!(
+        ["left", "right"].map(|name| script.view().time_limit(script.role(name)).as_millis()),
+        [100, 1100]
+    );
 }

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use anygame_catalog::{Description, GameSummary, check_name, folder_contents, is_shipped};
 use anygame_engine::answer_query;
 use anygame_referee::position::Position;
-use anygame_referee::{Match, Viewer};
 use anygame_rules::text::tidy;
 use anygame_rules::{Diagnostic, Dialect, parse_term};
 use anygame_store::{GameTexts, Version};
@@ -97,8 +96,7 @@ impl GameDetails {
     pub fn of(app: &App, version: &GameVersion) -> ApiResult<Self> {
         let texts = &version.texts;
         let description = Description::parse(&texts.description);
-        let opening =
-            version.game().and_then(|game| Ok(Position::at(Match::new(game)?.view(Viewer::Spectator), 0)?));
+        let opening = version.opening().clone();
         Ok(Self {
             summary: GameSummary::new(&texts.name, &texts.description),
             id: version.draft_id.clone(),
@@ -123,8 +121,23 @@ impl GameDetails {
     }
 }
 
+/// Finds a game for `describe`, which waits for the pool unless `is_known` says that it need not run the rules.
+async fn look_up<T: Send + 'static>(
+    app: Arc<App>,
+    game: String,
+    is_known: fn(&GameVersion) -> bool,
+    describe: fn(&App, &GameVersion) -> ApiResult<T>,
+) -> Reply<T> {
+    let games = Arc::clone(&app.games);
+    let version = blocking(move || games.find(&game)).await?;
+    let needs_pool = !is_known(&version);
+    let its_app = Arc::clone(&app);
+    let work = move || describe(&its_app, &version).map(Json);
+    if needs_pool { app.pool.run(work).await } else { blocking(work).await }
+}
+
 pub async fn details(State(app): Services, Path(path): Path<GamePath>) -> Reply<GameDetails> {
-    blocking(move || GameDetails::of(&app, &*app.games.find(&path.game)?).map(Json)).await
+    look_up(app, path.game, GameVersion::has_opening, GameDetails::of).await
 }
 
 /// Work in progress may be saved, faults and all.
@@ -165,11 +178,15 @@ fn zipped(texts: &GameTexts) -> zip::result::ZipResult<Download> {
 }
 
 pub async fn sample(State(app): Services, Path(path): Path<GamePath>) -> Reply<Sample> {
-    blocking(move || {
-        let version = app.games.find(&path.game)?;
-        let game = version.game()?;
-        Ok(Json(version.sample.get_or_init(|| Sample::of(game)).clone()))
-    })
+    look_up(
+        app,
+        path.game,
+        |version| version.sample.get().is_some(),
+        |_, version| {
+            let game = version.game()?;
+            Ok(version.sample.get_or_init(|| Sample::of(game)).clone())
+        },
+    )
     .await
 }
 
