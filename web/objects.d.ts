@@ -274,6 +274,7 @@ type TournamentDetails = {
     by_game: Record<string, Standing[]>;
     matches: number;
     failed: number;
+    distinct_matches: number;
     rounds: number;
     games: string[];
     play_clock: number;
@@ -291,6 +292,8 @@ type Standing = {
     losses: number;
     mean_goal: number;
     errors: Record<string, number>;
+    start_errors: Record<string, number>;
+    substituted_matches: number;
     against: Record<string, number>;
 };
 type Format = "round-robin" | "swiss" | "knockout";
@@ -299,4 +302,5 @@ type Standings = {
     by_game: Record<string, Standing[]>;
     matches: number;
     failed: number;
+    distinct_matches: number;
 };

@@ -1,5 +1,6 @@
 //! `anygame match`
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
@@ -10,8 +11,8 @@ use anygame_players::Player;
 use anygame_protocol::{ConfigError, PlayerConfig};
 use anygame_referee::driver::{self, Conditions, DiceSource};
 use anygame_referee::tally::Tally;
-use anygame_referee::transcript::ErrorNote;
-use anygame_referee::{Ending, Match, MatchError, Penalty, View, Viewer, fresh_seed, trace};
+use anygame_referee::transcript::{ErrorNote, Transcript, fingerprint};
+use anygame_referee::{Ending, Match, MatchError, Opening, Penalty, View, Viewer, fresh_seed, trace};
 use indicatif::ProgressBar;
 use rand_core::{RngCore, SeedableRng};
 use serde_json::{Value, json};
@@ -40,6 +41,9 @@ pub struct Args {
     /// Shift the players along the roles after each match
     #[arg(long, help_heading = "Options")]
     rotate: bool,
+    /// Begin with this many random steps, the same for each rotation
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u16).range(..=1000), help_heading = "Options")]
+    openings: u16,
     /// The time to prepare
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds, help_heading = "Options")]
     start_clock: Duration,
@@ -109,11 +113,17 @@ pub fn run(args: &Args) -> CommandResult<Report> {
     let announces = args.matches == 1 || entrants.iter().any(|entrant| entrant.name == HUMAN);
     let progress = if announces { ProgressBar::hidden() } else { progress_bar(args.matches, "{eta} left") };
     let mut faults = Faults::default();
+    let mut seen = HashSet::new();
+    let mut opening = Opening { steps: args.openings.into(), seed: 0 };
 
     for number in 0..args.matches as usize {
         let shift = if args.rotate { number % entrants.len() } else { 0 };
         entrants.rotate_right(shift);
-        let played = play(args, &loaded, &mut entrants, seeds.next_u64(), announces)
+        let match_seed = seeds.next_u64();
+        if shift == 0 {
+            opening.seed = !match_seed;
+        }
+        let played = play(args, &loaded, &mut entrants, opening, match_seed, announces)
             .map_err(|error| loaded.fault(error))?;
         let view = played.view(Viewer::Referee);
         if let Some(file) = &mut trace_file {
@@ -123,8 +133,10 @@ pub fn run(args: &Args) -> CommandResult<Report> {
         if view.end().is_some_and(|end| end.ending == Ending::Abort) {
             return Err("the match was left unfinished".to_owned().into());
         }
+        let is_repeat = args.matches > 1 && !seen.insert((shift, fingerprint(&Transcript::of(view).moves)));
         for (entrant, role) in entrants.iter_mut().zip(loaded.game.player_roles()) {
             entrant.tally.add(view, role);
+            entrant.tally.repeats += usize::from(is_repeat);
         }
         faults.add(view, number, &entrants, &progress);
         entrants.rotate_left(shift);
@@ -158,6 +170,7 @@ fn play(
     args: &Args,
     loaded: &LoadedGame,
     entrants: &mut [Entrant],
+    opening: Opening,
     seed: u64,
     announces: bool,
 ) -> Result<Match, MatchError> {
@@ -167,6 +180,7 @@ fn play(
     let mut players: Vec<_> =
         entrants.iter_mut().map(|entrant| &mut *entrant.player as &mut dyn Player).collect();
     let mut game_match = Match::new(&loaded.game)?;
+    opening.play(&mut game_match)?;
     driver::run(&mut game_match, &mut players, conditions, |view| {
         if announces {
             announce(view);
@@ -229,15 +243,16 @@ fn announce(view: View<'_>) {
 }
 
 fn report(entrants: &[Entrant], matches: u64, seed: u64, faults: Faults) -> Report {
+    let distinct = matches - entrants[0].tally.repeats as u64;
     let width = entrants.iter().map(|entrant| entrant.name.len()).max().unwrap_or(0).max("player".len());
-    let mut text = format!(
-        "{:width$}  {:>15}  {:>17}   wins  draws  losses  errors\n",
-        "player", "mean goal", "match points"
-    );
+    // Alone, a player has a score, and nobody to win or lose against.
+    let if_rivals = |columns: String| if entrants.len() > 1 { columns } else { String::new() };
+    let heading = if_rivals(format!("  {:>17}   wins  draws  losses", "match points"));
+    let mut text = format!("{:width$}  {:>15}{heading}  errors\n", "player", "mean goal");
     let mut players = Vec::new();
     for Entrant { name, tally, .. } in entrants {
         let Tally { wins, draws, losses, errors, .. } = *tally;
-        let margin = tally.goal.margin();
+        let margin = tally.goal_margin();
         let [low, high] = tally.share_interval();
         let goal = format!(
             "{:.2}{}",
@@ -245,23 +260,28 @@ fn report(entrants: &[Entrant], matches: u64, seed: u64, faults: Faults) -> Repo
             margin.map_or(String::new(), |margin| format!(" ± {margin:.2}"))
         );
         let range =
-            if matches > 1 { format!(" ({:.0}–{:.0})", 100.0 * low, 100.0 * high) } else { String::new() };
+            if distinct > 1 { format!(" ({:.0}–{:.0})", 100.0 * low, 100.0 * high) } else { String::new() };
         let share = format!("{:.1}%{range}", 100.0 * tally.share());
-        text += &format!(
-            "{name:width$}  {goal:>15}  {share:>17}  {wins:>5}  {draws:>5}  {losses:>6}  {errors:>6}\n"
-        );
+        let results = if_rivals(format!("  {share:>17}  {wins:>5}  {draws:>5}  {losses:>6}"));
+        text += &format!("{name:width$}  {goal:>15}{results}  {errors:>6}\n");
         players.push(json!({
             "name": name, "mean_goal": tally.goal.value(), "wins": wins, "draws": draws, "losses": losses, "errors": errors,
             "mean_goal_margin": margin, "share": tally.share(), "share_interval": [low, high],
         }));
     }
-    text += &if matches > 1 {
-        format!("{matches} matches, seed {seed}; the intervals are 95%")
-    } else {
-        format!("seed {seed}")
+    text += &match (matches, distinct) {
+        (1, _) => format!("seed {seed}"),
+        (_, 1) => format!("{matches} matches, seed {seed}"),
+        _ => format!("{matches} matches, seed {seed}; the intervals are 95%"),
     };
-    Report {
-        text,
-        json: json!({ "players": players, "matches": matches, "seed": seed, "game_faults": faults.of_game, "errors": faults.of_players }),
+    if distinct < matches {
+        text += &format!(
+            "\nOnly {distinct} of them were distinct, and repeats are no evidence. --openings N varies them."
+        );
     }
+    let json = json!({
+        "players": players, "matches": matches, "distinct_matches": distinct, "seed": seed,
+        "game_faults": faults.of_game, "errors": faults.of_players,
+    });
+    Report { text, json }
 }

@@ -45,7 +45,8 @@ pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
     let is_private = address.ip().is_loopback() && args.allow_host.is_empty();
     let made_token = (!is_private && args.token.is_none()).then(new_key).transpose()?;
     let policy = Policy {
-        hosts: address.ip().is_loopback().then(|| args.allow_host.clone()),
+        public_names: args.allow_host.clone(),
+        answers_to_any: !address.ip().is_loopback(),
         token: args.token.clone().or(made_token.clone()),
         rate: args.rate.unwrap_or(if address.ip().is_loopback() { LOOPBACK_RATE } else { OPEN_RATE }),
     };

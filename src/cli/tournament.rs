@@ -11,7 +11,7 @@ use anygame_store::{GameTexts, Store};
 use anygame_tournament::nats::Dispatcher;
 use anygame_tournament::{
     Executor, FoundGame, Local, Plan, Resolver, Results, Schedule, Standings, Tournament, Unresolved,
-    coordinate, file,
+    coordinate, file, try_players,
 };
 use indicatif::HumanDuration;
 use serde_json::json;
@@ -87,8 +87,11 @@ pub fn run(args: &Args) -> CommandResult<Report> {
         Failure::Located { origin, diagnostics, source: text.clone() }
     })?;
     let nats = args.nats.access();
+    // Workers may have a network or a Node that this machine lacks.
     if nats.is_none() {
-        plan.players.iter().try_for_each(|player| player.config.build(Some(1)).map(drop))?;
+        for (name, fault) in try_players(&plan, cores(args.cores))? {
+            warn(&format!("{name} failed a trial before the run: {fault}"));
+        }
     }
     args.csv.as_ref().filter(|path| !path.is_file()).map(|path| write_file(path, "")).transpose()?;
 
@@ -139,8 +142,16 @@ fn report(plan: &Plan, standings: &Standings, conclusion: String, played: usize)
     } else {
         String::new()
     };
+    let repeats = if standings.distinct_matches < standings.matches {
+        format!(
+            "\nOnly {} of them were distinct, and repeats are no evidence. `openings = N` varies them.",
+            standings.distinct_matches
+        )
+    } else {
+        String::new()
+    };
     let text = format!(
-        "{}\n{}: {} matches{failed}, {played} of them new; seed {}. {conclusion}",
+        "{}\n{}: {} matches{failed}, {played} of them new; seed {}. {conclusion}{repeats}",
         standings::describe(standings),
         plan.name,
         standings.matches,

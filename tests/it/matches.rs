@@ -96,3 +96,49 @@ fn a_match_goes_on_to_its_whole_trace_when_its_output_is_closed() {
     assert!(command.stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap().success());
     assert!(std::fs::read_to_string(trace).unwrap().contains("\"terminal\":true"));
 }
+
+#[test]
+fn repeats_get_no_interval_and_a_puzzle_no_losses() {
+    let scratch = Scratch::new();
+    let game =
+        scratch.file("game.hrf", "role(p) init(control(p)) legal(go) go :: done terminal :- done goal(p,60)");
+    let args = ["match", &game, "random", "--matches", "30"];
+    let (text, report) = (run(&args).out, json(&args));
+    assert!(
+        text.contains("Only 1 of them") && !text.contains(['±', '%']) && !text.contains("losses"),
+        "{text}"
+    );
+    assert_eq!(
+        (&report["distinct_matches"], &report["players"][0]["mean_goal_margin"]),
+        (&json!(1), &json!(null))
+    );
+}
+
+#[test]
+fn each_rotation_gets_the_same_opening_and_none_ends_the_match() {
+    let scratch = Scratch::new();
+    let args = [
+        "match",
+        "tictactoe",
+        "random",
+        "random",
+        "--matches",
+        "4",
+        "--rotate",
+        "--seed",
+        "1",
+        "--trace",
+        &scratch.path("trace"),
+    ];
+    json(&[&args[..], &["--openings", "4"]].concat());
+    let trace = std::fs::read_to_string(scratch.path("trace")).unwrap();
+    let states: Vec<_> = trace
+        .lines()
+        .filter_map(|line| Some(line.split_once(r#""step":4,"#)?.1.split_once("terminal")?.0))
+        .collect();
+    assert!(states[0] == states[1] && states[2] == states[3] && states[1] != states[2]);
+    let closed =
+        format!("http://{}", std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
+    let report = json(&["match", "tictactoe", &closed, &closed, "--openings", "100"]);
+    assert!(report["errors"].as_array().unwrap().iter().any(|error| error["step"].is_number()));
+}

@@ -1,5 +1,6 @@
 //! Tournaments through a real `nats-server`.
 
+use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Command, Stdio};
 
@@ -116,4 +117,51 @@ fn a_password_and_tls_are_used_and_the_password_is_never_shown() {
         play(&scratch, &file(&scratch, &["tictactoe"], &["random", "uct:playouts=1"], ""), "data", &access)["matches"],
         2
     );
+}
+
+/// Passes connections on to `port`, at about a megabyte a second in that direction.
+fn slow_link(port: u16) -> u16 {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let own_port = listener.local_addr().unwrap().port();
+    std::thread::spawn(move || {
+        for mut client in listener.incoming().flatten() {
+            let mut server = TcpStream::connect(("127.0.0.1", port)).unwrap();
+            let mut replies = server.try_clone().unwrap();
+            let mut receiver = client.try_clone().unwrap();
+            std::thread::spawn(move || std::io::copy(&mut replies, &mut receiver));
+            std::thread::spawn(move || {
+                let mut chunk = [0; 10_000];
+                while let Ok(length @ 1..) = client.read(&mut chunk)
+                    && server.write_all(&chunk[..length]).is_ok()
+                {
+                    std::thread::sleep(std::time::Duration::from_micros(length as u64));
+                }
+            });
+        }
+    });
+    own_port
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn large_jobs_get_through_a_slow_link() {
+    let (scratch, port) = (Scratch::new(), free_port());
+    let _server = nats_server(&scratch, port, &[]);
+    let _worker = Service::of(&["worker", "--nats", &format!("nats://127.0.0.1:{port}")]);
+    // A comment that does not compress.
+    let noise: String =
+        (0..7000_u64).map(|number| format!("{:x}", number.wrapping_mul(0x9e37_79b9_7f4a_7c15))).collect();
+    let game =
+        scratch.file("big.hrf", format!("{}% {noise}", include_str!("../../games/tictactoe/rules.hrf")));
+    let file = file(&scratch, &[&game], &["random", "random:"], "rounds = 128");
+    let url = format!("nats://127.0.0.1:{}", slow_link(port));
+    let _coordinator = Service::spawn(anygame().args([
+        "tournament",
+        &file,
+        "--data",
+        &scratch.path("data"),
+        "--nats",
+        &url,
+    ]));
+    wait_until(|| recorded(&scratch.path("data")) == 256);
 }

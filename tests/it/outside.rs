@@ -292,3 +292,25 @@ fn a_trace_marks_each_substituted_move_also_after_an_import() {
     server.api("POST /api/traces", &json!({ "game": "tictactoe", "trace": trace }));
     assert_eq!(server.request("GET /api/matches/1/trace", "", "").1, trace);
 }
+
+#[test]
+#[ignore = "needs Node"]
+fn a_tournament_tries_its_outside_players_and_refuses_a_script_that_does_not_parse() {
+    let scratch = Scratch::new();
+    let (game, library) = (scratch.file("game.hrf", ONE_STEP), library(&scratch));
+    let run = |script: String| {
+        scratch.file("player.js", script);
+        let file = crate::tournaments::file(&scratch, &[&game], &["js:player.js", "random"], "");
+        crate::run(&["tournament", &file, "--js-library", &library, "--data", &scratch.path("data")])
+    };
+    let documented = code_in_docs("writing-players.md", "js");
+    let broken = run(format!("{documented}\nfunction ("));
+    assert!(
+        broken.status == 1 && broken.err.contains("does not parse: player.js: SyntaxError"),
+        "{}",
+        broken.err
+    );
+    let throwing = run(format!("{documented}\nplay = function () {{ throw new Error('oh') }}"));
+    assert!(throwing.err.contains("failed a trial before the run: crashed: Error: oh"), "{}", throwing.err);
+    assert!(throwing.out.contains("Random moves were played for js:player.js"), "{}", throwing.out);
+}

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::service::Service;
+use crate::service::{Service, wait_until};
 use crate::{ROSHAMBO, Scratch, assert_fails, json};
 
 pub fn serve(scratch: &Scratch, more: &[&str]) -> Service {
@@ -234,4 +234,102 @@ fn a_download_keeps_a_name_in_any_script() {
         server.address
     ));
     assert!(reply.contains("filename=\"__.csv\"; filename*=UTF-8''%E6%9D%AF%22%2Ecsv"), "{reply}");
+}
+
+#[test]
+fn only_the_newest_of_visitors_traces_are_kept_and_all_of_the_operators() {
+    let scratch = Scratch::new();
+    json(&["match", "tictactoe", "random", "random", "--matches", "200", "--trace", &scratch.path("trace")]);
+    let body =
+        json!({ "game": "tictactoe", "trace": std::fs::read_to_string(scratch.path("trace")).unwrap() })
+            .to_string();
+    let server = serve(&scratch, &["--token", "sesame"]);
+    for headers in ["Authorization: Bearer sesame\r\n", "", "", ""] {
+        assert_eq!(server.request("POST /api/traces", headers, &body).0, 200);
+    }
+    let statuses =
+        [1, 200, 201, 400, 401, 800].map(|id| server.request(&format!("GET /api/matches/{id}"), "", "").0);
+    assert_eq!(statuses, [200, 200, 404, 404, 200, 200]);
+}
+
+#[test]
+fn a_saved_game_borrows_a_stylesheet_and_images_come_from_subfolders() {
+    let scratch = Scratch::new();
+    scratch.file("data/library/flags/images/red.svg", "<svg>red</svg>");
+    scratch.file("data/library/secret.svg", "secret");
+    let server = serve(&scratch, &[]);
+    server.api(
+        "PUT /api/games/mine",
+        &json!({ "rulesheet": "role(x)", "description": "---\nstylesheet: tictactoe\n---\n" }),
+    );
+    let stylesheet = |game: &str| {
+        server.api(&format!("GET /api/games/{game}"), &Value::Null)["texts"]["stylesheet"].clone()
+    };
+    assert_eq!(stylesheet("mine"), stylesheet("tictactoe"));
+    assert_eq!(server.request("GET /library/flags/images/red.svg", "", "").1, "<svg>red</svg>");
+    assert_ne!(server.request("GET /library/flags/images/../../secret.svg", "", "").1, "secret");
+}
+
+#[test]
+fn a_tournament_resumes_at_a_corrected_address_is_rated_apart_from_a_namesake_and_can_be_deleted() {
+    let scratch = Scratch::new();
+    let server = serve(&scratch, &[]);
+    let get = |path: &str| server.api(&format!("GET /api/{path}"), &Value::Null);
+    let finish = |id: u32| wait_until(|| get(&format!("tournaments/{id}"))["running"] == false);
+    let names = || {
+        let mut names: Vec<_> = get("leaderboard")["standings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|row| row["name"].to_string())
+            .collect();
+        names.sort();
+        names.join(" ").replace('"', "")
+    };
+    let closed =
+        format!("http://{}", std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
+    for (id, name, player) in [(1, "Spring", "uct:playouts=1"), (2, "Autumn", &closed)] {
+        server.api("PUT /api/players/ann", &json!({ "player": player }));
+        let request = json!({ "name": name, "games": ["tictactoe"], "players": ["ann", "random"] });
+        wait_until(|| server.request("POST /api/tournaments", "", &request.to_string()).0 == 200);
+        finish(id);
+    }
+    assert_eq!(names(), "ann (Autumn) ann random");
+
+    server.api("PUT /api/players/ann", &json!({ "player": format!("{closed}/corrected") }));
+    wait_until(|| server.request("POST /api/tournaments/2/resume", "", "").0 == 200);
+    finish(2);
+    let store = anygame_store::Store::peek(scratch.path("data").as_ref()).unwrap().unwrap();
+    assert!(store.tournament::<Value>(2).unwrap().unwrap().plan.to_string().contains("/corrected"));
+
+    assert_eq!(get("matches/4")["tournament"], 2);
+    assert_eq!(
+        server.api("DELETE /api/tournaments/2", &Value::Null)["tournaments"].as_array().unwrap().len(),
+        1
+    );
+    assert_eq!((names(), server.request("GET /api/matches/4", "", "").0), ("ann random".to_owned(), 404));
+}
+
+#[test]
+fn matches_are_listed_by_player_opponent_and_result_over_several_pages() {
+    let scratch = Scratch::new();
+    let players = ["random", "random:", "uct:playouts=30"];
+    let file = crate::tournaments::file(&scratch, &["tictactoe"], &players, "rounds = 40");
+    let report = crate::tournaments::play(&scratch, &file, "data", &[]);
+    let server = serve(&scratch, &[]);
+    let count = |query: &str| {
+        let page = |more: &str| server.api(&format!("GET /api/matches?{query}{more}"), &Value::Null);
+        let pages = std::iter::successors(Some(page("")), |last| {
+            last["next"].as_i64().map(|id| page(&format!("&before={id}")))
+        });
+        pages.map(|page| page["matches"].as_array().unwrap().len()).sum::<usize>()
+    };
+    assert_eq!(
+        [count("tournament=1"), count("player=random"), count("player=random&opponent=random:")],
+        [240, 160, 80]
+    );
+    let row = report["standings"].as_array().unwrap().iter().find(|row| row["name"] == "random").unwrap();
+    for (result, column) in [("win", "wins"), ("draw", "draws"), ("loss", "losses")] {
+        assert_eq!(row[column], count(&format!("player=random&result={result}")));
+    }
 }

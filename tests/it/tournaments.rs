@@ -223,3 +223,35 @@ fn failed_starts_are_counted_and_a_rating_that_rests_on_substituted_moves_is_fla
         run(&["tournament", &file, "--data", &scratch.path("data")]).out.contains("in 6 of its 6 matches")
     );
 }
+
+#[test]
+fn repeated_matches_are_counted_and_are_no_evidence() {
+    let scratch = Scratch::new();
+    // Whoever sees the better of two moves wins, so there are few ways for a match to go.
+    let game = scratch.file("pick.hrf", "role(p) init(control(p)) legal(go(1)) legal(go(2)) go(X) :: did(X) terminal :- did(_) goal(p,100) :- did(1)");
+    let report = play(
+        &scratch,
+        &file(&scratch, &[&game], &["uct:playouts=20", "random"], "rounds = 50\nstop_when_clear = true"),
+        "data",
+        &[],
+    );
+    assert_eq!([&report["matches"], &report["distinct_matches"]], [100, 3]);
+    assert_eq!(report["conclusion"], "Neither player is clearly stronger.");
+    assert!(column(&report, "margin").iter().all(|margin| margin.as_f64().unwrap() > 100.0), "{report}");
+}
+
+#[test]
+fn both_orders_of_a_pair_get_the_same_opening_and_each_round_another() {
+    let scratch = Scratch::new();
+    play(
+        &scratch,
+        &file(&scratch, &["connectfour"], &["random", "random:"], "rounds = 2\nopenings = 6"),
+        "data",
+        &[],
+    );
+    let store = anygame_store::Store::peek(scratch.path("data").as_ref()).unwrap().unwrap();
+    let mut matches: Vec<_> = (1..=4).map(|id| store.load_match(id).unwrap().unwrap()).collect();
+    matches.sort_by_key(|stored| stored.row.slot.unwrap().slot);
+    let openings: Vec<_> = matches.iter().map(|stored| &stored.transcript.moves[..6]).collect();
+    assert!(openings[0] == openings[1] && openings[2] == openings[3] && openings[1] != openings[2]);
+}

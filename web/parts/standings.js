@@ -1,10 +1,27 @@
 // Ratings, the cross table and errors.
+import { parameter, setParameters } from '../address.js';
 import { card, element, field, menu, table } from '../dom.js';
 
 const ALL = 'All games';
 
 /** @param {Standing} player */
-const errorsOf = (player) => Object.entries(player.errors).map(([kind, count]) => `${count} ${kind}`).join(', ');
+function errorsOf(player) {
+  /** @type {(counts: Record<string, number | undefined>, when: string) => string[]} */
+  const listed = (counts, when) => Object.entries(counts).map(([kind, count]) => `${count} ${kind}${when}`);
+  return [...listed(player.errors, ''), ...listed(player.start_errors, ' at the start')].join(', ');
+}
+
+/**
+ * What a reader must know before trusting the ratings.
+ * @param {Standing[]} players
+ * @param {Standings} results
+ */
+function caveats(players, { matches, distinct_matches: distinct }) {
+  const notes = players.filter((player) => player.substituted_matches > 0).map((player) =>
+    `* Random moves were played for ${player.name} in ${player.substituted_matches} of its ${player.matches} matches, and its rating rests on them.`);
+  if (distinct < matches) notes.push(`Only ${distinct} of the ${matches} matches were distinct, and repeats are no evidence.`);
+  return notes.map((note) => element('p', { class: 'faint' }, note));
+}
 
 /** @param {Standing[]} players */
 function crossTable(players) {
@@ -19,7 +36,7 @@ function crossTable(players) {
 }
 
 export class StandingsView {
-  #game = menu([ALL]);
+  #game = menu([ALL, parameter('game')].filter(Boolean));
   #ratings = element('div', { class: 'ratings' });
   #cross = element('div', { class: 'cross' });
   /** @type {Standings | null} */
@@ -29,7 +46,11 @@ export class StandingsView {
     card('Percentage of the points taken from each rival', this.#cross));
 
   constructor() {
-    this.#game.addEventListener('change', () => this.#draw());
+    this.#game.value = parameter('game') || ALL;
+    this.#game.addEventListener('change', () => {
+      setParameters({ game: this.#game.selectedIndex > 0 ? this.#game.value : '' });
+      this.#draw();
+    });
   }
 
   /** @param {Standings} results */
@@ -42,12 +63,13 @@ export class StandingsView {
   }
 
   #draw() {
-    const players = (this.#game.selectedIndex === 0 ? this.#results?.standings : this.#results?.by_game[this.#game.value]) ?? [];
+    const byGame = new Map(Object.entries(this.#results?.by_game ?? {}));
+    const players = (this.#game.selectedIndex === 0 ? this.#results?.standings : byGame.get(this.#game.value)) ?? [];
     this.#ratings.replaceChildren(table(['#', 'Player', 'Rating, 95%', 'Matches', 'Wins', 'Draws', 'Losses', 'Mean goal', 'Errors'],
       players.map((player, place) => [
-        String(place + 1), player.name, `${player.rating.toFixed(0)} ± ${player.margin.toFixed(0)}`,
+        String(place + 1), player.name, `${player.rating.toFixed(0)} ± ${player.margin.toFixed(0)}${player.substituted_matches > 0 ? ' *' : ''}`,
         ...[player.matches, player.wins, player.draws, player.losses].map(String), player.mean_goal.toFixed(1), errorsOf(player),
-      ])));
+      ])), ...(this.#results ? caveats(players, this.#results) : []));
     this.#cross.replaceChildren(crossTable(players));
   }
 }

@@ -10,7 +10,7 @@ use anygame_store::GameTexts;
 use crate::description::Description;
 use crate::error::CatalogError;
 use crate::names::check_name;
-use crate::shipped::shipped_text;
+use crate::shipped::{is_shipped, shipped_text};
 
 /// The first two are the proper names; editors and browsers make the others.
 const RULESHEETS: [&str; 7] =
@@ -58,10 +58,9 @@ impl GameFiles {
         let mut files = Self::of_text(name, &Path::new(origin).join(file).display().to_string(), &rulesheet?);
         let GameTexts { rulesheet, stylesheet, description, .. } = files.texts;
         let description = read("description.md")?.unwrap_or(description);
-        // A variant may borrow a shipped game's stylesheet, by naming it in its description.
-        let borrowed = || shipped_text(Description::parse(&description).field("stylesheet")?, "style.js");
-        let stylesheet = read("style.js")?.or(stylesheet).or_else(borrowed);
-        files.texts = GameTexts { name: name.to_owned(), rulesheet, stylesheet, description };
+        let stylesheet = read("style.js")?.or(stylesheet);
+        files.texts =
+            with_borrowed_stylesheet(GameTexts { name: name.to_owned(), rulesheet, stylesheet, description });
         Ok(files)
     }
 
@@ -90,6 +89,18 @@ impl GameFiles {
             )
         })
     }
+}
+
+/// A variant may borrow a shipped game's stylesheet, by naming it in its description.
+pub fn with_borrowed_stylesheet(mut texts: GameTexts) -> GameTexts {
+    let borrowed = || {
+        shipped_text(
+            Description::parse(&texts.description).field("stylesheet").filter(|name| is_shipped(name))?,
+            "style.js",
+        )
+    };
+    texts.stylesheet = texts.stylesheet.take().or_else(borrowed);
+    texts
 }
 
 pub struct FolderFile<'a> {

@@ -35,7 +35,10 @@ impl Catalog {
                 .or_else(|| shipped_file(folder, &name))
                 .map(|bytes| Image { name, bytes })
         };
-        candidates(file).into_iter().filter(|_| is_plain(folder) && is_plain(file)).find_map(read)
+        candidates(file)
+            .into_iter()
+            .filter(|_| is_plain(folder) && file.split('/').all(is_plain))
+            .find_map(read)
     }
 
     /// Warnings for the addresses that a stylesheet spells out and no image has. `home` is the game's own folder.

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anygame_players::{Player, PlayerSpec, SpecError};
+use anygame_referee::PlayerFault;
 use anygame_rules::Dialect;
 use serde::{Deserialize, Serialize};
 
@@ -51,6 +52,15 @@ impl PlayerConfig {
     pub fn objection_to(&self, dialect: Dialect) -> Option<&'static str> {
         (matches!(self, Self::Script(_)) && dialect == Dialect::Kif)
             .then_some("Gamemaster's players know only Epilog, and the game is in KIF")
+    }
+
+    /// Whether the error says that its script does not parse. The harness puts what went wrong in loading first.
+    pub fn is_syntax_error(&self, fault: &PlayerFault) -> bool {
+        matches!(self, Self::Script(_))
+            && fault
+                .detail
+                .split_once("; then ")
+                .is_some_and(|(loading, _)| loading.contains(": SyntaxError"))
     }
 
     /// How many cores it keeps busy on this machine, if it is given `threads` by default.

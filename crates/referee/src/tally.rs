@@ -41,6 +41,8 @@ pub struct Tally {
     pub losses: usize,
     pub errors: usize,
     pub goal: Mean,
+    /// The matches that repeated an earlier one. They count in the means, but are no further evidence.
+    pub repeats: usize,
 }
 
 impl Tally {
@@ -71,7 +73,13 @@ impl Tally {
     }
 
     pub fn share_interval(&self) -> [f64; 2] {
-        wilson(self.share(), self.matches() as f64)
+        wilson(self.share(), (self.matches() - self.repeats) as f64)
+    }
+
+    /// Half the width of the mean goal's 95% interval, if there are distinct matches enough to tell.
+    pub fn goal_margin(&self) -> Option<f64> {
+        let distinct = self.matches() - self.repeats;
+        Some(self.goal.margin().filter(|_| distinct > 1)? * (self.matches() as f64 / distinct as f64).sqrt())
     }
 }
 

@@ -105,6 +105,25 @@ impl MoveNote {
     }
 }
 
+/// Equal for matches of the same moves. Stores keep it, so it is FNV-1a, which no release of Rust can change.
+pub fn fingerprint(moves: &[MoveNote]) -> i64 {
+    let hash = |note: &MoveNote| {
+        let bytes = (note.step as u64)
+            .to_le_bytes()
+            .into_iter()
+            .chain(note.role.bytes())
+            .chain([0])
+            .chain(note.action.bytes());
+        let hash = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
+            (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+        });
+        // Otherwise two steps that swap their last letters could cancel out in the sum.
+        (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    };
+    // A sum, since the moves of a step come in any order.
+    moves.iter().map(hash).fold(0, u64::wrapping_add) as i64
+}
+
 impl ErrorNote {
     pub fn new(game: &Game, record: &FaultRecord) -> Self {
         let PlayerFault { kind, detail, reply } = record.fault.clone();

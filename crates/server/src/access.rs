@@ -19,8 +19,10 @@ use crate::keys::is_key;
 const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(4).unwrap();
 
 pub struct Policy {
-    /// The names that it answers to besides localhost, or `None` for any.
-    pub hosts: Option<Vec<String>>,
+    /// The names by which browsers know it, behind a proxy.
+    pub public_names: Vec<String>,
+    /// Otherwise it answers only to those and to localhost.
+    pub answers_to_any: bool,
     /// Without one, everyone is the operator.
     pub token: Option<String>,
     /// Requests to the API a second, for each address.
@@ -33,9 +35,12 @@ pub struct Access {
 }
 
 /// The `Host` header, if it is safe to repeat in another header.
-pub fn host(headers: &HeaderMap) -> Option<&str> {
-    let host = headers.get(header::HOST)?.to_str().ok()?;
-    host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_:[]".contains(&byte)).then_some(host)
+fn host(headers: &HeaderMap) -> Option<&str> {
+    headers.get(header::HOST)?.to_str().ok().filter(|host| is_host(host))
+}
+
+fn is_host(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_:[]".contains(&byte))
 }
 
 impl Access {
@@ -64,16 +69,27 @@ impl Access {
 
     /// A site that points its own name at this machine would otherwise count as the same origin.
     fn answers_to(&self, host: &str) -> bool {
-        let Some(others) = &self.policy.hosts else { return true };
+        self.policy.answers_to_any
+            || self.is_public(host)
+            || host.parse::<Authority>().is_ok_and(|authority| {
+                let name = authority.host().trim_matches(['[', ']']);
+                name.eq_ignore_ascii_case("localhost")
+                    || name.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+            })
+    }
+
+    fn is_public(&self, host: &str) -> bool {
         host.parse::<Authority>().is_ok_and(|authority| {
             let name = authority.host().trim_matches(['[', ']']);
-            others
-                .iter()
-                .map(String::as_str)
-                .chain(["localhost"])
-                .any(|other| other.eq_ignore_ascii_case(name))
-                || name.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+            self.policy.public_names.iter().any(|other| other.eq_ignore_ascii_case(name))
         })
+    }
+
+    /// The hosts under which a browser may have asked for this page. A proxy may have put its own in the header.
+    pub fn own_hosts(&self, headers: &HeaderMap) -> Vec<String> {
+        let asked = host(headers).unwrap_or_default();
+        let names = self.policy.public_names.iter().filter(|name| !self.is_public(asked) && is_host(name));
+        names.map(|name| format!("{name}:*")).chain([asked.to_owned()]).collect()
     }
 
     fn check_host(&self, headers: &HeaderMap) -> ApiResult<()> {
@@ -99,17 +115,21 @@ impl Access {
     }
 }
 
-fn check_origin(headers: &HeaderMap) -> ApiResult<()> {
+fn check_origin(access: &Access, headers: &HeaderMap) -> ApiResult<()> {
     let text = |name| headers.get(name).map(|value: &HeaderValue| value.to_str().unwrap_or_default());
+    // Behind a proxy that rewrites Host, the browser's word that a page is of the same origin stands in for it.
+    let is_own = |site| {
+        Some(site) == host(headers)
+            || (access.is_public(site) && text("sec-fetch-site").is_none_or(|site| site == "same-origin"))
+    };
     let is_foreign =
-        text("origin").is_some_and(|origin| origin.split_once("://").map(|(_, site)| site) != host(headers));
+        text("origin").is_some_and(|origin| origin.split_once("://").is_none_or(|(_, site)| !is_own(site)));
     // A browser names no origin when a page merely loads an address, as an image say.
     if is_foreign
         || (text("sec-fetch-site") == Some("cross-site") && text("sec-fetch-dest") != Some("document"))
     {
         return Err(ApiError::forbidden(
-            "the API answers only to this server's own pages; a proxy must pass on the browser's Host header, \
-             as nginx does with `proxy_set_header Host $http_host`",
+            "the API answers only to this server's own pages; behind a proxy, give their name with --allow-host",
         ));
     }
     Ok(())
@@ -123,7 +143,7 @@ pub async fn guard(
 ) -> ApiResult<Response> {
     access.check_host(request.headers())?;
     if request.uri().path().starts_with("/api/") {
-        check_origin(request.headers())?;
+        check_origin(&access, request.headers())?;
         access.count_request(peer.ip())?;
         // A connection whose request is refused unread cannot be kept alive.
         let (head, body) = request.into_parts();

@@ -1,12 +1,12 @@
 //! The files of `web/`, which are embedded in the binary.
 
-use axum::extract::Path;
+use axum::extract::{Path, State};
 use axum::http::{HeaderMap, HeaderValue, header};
 use axum::response::{IntoResponse, Response};
 use rust_embed::Embed;
 
-use crate::access::host;
 use crate::error::{ApiError, ApiResult};
+use crate::extract::Services;
 
 #[derive(Embed)]
 #[folder = "../../web"]
@@ -40,21 +40,29 @@ pub async fn file(Path(path): Path<String>) -> ApiResult<Response> {
     )
 }
 
+/// A list for a content security policy, with `pattern` for each host.
+fn sources(hosts: &[String], pattern: &str) -> String {
+    hosts.iter().map(|host| pattern.replace("HOST", host)).collect::<Vec<_>>().join(" ")
+}
+
 /// The one page of the app; its script draws what the address names.
-pub async fn page(headers: HeaderMap) -> ApiResult<Response> {
-    let host = host(&headers).unwrap_or_default();
+pub async fn page(State(app): Services, headers: HeaderMap) -> ApiResult<Response> {
+    let hosts = app.access.own_hosts(&headers);
+    let [plain, secure, frames] =
+        ["ws://HOST", "wss://HOST", "HOST/frame/"].map(|pattern| sources(&hosts, pattern));
     let policy = format!(
-        "default-src 'self'; connect-src 'self' ws://{host} wss://{host}; frame-src {host}/frame/; base-uri 'none'; frame-ancestors 'none'"
+        "default-src 'self'; connect-src 'self' {plain} {secure}; frame-src {frames}; base-uri 'none'; frame-ancestors 'none'"
     );
     respond("index.html", "text/html; charset=utf-8", &policy)
 }
 
 /// The frame in which a stylesheet runs. It has no origin, and may load only our scripts and images.
-pub async fn frame(headers: HeaderMap) -> ApiResult<Response> {
-    let host = host(&headers).unwrap_or_default();
+pub async fn frame(State(app): Services, headers: HeaderMap) -> ApiResult<Response> {
+    let hosts = app.access.own_hosts(&headers);
+    let [scripts, images] = ["HOST/static/frame/", "HOST/library/"].map(|pattern| sources(&hosts, pattern));
     let policy = format!(
-        "sandbox allow-scripts; default-src 'none'; script-src {host}/static/frame/ 'unsafe-inline' 'unsafe-eval'; \
-         style-src 'unsafe-inline'; img-src {host}/library/ data:; base-uri 'none'; form-action 'none'; \
+        "sandbox allow-scripts; default-src 'none'; script-src {scripts} 'unsafe-inline' 'unsafe-eval'; \
+         style-src 'unsafe-inline'; img-src {images} data:; base-uri 'none'; form-action 'none'; \
          require-trusted-types-for 'script'; trusted-types default"
     );
     let mut response = respond("frame/frame.html", "text/html; charset=utf-8", &policy)?;

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
 use std::sync::{Arc, OnceLock};
 
-use anygame_catalog::Catalog;
+use anygame_catalog::{Catalog, with_borrowed_stylesheet};
 use anygame_engine::{CachedGame, Game, GameCache};
 use anygame_players::ProfileCache;
 use anygame_referee::position::Position;
@@ -87,6 +87,7 @@ impl Games {
     }
 
     pub fn load(&self, texts: GameTexts) -> Arc<GameVersion> {
+        let texts = with_borrowed_stylesheet(texts);
         let draft_id = format!("~{:016x}", self.hasher.hash_one(&texts));
         if let Some(known) = self.versions.lock().get(&draft_id).filter(|known| known.texts == texts) {
             return Arc::clone(known);

@@ -25,7 +25,11 @@ pub async fn image(
             .image(&folder, &file)
             .and_then(|image| Some((content_type(&image.name)?, image.bytes)));
         Ok(found.unwrap_or_else(|| {
-            ("image/svg+xml", stand_in(file.rsplit_once('.').map_or(&*file, |(stem, _)| stem)).into_bytes())
+            (
+                "image/svg+xml",
+                stand_in(&std::path::Path::new(&file).file_stem().unwrap_or_default().to_string_lossy())
+                    .into_bytes(),
+            )
         }))
     })
     .await?;

@@ -64,7 +64,7 @@ impl Server {
             .fold(Router::new(), |router, path| router.route(path, get(assets::page)))
             .route("/static/{*path}", get(assets::file))
             .route("/frame/board", get(assets::frame))
-            .route("/library/{folder}/{file}", get(images::image))
+            .route("/library/{folder}/{*file}", get(images::image))
             .merge(routes::router())
             .fallback(async || ApiError::not_found("there is nothing at this address"))
             .layer(axum::middleware::from_fn_with_state(Arc::clone(&self.app.access), guard))

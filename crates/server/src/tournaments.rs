@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anygame_catalog::is_shipped;
 use anygame_protocol::PlayerConfig;
-use anygame_store::{GameTexts, Store};
+use anygame_store::{GameTexts, Store, TournamentRow};
 use anygame_tournament::{
     FoundGame, Local, Plan, Progress, Request, Resolver, Standings, Tournament, TournamentError, Unresolved,
     coordinate,
@@ -51,6 +51,13 @@ pub fn player_config(text: &str) -> ApiResult<PlayerConfig> {
         return Err(ApiError::refused("js: players can come only from the command line"));
     }
     PlayerConfig::parse(text, "".as_ref(), None).map_err(ApiError::refused)
+}
+
+fn refusal(error: TournamentError) -> ApiError {
+    match error {
+        TournamentError::Store(error) => error.into(),
+        _ => ApiError::conflict(error),
+    }
 }
 
 /// The names that the server knows.
@@ -115,11 +122,32 @@ impl Tournaments {
         self.run(plan, &names.found)
     }
 
-    pub fn resume(self: &Arc<Self>, plan: Plan) -> ApiResult<i64> {
+    pub fn resume(self: &Arc<Self>, mut plan: Plan) -> ApiResult<i64> {
         if plan.players.iter().any(|player| matches!(player.config, PlayerConfig::Script(_))) {
             return Err(ApiError::refused("it has js: players, so resume it from the command line"));
         }
+        // A registered player's address may have been corrected meanwhile.
+        let registered = self.store.players()?;
+        for entrant in
+            plan.players.iter_mut().filter(|entrant| matches!(entrant.config, PlayerConfig::Http(_)))
+        {
+            if let Some(Ok(config @ PlayerConfig::Http(_))) =
+                registered.get(&entrant.name).map(|text| player_config(text))
+            {
+                entrant.config = config;
+            }
+        }
         self.run(plan, &[])
+    }
+
+    pub fn delete(&self, row: &TournamentRow) -> ApiResult<()> {
+        // Nobody reads the leaderboard between the deletion and its reset.
+        let mut leaderboard = self.leaderboard.lock();
+        anygame_tournament::delete(&self.store, row).map_err(refusal)?;
+        *leaderboard = CachedStandings::default();
+        self.standings.lock().pop(&row.id);
+        self.failures.lock().remove(&row.id);
+        Ok(())
     }
 
     pub fn pause(&self, id: i64) -> ApiResult<()> {
@@ -139,10 +167,7 @@ impl Tournaments {
                 "the server runs one tournament at a time; pause the other, or wait for it",
             ));
         }
-        let tournament = Tournament::take_up(&self.store, plan, texts).map_err(|error| match error {
-            TournamentError::Store(error) => error.into(),
-            _ => ApiError::conflict(error),
-        })?;
+        let tournament = Tournament::take_up(&self.store, plan, texts).map_err(refusal)?;
         let id = tournament.id;
         let is_paused = Arc::<AtomicBool>::default();
         *run = Some(Run { id, is_paused: Arc::clone(&is_paused) });

@@ -7,14 +7,13 @@ use std::time::{Duration, SystemTime};
 use parking_lot::Mutex;
 use rusqlite::types::Type;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Row, Transaction, TransactionBehavior};
-use rusqlite_migration::{M, Migrations};
 use serde::de::DeserializeOwned;
+
+use crate::migrations::{FORMAT, migrations};
 
 const FILE: &str = "anygame.sqlite";
 /// "anyg"
 const APPLICATION_ID: i32 = 0x616e_7967;
-/// The format's version is the number of these that have run.
-const MIGRATIONS: [M<'_>; 2] = [M::up(include_str!("schema_1.sql")), M::up(include_str!("schema_2.sql"))];
 /// How long to wait for another process that is writing.
 const PATIENCE: Duration = Duration::from_secs(20);
 /// The lock that a process holds while it opens the store.
@@ -30,7 +29,7 @@ pub enum StoreError {
     #[error(
         "{} is from a newer release of anygame (format {version}; this one reads up to {}), and was left untouched",
         path.display(),
-        MIGRATIONS.len()
+        FORMAT
     )]
     TooNew { path: PathBuf, version: usize },
     #[error("an earlier release of anygame is using {}; stop it, so that its store can be upgraded", .0.display())]
@@ -80,7 +79,7 @@ impl Store {
         // Two processes that both found it missing would both create the tables.
         let opening = store.lock_file(OPENING)?;
         opening.lock().map_err(|error| in_folder(&error))?;
-        if folder.join(FILE).exists() && store.version()? < MIGRATIONS.len() && store.has_claims()? {
+        if folder.join(FILE).exists() && store.version()? < FORMAT && store.has_claims()? {
             return Err(StoreError::InUseByEarlierRelease(folder.to_owned()));
         }
         let mut writer = Connection::open(folder.join(FILE)).map_err(|error| in_folder(&error))?;
@@ -89,7 +88,7 @@ impl Store {
         writer.execute_batch(&format!(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA application_id = {APPLICATION_ID}"
         ))?;
-        Migrations::from_slice(&MIGRATIONS).to_latest(&mut writer).map_err(|error| in_folder(&error))?;
+        migrations().to_latest(&mut writer).map_err(|error| in_folder(&error))?;
         writer.execute_batch("PRAGMA foreign_keys = ON")?;
         Ok(Self { writer: Mutex::new(Some(writer)), ..store })
     }
@@ -114,7 +113,7 @@ impl Store {
             .map_err(|error| StoreError::Open { folder: self.folder.clone(), cause: error.to_string() })?
         {
             (owner, _, 1..) if owner != APPLICATION_ID => Err(StoreError::Foreign(path)),
-            (_, version, _) if version > MIGRATIONS.len() => Err(StoreError::TooNew { path, version }),
+            (_, version, _) if version > FORMAT => Err(StoreError::TooNew { path, version }),
             (_, version, _) => Ok(version),
         }
     }

@@ -5,6 +5,7 @@
 mod database;
 mod games;
 mod matches;
+mod migrations;
 mod players;
 mod tournaments;
 

@@ -79,6 +79,8 @@ pub struct MatchRow {
     /// For a rematch, the first match of its series.
     pub series: Option<i64>,
     pub slot: Option<TournamentSlot>,
+    /// For a tournament's match, that of its moves.
+    pub fingerprint: Option<i64>,
 }
 
 pub struct StoredMatch {
@@ -86,13 +88,11 @@ pub struct StoredMatch {
     pub transcript: Transcript,
 }
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, Default)]
 pub struct Filter {
     pub game: Option<String>,
     pub tournament: Option<i64>,
     /// Only those that are not over.
-    #[serde(default)]
     pub open: bool,
     /// Only those with a lower id, for the next page.
     pub before: Option<i64>,
@@ -100,7 +100,7 @@ pub struct Filter {
 
 pub(crate) const COLUMNS: &str =
     "id, game, version, seed, seats, clock, created, verdict, rematch, tournament, slot,
-    secret, creator_key, series, step_began, deadline";
+    secret, creator_key, series, step_began, deadline, fingerprint";
 
 pub(crate) fn match_row(row: &Row<'_>) -> rusqlite::Result<MatchRow> {
     let pair = |first: usize| {
@@ -121,6 +121,7 @@ pub(crate) fn match_row(row: &Row<'_>) -> rusqlite::Result<MatchRow> {
         creator_key: row.get(12)?,
         series: row.get(13)?,
         clock_marks: pair(14)?.map(|(step_began, deadline)| ClockMarks { step_began, deadline }),
+        fingerprint: row.get(16)?,
     })
 }
 
@@ -157,7 +158,7 @@ fn add_match(
 ) -> rusqlite::Result<Option<i64>> {
     let mut insert = store.prepare_cached(
         "INSERT INTO matches (game, version, seed, secret, seats, creator_key, clock, created, verdict, interrupted,
-            series, tournament, slot) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            series, tournament, slot, fingerprint) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
     )?;
     let added = insert.execute(params![
         row.game,
@@ -173,12 +174,40 @@ fn add_match(
         row.series,
         row.slot.map(|place| place.tournament),
         row.slot.map(|place| place.slot as i64),
+        row.fingerprint,
     ])?;
     let id = (added > 0).then(|| store.last_insert_rowid());
     id.map(|id| add_notes(store, id, transcript).map(|()| id)).transpose()
 }
 
+/// `selection` is a query for their ids, with one parameter.
+pub(crate) fn delete_matches(store: &Connection, selection: &str, value: i64) -> rusqlite::Result<()> {
+    for (table, column) in [("moves", "match"), ("errors", "match"), ("matches", "id")] {
+        store.execute(&format!("DELETE FROM {table} WHERE {column} IN ({selection})"), [value])?;
+    }
+    Ok(())
+}
+
 impl Store {
+    /// Like [`Store::add_matches`], but of all that were added in this way only the `kept` newest stay.
+    pub fn add_transient_matches(&self, matches: &[StoredMatch], kept: usize) -> Stored<Vec<i64>> {
+        self.write(|store| {
+            let ids = matches
+                .iter()
+                .filter_map(|each| add_match(store, each).transpose())
+                .collect::<Result<Vec<_>, _>>()?;
+            for id in &ids {
+                store.execute("UPDATE matches SET is_transient = 1 WHERE id = ?", [id])?;
+            }
+            delete_matches(
+                store,
+                "SELECT id FROM matches WHERE is_transient ORDER BY id DESC LIMIT -1 OFFSET ?",
+                kept as i64,
+            )?;
+            Ok(ids)
+        })
+    }
+
     /// Gives the ids of those that were new. The rows' own ids and verdicts are ignored.
     pub fn add_matches(&self, matches: &[StoredMatch]) -> Stored<Vec<i64>> {
         self.write(|store| matches.iter().filter_map(|each| add_match(store, each).transpose()).collect())
@@ -240,7 +269,7 @@ impl Store {
             let mut query =
                 store.prepare_cached(&format!("SELECT {COLUMNS}, interrupted FROM matches WHERE id = ?"))?;
             let found = query
-                .query_row([id], |row| Ok((match_row(row)?, from_json::<Option<ByRole<u32>>>(row, 16)?)));
+                .query_row([id], |row| Ok((match_row(row)?, from_json::<Option<ByRole<u32>>>(row, 17)?)));
             let Some((row, interrupted)) = found.optional()? else { return Ok(None) };
             let mut moves = store.prepare_cached(
                 "SELECT step, role, action, millis FROM moves WHERE match = ? ORDER BY step",

@@ -24,3 +24,14 @@ ALTER TABLE matches ADD COLUMN interrupted TEXT;
 ALTER TABLE matches ADD COLUMN step_began INTEGER;
 ALTER TABLE matches ADD COLUMN deadline INTEGER;
 CREATE INDEX matches_by_deadline ON matches (deadline) WHERE deadline NOT NULL;
+
+-- For a tournament's match, a hash of its moves, by which repeats are known. The migration's hook fills it in.
+ALTER TABLE matches ADD COLUMN fingerprint INTEGER;
+
+-- 1 for a trace that a visitor imported. Only the newest are kept.
+ALTER TABLE matches ADD COLUMN is_transient INTEGER;
+CREATE INDEX transient_matches ON matches (id) WHERE is_transient;
+
+-- Deleting a match looks for those that refer to it.
+CREATE INDEX matches_by_rematch ON matches (rematch) WHERE rematch NOT NULL;
+CREATE INDEX matches_by_series ON matches (series) WHERE series NOT NULL;

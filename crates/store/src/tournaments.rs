@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::database::{Store, Stored, from_json, now, to_json};
-use crate::matches::{COLUMNS, MatchRow, errors_of, match_row};
+use crate::matches::{COLUMNS, MatchRow, delete_matches, errors_of, match_row};
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct TournamentRow {
@@ -91,10 +91,18 @@ impl Store {
         })
     }
 
-    /// Gives it a longer plan, and so takes back its conclusion.
+    /// Gives it a longer or corrected plan, and so takes back its conclusion.
     pub fn extend_tournament(&self, id: i64, scheduled: usize, plan: &impl Serialize) -> Stored {
         let update = "UPDATE tournaments SET plan = ?, scheduled = ?, conclusion = NULL WHERE id = ?";
         self.write(|store| store.execute(update, params![to_json(plan)?, scheduled as i64, id]).map(drop))
+    }
+
+    /// With its matches.
+    pub fn delete_tournament(&self, id: i64) -> Stored {
+        self.write(|store| {
+            delete_matches(store, "SELECT id FROM matches WHERE tournament = ?", id)?;
+            store.execute("DELETE FROM tournaments WHERE id = ?", [id]).map(drop)
+        })
     }
 
     pub fn conclude_tournament(&self, id: i64, conclusion: &str) -> Stored {

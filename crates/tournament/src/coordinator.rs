@@ -3,6 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use anygame_protocol::PlayerConfig;
+use anygame_referee::transcript::fingerprint;
 use anygame_store::{MatchRow, Occupant, Seat, Selection, Store, StoredMatch, TournamentSlot, now};
 
 use crate::error::TournamentError;
@@ -126,7 +127,12 @@ impl Coordinator<'_> {
                 self.under_way.insert(pairing.slot, pairing);
             }
         }
-        executor.submit(&mut slots.iter().map(|slot| Job::new(plan, &self.under_way[slot])))
+        let mut slots = slots.iter();
+        executor.submit(&mut slots.by_ref().map(|slot| Job::new(plan, &self.under_way[slot])))?;
+        for pairing in slots.rev().filter_map(|slot| self.under_way.remove(slot)) {
+            self.waiting.push_front(pairing);
+        }
+        Ok(())
     }
 
     fn record(&mut self, finished: Vec<Finished>) -> Result<(), TournamentError> {
@@ -151,6 +157,7 @@ impl Coordinator<'_> {
                 seed,
                 seats: plan.games[game].roles.iter().zip(seats).map(seat).collect(),
                 created: now(),
+                fingerprint: Some(fingerprint(&transcript.moves)),
                 slot: Some(TournamentSlot { tournament: self.tournament.id, slot }),
                 ..MatchRow::default()
             };

@@ -13,6 +13,8 @@ pub enum TournamentError {
     Changed { name: String, change: &'static str },
     #[error("`{0}` is already running")]
     Running(String),
+    #[error("the script of `{name}` does not parse: {cause}")]
+    DoesNotParse { name: String, cause: String },
     #[error("the threads that play the matches have ended")]
     NoThreads,
     #[error(transparent)]

@@ -7,6 +7,7 @@ pub trait Executor {
     /// How many jobs it should have at a time.
     fn capacity(&self) -> usize;
 
+    /// Those that it leaves in the iterator are offered again.
     fn submit(&mut self, jobs: &mut dyn Iterator<Item = Job>) -> Result<(), TournamentError>;
 
     /// Waits a moment for results. One may come twice.

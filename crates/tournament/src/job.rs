@@ -1,6 +1,7 @@
 //! One match of a tournament, with all that it takes to play it anywhere.
 
 use anygame_protocol::PlayerConfig;
+use anygame_referee::Opening;
 use anygame_referee::driver::Conditions;
 use anygame_referee::transcript::Transcript;
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,8 @@ pub struct Job {
     pub rulesheet: String,
     pub players: Vec<PlayerConfig>,
     pub conditions: Conditions,
+    #[serde(default)]
+    pub opening: Opening,
 }
 
 /// A job's result.
@@ -41,6 +44,10 @@ impl Job {
             rulesheet: game.rulesheet.clone(),
             players: pairing.seats.iter().map(|&player| plan.players[player].config.clone()).collect(),
             conditions: Conditions { start_clock, play_clock, seed: pairing.seed, penalty, dice },
+            opening: Opening {
+                steps: plan.openings,
+                seed: plan.seed.rotate_left(32) ^ (pairing.round as u64) << 16 ^ pairing.game as u64,
+            },
         }
     }
 

@@ -50,18 +50,32 @@ pub struct Plan {
     #[serde(default)]
     pub dice: DiceSource,
     pub stop_when_clear: bool,
+    /// The random steps with which each match begins.
+    #[serde(default)]
+    pub openings: usize,
     /// Whether a Swiss is paired with its later rounds in mind. One that the first release began is not.
     #[serde(default)]
     pub looks_ahead: bool,
+}
+
+impl Entrant {
+    /// A player at an address is the same one after that has been corrected.
+    fn is_same(&self, other: &Self) -> bool {
+        self == other
+            || (self.name == other.name
+                && [self, other].iter().all(|each| matches!(each.config, PlayerConfig::Http(_))))
+    }
 }
 
 impl Plan {
     /// What keeps `self` from carrying on the run of `earlier`. More rounds do not, if they only add matches.
     pub fn change_from(&self, earlier: &Self) -> Option<&'static str> {
         let may_grow = self.format != Format::Knockout && !self.stop_when_clear;
+        let same_players = self.players.len() == earlier.players.len()
+            && self.players.iter().zip(&earlier.players).all(|(own, other)| own.is_same(other));
         let changes = [
             (self.games != earlier.games, "games or their rules"),
-            (self.players != earlier.players, "players"),
+            (!same_players, "players"),
             (self.format != earlier.format || self.stop_when_clear != earlier.stop_when_clear, "format"),
             (self.rounds < earlier.rounds || (self.rounds > earlier.rounds && !may_grow), "rounds"),
             (
@@ -70,6 +84,7 @@ impl Plan {
                 "clocks or penalty",
             ),
             (self.seed != earlier.seed, "seed"),
+            (self.openings != earlier.openings, "openings"),
         ];
         changes.into_iter().find_map(|(has_changed, what)| has_changed.then_some(what))
     }

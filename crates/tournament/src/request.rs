@@ -17,6 +17,7 @@ const MAX_PLAYERS: usize = 300;
 const MAX_GAMES: usize = 500;
 const MAX_ROUNDS: usize = 10_000_000;
 const MAX_MATCHES: usize = 100_000_000;
+const MAX_OPENING: usize = 1000;
 const MAX_NAME: usize = 200;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -51,6 +52,9 @@ pub struct Request {
     /// For two players: stop once it is clear which is stronger.
     #[serde(default)]
     pub stop_when_clear: bool,
+    /// The random steps with which each match begins.
+    #[serde(default)]
+    pub openings: usize,
     #[schemars(skip)]
     pub js_library: Option<String>,
 }
@@ -143,6 +147,11 @@ impl Request {
             "stop_when_clear",
             "`stop_when_clear` needs a round robin of two players".to_owned(),
         );
+        mistakes.require(
+            self.openings <= MAX_OPENING,
+            "openings",
+            format!("`openings` must be from 0 to {MAX_OPENING}"),
+        );
         let start_clock = mistakes.clock("start_clock", self.start_clock.unwrap_or(10.0));
         let play_clock = mistakes.clock("play_clock", self.play_clock.unwrap_or(1.0));
         let mut games = Vec::new();
@@ -167,6 +176,7 @@ impl Request {
             seed: self.seed.or(earlier.map(|plan| plan.seed)).unwrap_or_else(fresh_seed),
             dice: earlier.map_or(DiceSource::for_request(self.seed), |plan| plan.dice),
             stop_when_clear: self.stop_when_clear,
+            openings: self.openings,
             looks_ahead: earlier.is_none_or(|plan| plan.looks_ahead),
         };
         if mistakes.0.is_empty() {

@@ -1,7 +1,8 @@
 //! Results, summed in whole numbers, so that the order in which they come changes nothing.
 
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use anygame_referee::{FaultKind, Outcome};
 
@@ -18,6 +19,8 @@ const CLEAR_ODDS: f64 = 20.0;
 pub struct MatchResult {
     pub game: String,
     pub seats: Vec<SeatResult>,
+    /// That of its moves.
+    pub fingerprint: Option<i64>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -63,6 +66,7 @@ pub struct Record {
     pub errors: BTreeMap<FaultKind, usize>,
     pub start_errors: BTreeMap<FaultKind, usize>,
     pub substituted_matches: usize,
+    pub repeats: usize,
     /// How often it had each goal when it played alone.
     solo_goals: BTreeMap<i64, u64>,
     /// By rival.
@@ -107,6 +111,9 @@ pub struct Results {
     pub(super) games: BTreeMap<String, BTreeMap<String, Record>>,
     pub matches: usize,
     pub failed: usize,
+    /// Those with the same game, seats and moves as an earlier one. They count in the scores, but are no further evidence.
+    pub repeats: usize,
+    seen: HashSet<u64>,
 }
 
 impl Results {
@@ -116,6 +123,8 @@ impl Results {
         let goals: Vec<_> = units.iter().map(|&goal| goal as f64 / GOAL_UNIT).collect();
         self.matches += 1;
         self.failed += usize::from(goals.is_empty());
+        let is_repeat = !goals.is_empty() && self.is_repeat(result);
+        self.repeats += usize::from(is_repeat);
         let records = self.games.entry(result.game.clone()).or_default();
         for (place, (seat, &goal)) in result.seats.iter().zip(&units).enumerate() {
             let record = records.entry(seat.player.clone()).or_default();
@@ -124,6 +133,7 @@ impl Results {
                 Outcome::Draw => record.draws += 1,
                 Outcome::Loss => record.losses += 1,
             }
+            record.repeats += usize::from(is_repeat);
             record.goal_sum += i128::from(goal);
             if goals.len() == 1 {
                 *record.solo_goals.entry(goal).or_default() += 1;
@@ -147,6 +157,13 @@ impl Results {
         }
     }
 
+    fn is_repeat(&mut self, result: &MatchResult) -> bool {
+        let mut hasher = self.seen.hasher().build_hasher();
+        (&result.game, result.fingerprint).hash(&mut hasher);
+        result.seats.iter().for_each(|seat| seat.player.hash(&mut hasher));
+        result.fingerprint.is_some() && !self.seen.insert(hasher.finish())
+    }
+
     pub fn score(&self, name: &str) -> Score {
         let mut score = Score::default();
         for record in self.games.values().filter_map(|records| records.get(name)) {
@@ -164,7 +181,7 @@ impl Results {
     /// Of two players, the one that is clearly stronger. The test weighs the wins and losses under
     /// any one chance of winning against an even one, which may be done as often as one likes.
     pub fn clear_leader(&self) -> Option<&str> {
-        let mut lead = 0.0;
+        let mut lead = 0.0_f64;
         let mut decided = 0.0;
         let mut names = None;
         for records in self.games.values() {
@@ -175,16 +192,19 @@ impl Results {
             } else {
                 0.0
             };
-            lead += 2.0 * taken - at_stake;
-            decided += at_stake - draws;
+            let distinct_share =
+                1.0 - (own.repeats + other.repeats) as f64 / (own.matches() + other.matches()).max(1) as f64;
+            lead += distinct_share * (2.0 * taken - at_stake);
+            decided += distinct_share * (at_stake - draws);
             names = Some((first, second));
         }
+        // Rounded against the leader, since a share of repeats leaves fractions.
+        let wins = ((decided + lead.abs()) / 2.0 + 1e-9).floor();
+        let losses = ((decided - lead.abs()) / 2.0 - 1e-9).ceil().min(wins);
         let log_factorial =
             |count: f64| (2..=count.round() as u64).map(|factor| (factor as f64).ln()).sum::<f64>();
-        let evidence = decided * 2_f64.ln()
-            + log_factorial((decided + lead) / 2.0)
-            + log_factorial((decided - lead) / 2.0)
-            - log_factorial(decided + 1.0);
+        let evidence = (wins + losses) * 2_f64.ln() + log_factorial(wins) + log_factorial(losses)
+            - log_factorial(wins + losses + 1.0);
         names
             .filter(|_| evidence >= CLEAR_ODDS.ln())
             .map(|(first, second)| if lead > 0.0 { &**first } else { &**second })

@@ -79,8 +79,10 @@ impl Runner {
             Ok(game_match) => game_match,
             Err(error) => return Ok(Transcript::failed(format!("the rules went wrong: {error}"))),
         };
-        let played = driver::run(&mut game_match, &mut players, job.conditions, |_| {
-            !self.is_stopped.load(Ordering::Relaxed)
+        let played = job.opening.play(&mut game_match).and_then(|()| {
+            driver::run(&mut game_match, &mut players, job.conditions, |_| {
+                !self.is_stopped.load(Ordering::Relaxed)
+            })
         });
         let view = game_match.view(Viewer::Referee);
         match (view.end().map(|end| end.ending), played) {

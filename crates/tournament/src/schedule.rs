@@ -22,10 +22,13 @@ pub struct Pairing {
     /// The player of each role.
     pub seats: Vec<usize>,
     pub seed: u64,
+    /// All matches of one round and game have the same opening.
+    pub round: usize,
 }
 
 /// A pairing before it has its number and seed.
 struct Lineup {
+    round: usize,
     game: usize,
     seats: Vec<usize>,
 }
@@ -110,10 +113,10 @@ impl<'a> Schedule<'a> {
             }
             _ => self.round_robin_game(),
         };
-        let pairing = |Lineup { game, seats }| {
+        let pairing = |Lineup { round, game, seats }| {
             self.next_slot += 1;
             // Whole in JSON, and in SQLite.
-            Pairing { slot: self.next_slot - 1, game, seats, seed: self.random.next_u64() >> 11 }
+            Pairing { slot: self.next_slot - 1, round, game, seats, seed: self.random.next_u64() >> 11 }
         };
         Some(lineups.into_iter().map(pairing).collect())
     }
@@ -125,6 +128,7 @@ impl<'a> Schedule<'a> {
     }
 
     fn round_robin_game(&mut self) -> Vec<Lineup> {
+        let round = self.round;
         let game = self.game;
         let order = self.shuffled();
         self.game = (game + 1) % self.plan.games.len();
@@ -138,10 +142,11 @@ impl<'a> Schedule<'a> {
                 .collect(),
             roles => rotations(&order, roles).collect(),
         };
-        lineups.into_iter().map(|seats| Lineup { game, seats }).collect()
+        lineups.into_iter().map(|seats| Lineup { round, game, seats }).collect()
     }
 
     fn swiss_round(&mut self, results: &Results) -> Vec<Lineup> {
+        let round = self.round;
         self.round += 1;
         let mut ranking = self.shuffled();
         let bye_points = 2.0 * self.plan.games.iter().filter(|game| game.roles.len() == 2).count() as f64;
@@ -164,8 +169,11 @@ impl<'a> Schedule<'a> {
             // A last table that is short takes in those just above it.
             let groups =
                 (0..order.len()).step_by(size).map(|first| &order[first.min(order.len() - size)..][..size]);
-            lineups
-                .extend(groups.flat_map(|group| rotations(group, roles)).map(|seats| Lineup { game, seats }));
+            lineups.extend(groups.flat_map(|group| rotations(group, roles)).map(|seats| Lineup {
+                round,
+                game,
+                seats,
+            }));
         }
         lineups
     }
@@ -230,8 +238,14 @@ impl<'a> Schedule<'a> {
         let mut lineups = Vec::new();
         for tie in self.bracket.chunks(2) {
             let [Some(a), Some(b)] = *tie else { continue };
-            for (game, planned) in (0..self.plan.rounds).flat_map(|_| self.plan.games.iter().enumerate()) {
-                lineups.extend(rotations(&[a, b], planned.roles.len()).map(|seats| Lineup { game, seats }));
+            for round in 0..self.plan.rounds {
+                for (game, planned) in self.plan.games.iter().enumerate() {
+                    lineups.extend(rotations(&[a, b], planned.roles.len()).map(|seats| Lineup {
+                        round,
+                        game,
+                        seats,
+                    }));
+                }
             }
         }
         (self.bracket.len() > 1).then_some(lineups)

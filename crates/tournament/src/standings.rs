@@ -15,7 +15,7 @@ pub struct Standing {
     pub matches: usize,
     /// On Elo's scale, with a mean of 1500.
     pub rating: f64,
-    /// Half the width of the rating's 95% interval.
+    /// Half the width of the rating's 95% interval, which only distinct matches narrow.
     pub margin: f64,
     pub wins: usize,
     pub draws: usize,
@@ -40,6 +40,8 @@ pub struct Standings {
     pub matches: usize,
     /// Those that could not be played, and count for nobody.
     pub failed: usize,
+    /// All but those that repeat an earlier one, seat for seat and move for move.
+    pub distinct_matches: usize,
 }
 
 impl Results {
@@ -50,6 +52,7 @@ impl Results {
             by_game,
             matches: self.matches,
             failed: self.failed,
+            distinct_matches: self.matches - self.repeats,
         }
     }
 }
@@ -76,17 +79,19 @@ fn table(games: &[&BTreeMap<String, Record>]) -> Vec<Standing> {
             records().flat_map(counts).for_each(|(&kind, count)| *all.entry(kind).or_default() += count);
             all
         };
+        let matches = sum(Record::matches);
         Standing {
             name: (*name).clone(),
-            matches: sum(Record::matches),
+            matches,
             rating: tenths(rating.value),
-            margin: tenths(rating.margin),
+            margin: tenths(
+                rating.margin
+                    * (matches.max(1) as f64 / (matches - sum(|record| record.repeats)).max(1) as f64).sqrt(),
+            ),
             wins: sum(|record| record.wins),
             draws: sum(|record| record.draws),
             losses: sum(|record| record.losses),
-            mean_goal: tenths(
-                records().map(Record::goal_sum).sum::<f64>() / sum(Record::matches).max(1) as f64,
-            ),
+            mean_goal: tenths(records().map(Record::goal_sum).sum::<f64>() / matches.max(1) as f64),
             errors: by_kind(|record| &record.errors),
             start_errors: by_kind(|record| &record.start_errors),
             substituted_matches: sum(|record| record.substituted_matches),

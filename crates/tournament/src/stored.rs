@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use anygame_referee::Ending;
 use anygame_referee::transcript::{ErrorNote, Verdict};
-use anygame_store::{GameTexts, MatchRow, Occupant, Seat, Selection, Store, StoreError};
+use anygame_store::{GameTexts, MatchRow, Occupant, Seat, Selection, Store, StoreError, TournamentRow};
 
 use crate::error::TournamentError;
+use crate::identities::Identities;
 use crate::plan::{Plan, PlannedGame};
 use crate::results::{MatchResult, Results, SeatResult};
 use crate::schedule::Schedule;
@@ -34,6 +35,23 @@ pub fn is_running(store: &Store, id: i64) -> bool {
     matches!(claim(store, id), Ok(None))
 }
 
+/// With its matches, unless it is running.
+pub fn delete(store: &Store, row: &TournamentRow) -> Result<(), TournamentError> {
+    let _claim = await_claim(store, row.id, &row.name)?;
+    Ok(store.delete_tournament(row.id)?)
+}
+
+fn await_claim(store: &Store, id: i64, name: &str) -> Result<File, TournamentError> {
+    let attempt = |pause| {
+        std::thread::sleep(pause);
+        claim(store, id).transpose()
+    };
+    Ok(CLAIM_PAUSES
+        .into_iter()
+        .find_map(attempt)
+        .ok_or_else(|| TournamentError::Running(name.to_owned()))??)
+}
+
 impl Tournament {
     /// Starts a tournament, or takes up the one of the same name if the plan is still the same.
     /// Its replays use those of `texts` that have the plan's rules, and else stored ones that do.
@@ -44,14 +62,7 @@ impl Tournament {
             return Err(TournamentError::Changed { name: plan.name, change });
         }
         let id = stored.row.id;
-        let attempt = |pause| {
-            std::thread::sleep(pause);
-            claim(store, id).transpose()
-        };
-        let claim = CLAIM_PAUSES
-            .into_iter()
-            .find_map(attempt)
-            .ok_or_else(|| TournamentError::Running(plan.name.clone()))??;
+        let claim = await_claim(store, id, &plan.name)?;
         if plan != stored.plan {
             store.extend_tournament(id, scheduled, &plan)?;
         }
@@ -93,7 +104,11 @@ pub(crate) fn match_result(row: &MatchRow, verdict: Option<&Verdict>, errors: &[
             start_errors: own_errors(true),
         })
     };
-    MatchResult { game: row.game.clone(), seats: row.seats.iter().filter_map(result).collect() }
+    MatchResult {
+        game: row.game.clone(),
+        fingerprint: row.fingerprint,
+        seats: row.seats.iter().filter_map(result).collect(),
+    }
 }
 
 /// Results that can be brought up to date without reading them all again.
@@ -101,14 +116,26 @@ pub(crate) fn match_result(row: &MatchRow, verdict: Option<&Verdict>, errors: &[
 pub struct Progress {
     pub results: Results,
     last_match: i64,
+    identities: Identities,
 }
 
 impl Progress {
     /// Adds the new results of one tournament, or of all.
     pub fn catch_up(&mut self, store: &Store, tournament: Option<i64>) -> Result<(), StoreError> {
-        store.for_each_result(Selection::Newer { tournament, after: self.last_match }, &mut |row, errors| {
-            self.last_match = row.id;
-            self.results.add(&match_result(row, row.verdict.as_ref(), errors));
-        })
+        let mut failure = Ok(());
+        store.for_each_result(
+            Selection::Newer { tournament, after: self.last_match },
+            &mut |row, errors| {
+                let mut result = match_result(row, row.verdict.as_ref(), errors);
+                if let (None, Some(place), Ok(())) = (tournament, row.slot, &failure) {
+                    failure = self.identities.rename(store, place.tournament, &mut result);
+                }
+                if failure.is_ok() {
+                    self.last_match = row.id;
+                    self.results.add(&result);
+                }
+            },
+        )?;
+        failure
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anygame_referee::transcript::MoveNote;
 use anygame_referee::{ByRole, Event, Time, Viewer, by_role};
-use anygame_store::{Clock, Filter, Occupant};
+use anygame_store::{Clock, Occupant};
 use axum::Json;
 use axum::extract::State;
 use axum::http::HeaderMap;
@@ -15,32 +15,20 @@ use crate::app::App;
 use crate::error::{ApiError, ApiResult, within};
 use crate::extract::{Body, Path, Query, Reply, Services};
 use crate::keys::{is_key, new_key};
+use crate::matches::listing::{MatchFilter, MatchPage};
 use crate::matches::live_match::LiveMatch;
 use crate::matches::seating::new_seats;
 use crate::matches::service::NewMatch;
-use crate::matches::view::{MatchSummary, MatchView};
+use crate::matches::view::MatchView;
 use crate::pool::blocking;
-
-const PAGE: usize = 50;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct MatchPath {
     pub id: i64,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub struct MatchPage {
-    matches: Vec<MatchSummary>,
-    /// The `before` of the next page, if there is one.
-    next: Option<i64>,
-}
-
-pub async fn list(State(app): Services, Query(filter): Query<Filter>) -> Reply<MatchPage> {
-    let rows = blocking(move || Ok(app.store.list_matches(&filter, PAGE + 1)?)).await?;
-    Ok(Json(MatchPage {
-        matches: rows.iter().take(PAGE).map(MatchSummary::from).collect(),
-        next: (rows.len() > PAGE).then(|| rows[PAGE - 1].id),
-    }))
+pub async fn list(State(app): Services, Query(filter): Query<MatchFilter>) -> Reply<MatchPage> {
+    blocking(move || filter.page(&app.store).map(Json)).await
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -11,6 +11,7 @@ use anygame_referee::{Viewer, trace, verify};
 use anygame_store::{MatchRow, Occupant, Seat, StoredMatch};
 use axum::Json;
 use axum::extract::State;
+use axum::http::HeaderMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
@@ -24,6 +25,8 @@ use crate::pool::blocking;
 use crate::scheduler::{Lease, Priority};
 
 const MAX_IMPORTED: usize = 200;
+/// Of the matches that visitors import, only this many stay, so that they cannot fill the disk.
+const VISITORS_MATCHES_KEPT: usize = 2 * MAX_IMPORTED;
 const GROUNDING_PATIENCE: Duration = Duration::from_secs(2);
 const MAX_ANALYSES: usize = 32;
 
@@ -104,11 +107,19 @@ pub struct StoredMatches {
     ids: Vec<i64>,
 }
 
-pub async fn import(State(app): Services, Body(upload): Upload<Trace>) -> Reply<StoredMatches> {
-    Arc::clone(&app).pool.run(move || Ok(Json(StoredMatches { ids: store_trace(&app, &upload)? }))).await
+pub async fn import(
+    State(app): Services,
+    headers: HeaderMap,
+    Body(upload): Upload<Trace>,
+) -> Reply<StoredMatches> {
+    let is_operator = app.access.admit_operator(&headers).is_ok();
+    Arc::clone(&app)
+        .pool
+        .run(move || Ok(Json(StoredMatches { ids: store_trace(&app, &upload, is_operator)? })))
+        .await
 }
 
-fn store_trace(app: &App, upload: &Trace) -> ApiResult<Vec<i64>> {
+fn store_trace(app: &App, upload: &Trace, is_operator: bool) -> ApiResult<Vec<i64>> {
     let version = app.games.find(&upload.game)?;
     let game = version.game()?;
     let mut transcripts = Vec::new();
@@ -137,5 +148,10 @@ fn store_trace(app: &App, upload: &Trace) -> ApiResult<Vec<i64>> {
             transcript.verdict.or(Transcript::failed("the trace ends here".to_owned()).verdict);
         StoredMatch { row: row.clone(), transcript }
     };
-    Ok(app.store.add_matches(&transcripts.into_iter().map(with_row).collect::<Vec<_>>())?)
+    let matches: Vec<_> = transcripts.into_iter().map(with_row).collect();
+    Ok(if is_operator {
+        app.store.add_matches(&matches)
+    } else {
+        app.store.add_transient_matches(&matches, VISITORS_MATCHES_KEPT)
+    }?)
 }

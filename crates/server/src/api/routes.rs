@@ -107,6 +107,13 @@ fn tournaments() -> ApiRouter<Arc<App>> {
             get_with(tournaments::details, about("A tournament's progress and standings")),
         )
         .api_route(
+            "/api/tournaments/{id}",
+            delete_with(
+                tournaments::delete,
+                about("Delete a tournament that is not running, with its matches"),
+            ),
+        )
+        .api_route(
             "/api/tournaments/{id}/pause",
             post_with(tournaments::pause, about("Stop a tournament that this server is running")),
         )

@@ -108,3 +108,16 @@ pub async fn pause(
 ) -> Reply<TournamentDetails> {
     blocking(move || app.tournaments.pause(path.id).and_then(|()| describe(&app, path.id))).await
 }
+
+pub async fn delete(
+    State(app): Services,
+    _: Operator,
+    Path(path): Path<TournamentPath>,
+) -> Reply<TournamentList> {
+    blocking(move || {
+        app.tournaments.delete(&find(&app, path.id)?.row)?;
+        app.matches.forget_recorded();
+        Ok(Json(TournamentList { tournaments: app.store.tournaments(LISTED)? }))
+    })
+    .await
+}

@@ -1,6 +1,7 @@
 //! The matches that are played on the server.
 
 mod computer;
+pub mod listing;
 pub mod live_match;
 pub mod registry;
 pub mod seating;

@@ -29,6 +29,8 @@ pub struct Activity {
     pub used_at: Time,
     pub is_under_way: bool,
     pub has_person: bool,
+    /// In a tournament.
+    pub is_recorded: bool,
 }
 
 /// A match's place in memory.
@@ -92,6 +94,12 @@ impl Registry {
             now.saturating_sub(activity.used_at)
                 >= if activity.is_under_way { IDLE_TIME_UNDER_WAY } else { IDLE_TIME_OVER }
         });
+    }
+
+    /// Drops the matches that nobody plays here, even if they are being watched. They never change, so nothing is missed.
+    pub fn forget_recorded(&self) {
+        let is_recorded = |_: &i64, slot: &mut Arc<Slot>| slot.activity.lock().is_recorded;
+        let _forgotten: Vec<_> = self.slots.lock().extract_if(is_recorded).collect();
     }
 
     /// Spares any that a request, a watcher or the computer is holding.

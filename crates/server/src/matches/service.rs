@@ -133,6 +133,11 @@ impl Matches {
         Ok(())
     }
 
+    /// For when matches have been deleted, whose ids the store may give out again.
+    pub fn forget_recorded(&self) {
+        self.registry.forget_recorded();
+    }
+
     fn with<T>(
         self: &Arc<Self>,
         slot: &Arc<Slot>,
@@ -185,6 +190,7 @@ impl Matches {
         let mut activity = slot.activity.lock();
         activity.is_under_way = live.row.verdict.is_none();
         activity.has_person = has_person(&live.row.seats);
+        activity.is_recorded = live.row.slot.is_some();
         drop(activity);
         self.direct_computer(slot, live, now);
         if let Some(step) = first_new_step.filter(|_| slot.updates.receiver_count() > 0) {

@@ -13,11 +13,15 @@ use crate::executor::Executor;
 use crate::job::{Finished, Job};
 use crate::nats::error::NatsError;
 use crate::nats::link::{Access, JOBS, Link, PAUSE, RESULTS, pull, runtime, timely};
-use crate::nats::message::{Order, RemoteKinds, pack, unpack};
+use crate::nats::message::{Order, RemoteKinds, unpack};
 
 /// The jobs that are out at a time, and so the most cores that one tournament can keep busy.
 const WINDOW: usize = 8192;
 const BATCH: usize = 256;
+/// A batch that is not acknowledged in time is sent again, so it must be small enough for a slow link.
+const BATCH_BYTES: usize = 128 << 10;
+/// After this long at publishing, the results get their turn.
+const PUBLISHING_TIME: Duration = Duration::from_secs(1);
 /// After this long without a result, it looks whether any job is left on the server.
 const SILENCE: Duration = Duration::from_secs(15);
 
@@ -69,7 +73,7 @@ impl Dispatcher {
         let subject = JOBS.subject(RemoteKinds::of(&job).subject());
         let id = format!("{}-{}-{}", self.tag, job.slot, self.generation);
         let order = Order { tag: self.tag.clone(), job };
-        let payload = pack(&order);
+        let payload = order.pack();
         if payload.len() > self.link.max_payload() {
             return Err(NatsError::TooLarge { game: order.job.game, bytes: payload.len() });
         }
@@ -103,17 +107,27 @@ impl Executor for Dispatcher {
     }
 
     fn submit(&mut self, jobs: &mut dyn Iterator<Item = Job>) -> Result<(), TournamentError> {
-        loop {
-            let batch =
-                (&mut *jobs).take(BATCH).map(|job| self.publication(job)).collect::<Result<Vec<_>, _>>()?;
+        let began = Instant::now();
+        while began.elapsed() < PUBLISHING_TIME {
+            let mut batch = Vec::new();
+            let mut bytes = 0;
+            while batch.len() < BATCH
+                && bytes < BATCH_BYTES
+                && let Some(job) = jobs.next()
+            {
+                let publication = self.publication(job)?;
+                bytes += publication.payload.len();
+                batch.push(publication);
+            }
             if batch.is_empty() {
-                return Ok(());
+                break;
             }
             while let Err(error) = self.runtime.block_on(self.publish(&batch)) {
                 self.wait_out(&error);
                 let _ = self.runtime.block_on(self.link.stream(JOBS));
             }
         }
+        Ok(())
     }
 
     fn collect(&mut self) -> Result<Vec<Finished>, TournamentError> {

@@ -8,6 +8,8 @@ use crate::job::Job;
 
 /// The first byte of a message, which deflated JSON follows.
 const FORMAT: u8 = 1;
+/// That of a job with an opening. A worker of the first release would skip the opening, so it must refuse the job.
+const FORMAT_WITH_OPENING: u8 = 2;
 const MAX_UNPACKED: usize = 256 << 20;
 
 /// The outside players that a job has, or that a worker takes.
@@ -43,15 +45,23 @@ pub struct Order {
     pub job: Job,
 }
 
+impl Order {
+    pub fn pack(&self) -> Vec<u8> {
+        pack_as(if self.job.opening.steps > 0 { FORMAT_WITH_OPENING } else { FORMAT }, self)
+    }
+}
+
 pub fn pack(value: &impl Serialize) -> Vec<u8> {
-    [vec![FORMAT], miniz_oxide::deflate::compress_to_vec(&serde_json::to_vec(value).unwrap_or_default(), 1)]
+    pack_as(FORMAT, value)
+}
+
+fn pack_as(format: u8, value: &impl Serialize) -> Vec<u8> {
+    [vec![format], miniz_oxide::deflate::compress_to_vec(&serde_json::to_vec(value).unwrap_or_default(), 1)]
         .concat()
 }
 
 pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
-    serde_json::from_slice(
-        &miniz_oxide::inflate::decompress_to_vec_with_limit(bytes.strip_prefix(&[FORMAT])?, MAX_UNPACKED)
-            .ok()?,
-    )
-    .ok()
+    let [FORMAT | FORMAT_WITH_OPENING, deflated @ ..] = bytes else { return None };
+    serde_json::from_slice(&miniz_oxide::inflate::decompress_to_vec_with_limit(deflated, MAX_UNPACKED).ok()?)
+        .ok()
 }

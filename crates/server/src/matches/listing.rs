@@ -1,0 +1,88 @@
+//! Lists stored matches, a page at a time.
+
+use anygame_referee::Outcome;
+use anygame_store::{Filter, Occupant, Store};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{ApiError, ApiResult};
+use crate::matches::view::MatchSummary;
+
+const PAGE: usize = 50;
+/// Players and results have no index, so a page ends after this many matches have been looked at, full or not.
+const MAX_SCANNED: usize = 20_000;
+const SCAN_BATCH: usize = 1000;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MatchFilter {
+    game: Option<String>,
+    tournament: Option<i64>,
+    /// Only those that are not over.
+    #[serde(default)]
+    open: bool,
+    /// A name in a tournament, or person, friend or computer.
+    player: Option<String>,
+    /// The same, in another seat than `player`.
+    opponent: Option<String>,
+    /// That of `player`, or without one of any seat.
+    result: Option<Outcome>,
+    /// Only those with a lower id, for the next page.
+    before: Option<i64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct MatchPage {
+    matches: Vec<MatchSummary>,
+    /// The `before` of the next page, if there is one.
+    next: Option<i64>,
+}
+
+fn is_called(occupant: &Occupant, wanted: &str) -> bool {
+    wanted
+        == match occupant {
+            Occupant::Recorded { name } => name,
+            Occupant::Person => "person",
+            Occupant::Friend => "friend",
+            Occupant::Computer { .. } => "computer",
+            Occupant::Chance => "chance",
+        }
+}
+
+impl MatchFilter {
+    fn admits(&self, summary: &MatchSummary) -> bool {
+        summary.seats.iter().any(|(role, occupant)| {
+            let mut others = summary.seats.iter().filter(|(other, _)| *other != role);
+            self.player.as_ref().is_none_or(|name| is_called(occupant, name))
+                && self.result.is_none_or(|result| summary.outcomes.get(role) == Some(&result))
+                && self.opponent.as_ref().is_none_or(|name| others.any(|(_, other)| is_called(other, name)))
+        })
+    }
+
+    pub fn page(&self, store: &Store) -> ApiResult<MatchPage> {
+        if self.opponent.is_some() && self.player.is_none() {
+            return Err(ApiError::refused("`opponent` needs a `player`"));
+        }
+        let batch = if self.player.is_some() || self.result.is_some() { SCAN_BATCH } else { PAGE + 1 };
+        let mut filter = Filter {
+            game: self.game.clone(),
+            tournament: self.tournament,
+            open: self.open,
+            before: self.before,
+        };
+        let mut matches = Vec::<MatchSummary>::new();
+        for _ in 0..MAX_SCANNED / batch {
+            let rows = store.list_matches(&filter, batch)?;
+            matches.extend(rows.iter().map(MatchSummary::from).filter(|summary| self.admits(summary)));
+            if matches.len() > PAGE {
+                matches.truncate(PAGE);
+                return Ok(MatchPage { next: Some(matches[PAGE - 1].id), matches });
+            }
+            filter.before = rows.get(batch - 1).map(|row| row.id);
+            if filter.before.is_none() {
+                break;
+            }
+        }
+        Ok(MatchPage { matches, next: filter.before })
+    }
+}
