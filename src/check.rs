@@ -35,6 +35,9 @@ pub struct CheckReport {
 /// Finds the faults in a rulesheet, which need not parse: by reading it, and then by playing it for
 /// about `time`. Compiling it may take as long again. With no time, it is only read.
 ///
+/// It leaves out warnings that concern Gamemaster alone, and those that the rulesheet silences with a
+/// comment such as `% check: allow unused`.
+///
 /// ```
 /// let report = anygame::check("role(p) init(control(p)) legal(go) :- redy", std::time::Duration::ZERO);
 /// assert!(report.findings.iter().any(|finding| finding.diagnostic.message.contains("redy")));

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anygame_author::check::json::CheckReport;
-use anygame_author::check::{Basis, Extent, Finding, check};
+use anygame_author::check::{Basis, Extent, Finding, Target, check_for};
 use anygame_rules::Severity;
 use serde_json::json;
 
@@ -18,6 +18,9 @@ pub struct Args {
     /// How long to play it, at most
     #[arg(long, default_value = "2.5", value_parser = seconds)]
     seconds: Duration,
+    /// Also warn of what works here but not in Stanford's Gamemaster
+    #[arg(long)]
+    gamemaster: bool,
     #[command(flatten)]
     game: GameArgs,
 }
@@ -29,9 +32,11 @@ pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
         args.game.data.find(&args.game.game)?
     };
     let options = (args.game.engine != Engine::Interpreter).then(|| args.game.options()).transpose()?;
-    let report = check(&files.texts.rulesheet, Some(args.seconds), options);
+    let target = if args.gamemaster { Target::Gamemaster } else { Target::Anygame };
+    let report = check_for(target, &files.texts.rulesheet, Some(args.seconds), options);
     let stylesheet = files.texts.stylesheet.as_deref().unwrap_or_default();
-    let images = args.game.data.catalog().missing_images(stylesheet, Path::new(&files.origin).parent());
+    let mut images = args.game.data.catalog().missing_images(stylesheet, Path::new(&files.origin).parent());
+    images.retain(|warning| report.shows(warning));
 
     let in_rules = report.findings.iter().map(|finding| {
         render(&files.origin, &files.texts.rulesheet, &finding.diagnostic, note(finding), &std::io::stdout())
@@ -40,6 +45,10 @@ pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
         .iter()
         .map(|diagnostic| render("the stylesheet", stylesheet, diagnostic, None, &std::io::stdout()));
     let mut text: String = in_rules.chain(in_stylesheet).map(|each| each + "\n\n").collect();
+    if !report.silenced.is_empty() {
+        text +=
+            &format!("Comments in the rulesheet silence these warnings: {}.\n", report.silenced.join(", "));
+    }
     let errors = report.count(Severity::Error);
     let warnings = report.count(Severity::Warning) + images.len();
     let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });

@@ -9,9 +9,13 @@ const SOUND: &str = "role(p) init(control(p)) legal(go) go :: done terminal :- d
 const SOUND_KIF: &str =
     "(role p) (legal p go) (<= (next done) (does p go)) (<= terminal (true done)) (goal p 100)\n";
 
-/// The findings, after checking that the exit status fits them.
 fn check(game: &str, seconds: &str) -> Vec<Value> {
-    let ran = run(&["check", game, "--json", "--seconds", seconds]);
+    check_with(&[game, "--seconds", seconds, "--gamemaster"])
+}
+
+/// The findings, after checking that the exit status fits them.
+fn check_with(args: &[&str]) -> Vec<Value> {
+    let ran = run(&[&["check", "--json"], args].concat());
     let findings =
         serde_json::from_str::<Value>(&ran.out).unwrap()["diagnostics"].as_array().unwrap().clone();
     assert_eq!(ran.status, i32::from(findings.iter().any(|finding| finding["severity"] == "error")));
@@ -94,6 +98,20 @@ fn each_fault_of_the_text_is_named_at_its_line() {
 }
 
 #[test]
+fn warnings_are_silenced_by_a_comment_and_those_about_gamemaster_need_the_flag() {
+    let scratch = Scratch::new();
+    let rules = format!("% check: allow unused, missing-image\n{SOUND}up(1) go :: ~control(_)");
+    scratch.file("game/rules.hrf", rules);
+    scratch.file("game/style.js", "const image = '../library/game/none.png';");
+    let game = scratch.path("game");
+    assert_eq!(check_with(&[&game]), [] as [Value; 0]);
+    let text = run(&["check", &game]).out;
+    assert!(text.contains("silence these warnings: unused") && text.contains("0 warnings"), "{text}");
+    let findings = check_with(&[&game, "--gamemaster"]);
+    assert_eq!(findings.iter().map(|finding| &finding["code"]).collect::<Vec<_>>(), ["unbound-effect"]);
+}
+
+#[test]
 fn all_faults_come_in_one_run() {
     let scratch = Scratch::new();
     let findings = check(
@@ -154,5 +172,19 @@ fn the_faults_of_published_games_are_found() {
             check(game.to_str().unwrap(), "5").iter().any(|finding| finding["severity"] == "error"),
             "{game:?}"
         );
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn guesses_at_slips_leave_published_games_alone() {
+    for game in ["epilog", "kif", "hard", "chance"].iter().flat_map(|set| rulesheets(&format!("games/{set}")))
+    {
+        let source = anygame_rules::text::decode(&std::fs::read(&game).unwrap());
+        for finding in anygame::check(&source, std::time::Duration::ZERO).findings {
+            let is_guess =
+                ["unknown-function", "misspelt-symbol", "stale-fact"].contains(&finding.diagnostic.code);
+            assert!(!is_guess, "{game:?}: {finding:?}");
+        }
     }
 }

@@ -35,6 +35,8 @@ pub struct Clause<'a> {
     pub statement: &'a Statement,
     pub literals: Vec<Literal<'a>>,
     pub effects: Vec<Effect<'a>>,
+    /// What it evaluates. A condition `map(Function,List,Values)` stands here whole.
+    pub expressions: Vec<&'a Term>,
 }
 
 impl<'a> Clause<'a> {
@@ -62,6 +64,12 @@ impl<'a> Clause<'a> {
         [self.head].into_iter().chain(rest)
     }
 
+    /// The head, and the atoms of the conditions and effects.
+    pub fn atoms(&self) -> impl Iterator<Item = &'a Term> {
+        let conditions = self.literals.iter().map(|literal| literal.atom);
+        [self.head].into_iter().chain(conditions).chain(self.effects.iter().map(|effect| effect.atom))
+    }
+
     fn add_condition(&mut self, term: &'a Term, is_negated: bool) {
         match term.parts() {
             Some((names::AND | names::OR, parts @ [_, ..])) => {
@@ -72,11 +80,15 @@ impl<'a> Clause<'a> {
             }
             Some(("exists", [_, inner])) => self.add_condition(inner, is_negated),
             Some(("evaluate", [expression, _])) => self.add_expression(expression),
-            _ => self.literals.push(Literal { atom: term, is_negated }),
+            parts => {
+                self.expressions.extend(matches!(parts, Some(("map", [_, _, _]))).then_some(term));
+                self.literals.push(Literal { atom: term, is_negated })
+            }
         }
     }
 
     fn add_expression(&mut self, expression: &'a Term) {
+        self.expressions.push(expression);
         for term in expression.subterms() {
             match term.parts() {
                 Some(("countofall" | "setofall", [_, inner])) => self.add_condition(inner, true),
@@ -136,7 +148,13 @@ impl<'a> Outline<'a> {
         for (statement, head) in
             rules.statements().iter().filter_map(|statement| Some((statement, statement.head()?)))
         {
-            let mut clause = Clause { head, statement, literals: Vec::new(), effects: Vec::new() };
+            let mut clause = Clause {
+                head,
+                statement,
+                literals: Vec::new(),
+                effects: Vec::new(),
+                expressions: Vec::new(),
+            };
             clause.body().iter().for_each(|condition| clause.add_condition(condition, false));
             match statement {
                 Statement::Operation { effect, .. } => {

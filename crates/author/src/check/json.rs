@@ -44,11 +44,12 @@ impl CheckReport {
             moves: finding.moves.clone(),
             ..DiagnosticNote::new(&finding.diagnostic, "rulesheet")
         };
-        let diagnostics = report
-            .findings
-            .iter()
-            .map(note)
-            .chain(of_stylesheet.iter().map(|each| DiagnosticNote::new(each, "stylesheet")));
+        let diagnostics = report.findings.iter().map(note).chain(
+            of_stylesheet
+                .iter()
+                .filter(|each| report.shows(each))
+                .map(|each| DiagnosticNote::new(each, "stylesheet")),
+        );
         Self { diagnostics: diagnostics.collect(), explored: report.extent }
     }
 }

@@ -4,15 +4,20 @@
 
 mod declarations;
 mod exploration;
+mod functions;
 pub mod json;
 mod names;
 mod play;
 mod recursion;
 mod repeats;
+mod silence;
+mod symbols;
 mod syntax;
 mod tables;
+mod updates;
 pub(crate) mod variables;
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use anygame_engine::{Budget, CircuitOptions, Game};
@@ -21,9 +26,20 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::outline::Outline;
+use silence::{Silences, WARNINGS};
 
 /// Past this many of one kind, more say nothing new.
 const MAX_OF_A_KIND: usize = 20;
+/// Finding a fault can be costly, so the search for a silenced kind ends too.
+const MAX_SILENCED: usize = 1000;
+
+/// Where the rulesheet has to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    Anygame,
+    /// As well as here.
+    Gamemaster,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -55,22 +71,42 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// `None` if it was not played.
     pub extent: Option<Extent>,
+    /// The codes of the warnings that comments kept out of `findings`.
+    pub silenced: Vec<&'static str>,
+    silences: Silences,
 }
 
 impl Report {
     pub fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|finding| finding.diagnostic.severity == severity).count()
     }
+
+    /// Whether to show a warning about another of the game's files, such as its stylesheet.
+    pub fn shows(&self, warning: &Diagnostic) -> bool {
+        !self.silences.covers_everywhere(warning.code)
+    }
 }
 
 struct Notes<'a> {
     rules: &'a Rules,
+    target: Target,
+    silences: &'a Silences,
     findings: Vec<Finding>,
+    /// How many warnings of each code were left out.
+    silenced: BTreeMap<&'static str, usize>,
 }
 
 impl Notes<'_> {
+    /// Whether more warnings of this code are worth looking for.
     fn has_room(&self, code: &str) -> bool {
-        self.findings.iter().filter(|finding| finding.diagnostic.code == code).count() < MAX_OF_A_KIND
+        !self.is_full(code, Severity::Warning)
+            && self.silenced.get(code).is_none_or(|&count| count < MAX_SILENCED)
+    }
+
+    /// Warnings never crowd out an error of the same code.
+    fn is_full(&self, code: &str, severity: Severity) -> bool {
+        let kept = self.findings.iter().map(|finding| &finding.diagnostic);
+        kept.filter(|known| known.code == code && known.severity == severity).count() >= MAX_OF_A_KIND
     }
 
     /// `words` gives the message and the fix. It runs only if the finding is kept.
@@ -81,7 +117,14 @@ impl Notes<'_> {
         span: Span,
         words: impl FnOnce() -> (String, String),
     ) -> Option<&mut Finding> {
-        if !self.has_room(code) {
+        if severity == Severity::Warning {
+            debug_assert!(WARNINGS.contains(&code), "`{code}` cannot be silenced");
+            if self.silences.covers(code, span) {
+                *self.silenced.entry(code).or_default() += 1;
+                return None;
+            }
+        }
+        if self.is_full(code, severity) {
             return None;
         }
         let (message, help) = words();
@@ -98,6 +141,18 @@ impl Notes<'_> {
 
     fn warn(&mut self, code: &'static str, span: Span, words: impl FnOnce() -> (String, String)) {
         self.add(Severity::Warning, code, span, words);
+    }
+
+    /// For what works here, and not in Gamemaster.
+    fn warn_for_gamemaster(
+        &mut self,
+        code: &'static str,
+        span: Span,
+        words: impl FnOnce() -> (String, String),
+    ) {
+        if self.target == Target::Gamemaster {
+            self.warn(code, span, words);
+        }
     }
 
     fn error(&mut self, code: &'static str, span: Span, words: impl FnOnce() -> (String, String)) {
@@ -117,14 +172,37 @@ impl Notes<'_> {
 
 /// Plays for about `play_time`, if that is given. Grounding, if `options` asks for it, may take as long again.
 pub fn check(source: &str, play_time: Option<Duration>, options: Option<CircuitOptions>) -> Report {
+    check_for(Target::Anygame, source, play_time, options)
+}
+
+pub fn check_for(
+    target: Target,
+    source: &str,
+    play_time: Option<Duration>,
+    options: Option<CircuitOptions>,
+) -> Report {
     let (rules, errors, skipped) = syntax::parse_what_can_be(source);
-    let mut report = Report::default();
+    let mut report = Report { silences: Silences::read(source), ..Report::default() };
     if let Some(rules) = &rules {
         let outline = Outline::new(rules);
-        let mut notes = Notes { rules, findings: Vec::new() };
-        for pass in
-            [syntax::check, names::check, variables::check, recursion::check, tables::check, repeats::check]
-        {
+        let mut notes = Notes {
+            rules,
+            target,
+            silences: &report.silences,
+            findings: Vec::new(),
+            silenced: BTreeMap::new(),
+        };
+        for pass in [
+            syntax::check,
+            names::check,
+            functions::check,
+            symbols::check,
+            updates::check,
+            variables::check,
+            recursion::check,
+            tables::check,
+            repeats::check,
+        ] {
             pass(&outline, &mut notes);
         }
         if !errors.is_empty() {
@@ -145,6 +223,7 @@ pub fn check(source: &str, play_time: Option<Duration>, options: Option<CircuitO
             }
         }
         report.findings = notes.findings;
+        report.silenced = notes.silenced.into_keys().collect();
     }
     report.findings.extend(errors.into_iter().map(|diagnostic| Finding {
         diagnostic,

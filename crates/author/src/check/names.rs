@@ -48,7 +48,7 @@ pub fn check(outline: &Outline<'_>, notes: &mut Notes<'_>) {
 }
 
 /// The likeliest that was meant: the same name at another arity, or else a near spelling.
-fn nearest<'a>(
+pub fn nearest<'a>(
     (name, arity): Signature<'_>,
     known: impl Iterator<Item = Signature<'a>>,
 ) -> Option<Signature<'a>> {
@@ -220,7 +220,7 @@ fn clashes(outline: &Outline<'_>, notes: &mut Notes<'_>) {
                 (format!("`{}` is built in, so conditions ignore this", term.name), "rename it".into())
             });
         } else if ARRAY_METHODS.contains(&&*term.name) {
-            notes.warn("builtin-name", term.span, || {
+            notes.warn_for_gamemaster("builtin-name", term.span, || {
                 (
                     format!("a relation called `{}` works here, but crashes Gamemaster", term.name),
                     "rename it".into(),

@@ -143,7 +143,10 @@ impl Trial<'_, '_, '_> {
             .iter()
             .map(|role| (variable("N"), vec![call("goal", [role.clone(), variable("N")])]))
             .collect();
-        let Ok(mut probe) = Probe::new(self.game, &questions, self.deadline) else { return };
+        let Ok(mut probe) = Probe::new(self.game, &questions, self.deadline) else {
+            self.seen.is_complete = false;
+            return;
+        };
         let endings = self
             .seen
             .order
@@ -151,8 +154,9 @@ impl Trial<'_, '_, '_> {
             .copied()
             .filter(|&place| self.seen.positions[place].ending == Some(Ending::Terminal));
         let mut reported = Vec::new();
-        for place in endings.take(MAX_ENDINGS).collect::<Vec<_>>() {
-            if Instant::now() > self.deadline {
+        for (count, place) in endings.collect::<Vec<_>>().into_iter().enumerate() {
+            // An ending whose goals go unread makes the whole check a sample.
+            if count == MAX_ENDINGS || Instant::now() > self.deadline {
                 self.seen.is_complete = false;
                 return;
             }
@@ -160,7 +164,10 @@ impl Trial<'_, '_, '_> {
             for (number, role) in roles.iter().enumerate().filter(|&(number, _)| {
                 self.game.roles().nth(number).is_some_and(|role| !self.game.is_chance(role))
             }) {
-                let Ok(values) = probe.answers(number) else { continue };
+                let Ok(values) = probe.answers(number) else {
+                    self.seen.is_complete = false;
+                    continue;
+                };
                 if let Some((code, words)) =
                     self.goal_fault(role, &values).filter(|(code, _)| !reported.contains(code))
                 {

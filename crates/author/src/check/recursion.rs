@@ -94,7 +94,7 @@ pub fn check(outline: &Outline<'_>, notes: &mut Notes<'_>) {
         })
         .collect();
     let mut report = |atom: &Term, cause: String, help: &str| {
-        notes.warn("gamemaster-cycle", atom.span, || {
+        notes.warn_for_gamemaster("gamemaster-cycle", atom.span, || {
             (format!("this works here, but Gamemaster cannot run it: {cause}"), help.to_owned())
         })
     };

@@ -57,12 +57,23 @@ pub fn may_follow_from(skipped: &str, finding: &Finding, source: &str) -> bool {
     let Diagnostic { code, span, .. } = finding.diagnostic;
     let is_edge = |c: char| !c.is_alphanumeric() && c != '_';
     let name = source[span.start..span.end].split(is_edge).find(|word| !word.is_empty());
-    let is_about_absence = ["undefined", "wrong-arity", "no-operation", "table-gap"].contains(&code);
-    ["unused", "missing-rule"].contains(&code)
+    let is_about_absence =
+        ["undefined", "wrong-arity", "no-operation", "table-gap", "unknown-function", "misspelt-symbol"]
+            .contains(&code);
+    ["unused", "missing-rule", "stale-fact"].contains(&code)
         || (is_about_absence && skipped.split(is_edge).any(|word| Some(word) == name))
 }
 
 pub fn check(outline: &Outline<'_>, notes: &mut Notes<'_>) {
+    for &span in &notes.silences.unknown {
+        notes.warn("bad-silence", span, || {
+            (
+                format!("no warning has the code `{}`", &outline.rules.source()[span.start..span.end]),
+                "name codes as `check` prints them, and put a reason in brackets; errors cannot be silenced"
+                    .into(),
+            )
+        });
+    }
     for statement in outline.rules.statements() {
         if let Statement::Inert(term) = statement {
             notes.warn("stray-statement", term.span, || {
@@ -100,7 +111,7 @@ pub fn check(outline: &Outline<'_>, notes: &mut Notes<'_>) {
                     )
                 });
             } else if term.args.is_empty() && written.starts_with(name) && written.ends_with(')') {
-                notes.warn("empty-brackets", term.span, || {
+                notes.warn_for_gamemaster("empty-brackets", term.span, || {
                     (
                         format!("`{name}()` means `{name}` here, but not in Gamemaster"),
                         "drop the brackets".into(),

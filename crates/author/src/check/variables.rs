@@ -235,19 +235,22 @@ fn unbound_head<'a>(clause: &Clause<'a>, open: &Open<'a>, notes: &mut Notes<'_>)
 fn unbound_effects(clause: &Clause<'_>, notes: &mut Notes<'_>) {
     let Statement::Operation { effect, .. } = clause.statement else { return };
     walk_effect(effect, &names_in(clause.head).collect(), &mut |_, _| (), &mut |effect, bound| {
-        let Some(Term { name, span, .. }) = first_unbound(std::slice::from_ref(effect), bound) else {
+        let unbound = effect.variables().filter(|variable| !bound.contains(&*variable.name));
+        let Some(variable @ Term { name, span, .. }) = unbound.min_by_key(|variable| is_anonymous(variable))
+        else {
             return;
         };
         let help = "bind it in a condition, before `==>`".to_owned();
         if effect.name == names::NOT {
-            notes.warn("unbound-effect", *span, || {
-                (
-                    format!(
-                        "`{name}` is unbound: here this deletes every fact that fits, and in Gamemaster none"
-                    ),
-                    help,
-                )
-            });
+            let message = format!(
+                "`{name}` is unbound: here this deletes every fact that fits, and in Gamemaster none"
+            );
+            // `_` asks for just that, while a name may be a slip.
+            if is_anonymous(variable) {
+                notes.warn_for_gamemaster("unbound-effect", *span, || (message, help));
+            } else {
+                notes.warn("unbound-effect", *span, || (message, help));
+            }
         } else {
             notes.error("unbound-effect", *span, || {
                 (format!("`{name}` is unbound, so this fact cannot be stored"), help)

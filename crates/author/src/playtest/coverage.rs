@@ -58,13 +58,24 @@ pub struct Coverage {
     pub matches_replayed: usize,
 }
 
+/// The heads of the statements that never applied in so many matches.
+struct Unused<'a> {
+    heads: Vec<&'a Term>,
+    matches: usize,
+}
+
 pub fn measure(game: &Game, samples: &Samples, deadline: Instant) -> Coverage {
     let outline = Outline::new(game.rules());
     let now = Instant::now();
     let unused_moves = unused_moves(&outline, game, samples, deadline).unwrap_or_default();
     let halfway = if outline.is_kif { deadline } else { now + deadline.saturating_duration_since(now) / 2 };
-    let (mut unused, matches_replayed) = unused_views(&outline, game, samples, halfway).unwrap_or_default();
-    unused.extend(unused_operations(&outline, game, samples, deadline).unwrap_or_default());
+    let parts = [
+        unused_views(&outline, game, samples, halfway),
+        unused_operations(&outline, game, samples, deadline),
+    ];
+    // Both replay the matches in one order, so the shorter replay is what holds for all.
+    let matches_replayed = parts.iter().flatten().map(|part| part.matches).min().unwrap_or(0);
+    let mut unused: Vec<_> = parts.into_iter().flatten().flat_map(|part| part.heads).collect();
     unused.sort_by_key(|head| head.span.start);
     let unused_rules = unused
         .into_iter()
@@ -99,13 +110,13 @@ fn unused_moves(
     )
 }
 
-/// The heads of the rules whose bodies never held, and the number of matches replayed.
+/// The rules whose bodies never held.
 fn unused_views<'a>(
     outline: &Outline<'a>,
     game: &Game,
     samples: &Samples,
     deadline: Instant,
-) -> Option<(Vec<&'a Term>, usize)> {
+) -> Option<Unused<'a>> {
     // A rule that leans on its caller's bindings cannot be asked on its own.
     let stands_alone = |clause: &&Clause<'_>| {
         let bound = bound_by_body(clause.body());
@@ -128,17 +139,22 @@ fn unused_views<'a>(
     let questions: Vec<_> = rules.iter().map(|rule| (call("yes", []), rule.body().to_vec())).collect();
     let mut probe = Probe::new(game, &questions, deadline + std::time::Duration::from_secs(1)).ok()?;
     let mut machine = game.machine();
-    let (mut pending, mut replayed): (Vec<_>, _) = ((0..rules.len()).collect(), 0);
-    for steps in samples.mixed().take_while(|_| Instant::now() < deadline) {
+    let mut pending: Vec<_> = (0..rules.len()).collect();
+    let mut matches = 0;
+    'replay: for steps in samples.mixed() {
         let mut state = game.initial_state();
         for moves in steps.iter().map(Some).chain([None]) {
+            if Instant::now() >= deadline {
+                break 'replay;
+            }
             probe.visit(&state, moves.map_or(&[], |moves| moves));
             pending.retain(|&rule| probe.holds(rule) == Ok(false));
             state = moves.map_or(Ok(state.clone()), |moves| machine.advance(&state, moves)).ok()?;
         }
-        replayed += 1;
+        matches += 1;
     }
-    (replayed > 0).then(|| (pending.into_iter().map(|rule| rules[rule].head).collect(), replayed))
+    (matches > 0)
+        .then(|| Unused { heads: pending.into_iter().map(|rule| rules[rule].head).collect(), matches })
 }
 
 /// Replays the matches in a copy of the game in which each operation leaves a mark when it acts.
@@ -147,7 +163,7 @@ fn unused_operations<'a>(
     game: &Game,
     samples: &Samples,
     deadline: Instant,
-) -> Option<Vec<&'a Term>> {
+) -> Option<Unused<'a>> {
     let operations: Vec<_> = outline.clauses.iter().filter(|clause| clause.is_operation()).collect();
     let mut source = game.rules().source().to_owned();
     for (number, clause) in operations.iter().enumerate() {
@@ -161,9 +177,13 @@ fn unused_operations<'a>(
     let marked = Game::interpreted(&Rules::parse(&source).ok().filter(|_| !operations.is_empty())?).ok()?;
     let mut original = game.machine();
     let mut used = FxHashSet::default();
-    for steps in samples.mixed().take_while(|_| Instant::now() < deadline) {
+    let mut matches = 0;
+    'replay: for steps in samples.mixed() {
         let mut replay = Match::new(&marked).ok()?;
         for moves in steps {
+            if Instant::now() >= deadline {
+                break 'replay;
+            }
             let view = replay.view(Viewer::Referee);
             let action = view.read_move(*view.waiting().first()?, &original.move_text(moves[0])).ok()?;
             replay.play_step(&[action]).ok()?;
@@ -173,13 +193,8 @@ fn unused_operations<'a>(
         used.extend(marks.filter_map(|mark| {
             parse_term(&mark, game.rules().dialect()).ok()?.args.pop()?.name.parse::<usize>().ok()
         }));
+        matches += 1;
     }
-    (!used.is_empty()).then(|| {
-        operations
-            .iter()
-            .enumerate()
-            .filter(|(number, _)| !used.contains(number))
-            .map(|(_, clause)| clause.head)
-            .collect()
-    })
+    let unused = operations.iter().enumerate().filter(|(number, _)| !used.contains(number));
+    (!used.is_empty()).then(|| Unused { heads: unused.map(|(_, clause)| clause.head).collect(), matches })
 }

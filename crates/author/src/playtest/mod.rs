@@ -2,6 +2,7 @@
 //! much skill matters.
 
 mod coverage;
+mod remarks;
 mod report;
 mod series;
 
@@ -13,10 +14,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use coverage::{Coverage, UnusedRule};
+use series::Period;
 pub use series::{Estimate, SeatResult, Series};
 
 /// The searching player's time is set so that about this many matches fit into its share.
 const WANTED_MATCHES: f64 = 60.0;
+/// In steps. Longer matches do not shorten the time for a move any further.
+const LONG_MATCH: f64 = 200.0;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Contest {
@@ -25,6 +29,9 @@ pub struct Contest {
     /// The strong player's, over all seats.
     pub match_points: Estimate,
     pub goal: Estimate,
+    /// The mean match points of all seats, which is what a player no better than the others gets.
+    #[serde(skip)]
+    pub par: f64,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -40,20 +47,21 @@ pub struct Playtest {
     pub remarks: Vec<String>,
 }
 
-/// Takes about `time`, and longer only if a single match does.
+/// Takes about `time`, and at most half as long again, unless single steps are slow.
 pub fn playtest(game: &Game, time: Duration, seed: u64) -> Result<Playtest, MatchError> {
-    let until = |share: f64| Instant::now() + time.mul_f64(share);
+    let period = |share: f64| Period::from_now(time.mul_f64(share));
     let mut samples = coverage::Samples::default();
-    let random = series::random(game, until(0.1), seed, &mut samples)?;
+    let random = series::random(game, period(0.1), seed, &mut samples)?;
     let has_rivals = game.player_roles().len() > 1;
     let strong_share = if has_rivals { 0.4 } else { 0.8 };
-    let choices = random.length.mean.clamp(1.0, 200.0) * random.choosers.max(1.0);
+    let length = if random.matches == 0 { LONG_MATCH } else { random.length.mean };
+    let choices = length.clamp(1.0, LONG_MATCH) * random.choosers.max(1.0);
     let seconds_a_move =
         ((time.as_secs_f64() * strong_share / WANTED_MATCHES / choices * 1e4).ceil() / 1e4).clamp(0.001, 1.0);
     let searcher = |seconds: f64| {
         format!("{}:threads=1,memory=256,time={seconds}", if has_rivals { "mcts" } else { "best" })
     };
-    let strong = series::among(game, &searcher(seconds_a_move), until(strong_share), seed, &mut samples)?;
+    let strong = series::among(game, &searcher(seconds_a_move), period(strong_share), seed, &mut samples)?;
     let mut skill = Vec::new();
     for (label, opponent, share) in [
         ("random moves", "random".to_owned(), 0.15),
@@ -64,12 +72,12 @@ pub fn playtest(game: &Game, time: Duration, seed: u64) -> Result<Playtest, Matc
                 game,
                 [&searcher(seconds_a_move), &opponent],
                 label,
-                until(share),
+                period(share),
                 seed,
             )?);
         }
     }
-    let coverage = coverage::measure(game, &samples, until(0.1));
+    let coverage = coverage::measure(game, &samples, Instant::now() + time.mul_f64(0.1));
     let mut playtest = Playtest {
         engine: game.engine_name(),
         random,
@@ -81,52 +89,4 @@ pub fn playtest(game: &Game, time: Duration, seed: u64) -> Result<Playtest, Matc
     };
     playtest.remarks = playtest.remarks();
     Ok(playtest)
-}
-
-impl Playtest {
-    fn remarks(&self) -> Vec<String> {
-        let mut remarks = Vec::new();
-        let faults = self.random.faults + self.strong.faults;
-        if faults > 0 {
-            remarks.push(format!("{faults} matches got stuck or never ended; `check` shows how."));
-        }
-        if let [_, _, ..] = self.strong.seats[..] {
-            let best = self.strong.seats.iter().max_by(|a, b| a.wins.mean.total_cmp(&b.wins.mean));
-            let leader = best.filter(|best| {
-                self.strong
-                    .seats
-                    .iter()
-                    .all(|other| other.role == best.role || other.wins.high < best.wins.low)
-            });
-            remarks.push(leader.map_or("Under strong play, no seat is clearly ahead.".to_owned(), |seat| {
-                format!(
-                    "Under strong play, {} is ahead: it wins {:.0}% of the matches.",
-                    seat.role, seat.wins.mean
-                )
-            }));
-            if self.strong.draws.low > 50.0 {
-                remarks.push(format!(
-                    "Strong play mostly draws: {:.0}% of the matches.",
-                    self.strong.draws.mean
-                ));
-            }
-        }
-        let even = 100.0 / self.strong.seats.len() as f64;
-        remarks.push(
-            match (&self.skill[..], &self.strong.seats[..], &self.random.seats[..]) {
-                ([_, slower], ..) if slower.match_points.low > even => {
-                    "Skill matters, and more thought keeps paying."
-                }
-                ([random, _], ..) if random.match_points.low > even => {
-                    "Skill matters against random moves; more thought showed no clear gain."
-                }
-                ([], [strong], [random]) if strong.goal.low > random.goal.high => {
-                    "Skill matters: search scores more than random moves."
-                }
-                _ => "Search did not clearly beat random moves.",
-            }
-            .to_owned(),
-        );
-        remarks
-    }
 }

@@ -17,29 +17,46 @@ fn mean(estimate: Estimate) -> String {
     format!("{:.1} ± {:.1}", estimate.mean, (estimate.high - estimate.low) / 2.0)
 }
 
+/// No match gives no figure.
+fn if_played(matches: usize, figure: String) -> String {
+    if matches == 0 { "–".to_owned() } else { figure }
+}
+
+/// One match says nothing of the spread.
+fn length(series: &Series) -> String {
+    if series.matches == 1 { format!("{:.1}", series.length.mean) } else { mean(series.length) }
+}
+
 impl Playtest {
     fn results(&self) -> Rows {
-        let row =
-            |label: String, cell: &dyn Fn(&Series) -> String| [label, cell(&self.random), cell(&self.strong)];
+        let row = |label: String, cell: &dyn Fn(&Series) -> String| {
+            let [random, strong] =
+                [&self.random, &self.strong].map(|series| if_played(series.matches, cell(series)));
+            [label, random, strong]
+        };
         let mut rows = vec![[
             String::new(),
             "random play".into(),
             format!("strong play, {} s a move", self.seconds_a_move),
         ]];
-        rows.push(row("matches".into(), &|series| series.matches.to_string()));
+        rows.push(["matches".into(), self.random.matches.to_string(), self.strong.matches.to_string()]);
         for (seat, result) in self.random.seats.iter().enumerate() {
             rows.push(row(format!("{} wins", result.role), &|series| percent(series.seats[seat].wins)));
             rows.push(row(format!("{} scores", result.role), &|series| mean(series.seats[seat].goal)));
         }
         rows.push(row("draws".into(), &|series| percent(series.draws)));
-        rows.push(row("steps".into(), &|series| mean(series.length)));
+        rows.push(row("steps".into(), &|series| length(series)));
         rows.push(row("moves to choose from".into(), &|series| format!("{:.1}", series.branching)));
         rows
     }
 
     fn contests(&self) -> Rows {
         let rows = self.skill.iter().map(|contest| {
-            [contest.opponent.clone(), percent(contest.match_points), contest.matches.to_string()]
+            [
+                contest.opponent.clone(),
+                if_played(contest.matches, percent(contest.match_points)),
+                contest.matches.to_string(),
+            ]
         });
         let heading = ["the strong player against", "match points", "matches"].map(String::from);
         if self.skill.is_empty() { Vec::new() } else { [heading].into_iter().chain(rows).collect() }
@@ -53,7 +70,10 @@ impl Playtest {
             .iter()
             .map(|rule| format!("line {}: {}", rule.line, rule.head))
             .collect();
-        let heading = format!("Rules that never applied in {} matches", self.coverage.matches_replayed);
+        let heading = match self.coverage.matches_replayed {
+            0 => "Matches that there was time to replay, to find unused rules".to_owned(),
+            count => format!("Rules that never applied in {count} matches"),
+        };
         [
             ("Declared moves that were never legal".to_owned(), self.coverage.unused_moves.clone()),
             (heading, rules),
@@ -99,7 +119,7 @@ impl Playtest {
             format!("<table>{}</table>", rows.iter().enumerate().map(row).collect::<String>())
         };
         let both = [("random", &self.random), ("strong", &self.strong)];
-        let wins = both.iter().flat_map(|(kind, series)| {
+        let wins = both.iter().filter(|(_, series)| series.matches > 0).flat_map(|(kind, series)| {
             series
                 .seats
                 .iter()
@@ -107,8 +127,11 @@ impl Playtest {
                 .chain([("draws".to_owned(), series.draws)])
                 .map(move |(label, share)| (*kind, label, share))
         });
-        let skill =
-            self.skill.iter().map(|contest| ("strong", contest.opponent.clone(), contest.match_points));
+        let skill = self
+            .skill
+            .iter()
+            .filter(|contest| contest.matches > 0)
+            .map(|contest| ("strong", contest.opponent.clone(), contest.match_points));
         let finished = |series: &Series| {
             let shares = series.lengths.iter().scan(0, |done, (&steps, count)| {
                 *done += count;

@@ -19,8 +19,33 @@ use super::coverage::Samples;
 const MAX_MATCHES: usize = 1_000_000;
 /// The players have shorter times of their own.
 const CLOCK: Duration = Duration::from_secs(10);
-/// A match that is still going this long after its series should have ended is broken off.
-const GRACE: Duration = Duration::from_secs(10);
+
+/// The time that a series has.
+#[derive(Clone, Copy)]
+pub struct Period {
+    /// No match but the first begins after this.
+    last_start: Instant,
+    /// A match that is still going is broken off. It has no result, so it is not counted.
+    cutoff: Instant,
+}
+
+impl Period {
+    pub fn from_now(length: Duration) -> Self {
+        let last_start = Instant::now() + length;
+        Self { last_start, cutoff: last_start + length / 2 }
+    }
+
+    fn is_over(self) -> bool {
+        Instant::now() >= self.cutoff
+    }
+
+    /// Calls `play` once, and then for as long as matches may begin.
+    fn repeat(self, mut play: impl FnMut() -> Result<(), MatchError>) -> Result<(), MatchError> {
+        (0..MAX_MATCHES)
+            .take_while(|&number| number == 0 || Instant::now() < self.last_start)
+            .try_for_each(|_| play())
+    }
+}
 
 /// A mean or a percentage, and its 95% interval.
 #[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
@@ -31,9 +56,12 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    fn percentage(hits: f64, count: usize) -> Self {
-        let share = hits / count.max(1) as f64;
-        let [low, high] = wilson(share, count.max(1) as f64);
+    pub(super) fn percentage(hits: f64, count: usize) -> Self {
+        if count == 0 {
+            return Self { mean: 0.0, low: 0.0, high: 100.0 };
+        }
+        let share = hits / count as f64;
+        let [low, high] = wilson(share, count as f64);
         Self { mean: 100.0 * share, low: 100.0 * low, high: 100.0 * high }
     }
 
@@ -74,6 +102,9 @@ pub struct Series {
     /// The mean number of roles that have a choice in a step.
     #[serde(skip)]
     pub choosers: f64,
+    /// The step that the last match had reached, if time ran out in it.
+    #[serde(skip)]
+    pub broken_off_at: Option<usize>,
 }
 
 /// What the roles had to choose from at some step, over all matches.
@@ -91,6 +122,8 @@ struct Statistics {
     length: Mean,
     lengths: BTreeMap<usize, usize>,
     by_step: Vec<Choices>,
+    steps: usize,
+    broken_off_at: Option<usize>,
 }
 
 impl Statistics {
@@ -102,6 +135,8 @@ impl Statistics {
             length: Mean::default(),
             lengths: BTreeMap::new(),
             by_step: Vec::new(),
+            steps: 0,
+            broken_off_at: None,
         }
     }
 
@@ -111,6 +146,7 @@ impl Statistics {
             return;
         }
         let turn = view.turn();
+        self.steps += 1;
         self.by_step.resize(self.by_step.len().max(view.step() + 1), Choices::default());
         let choices = &mut self.by_step[view.step()];
         choices.moves += turn.choosers().map(|(_, moves)| moves.len()).sum::<usize>().max(1) as f64;
@@ -119,6 +155,10 @@ impl Statistics {
     }
 
     fn add_match(&mut self, view: View<'_>, samples: &mut Samples) {
+        if is_broken_off(view) {
+            self.broken_off_at = Some(view.step());
+            return;
+        }
         let mut is_draw = false;
         for (role, tally) in view.game().player_roles().into_iter().zip(&mut self.seats) {
             is_draw |= tally.add(view, role) == Outcome::Draw;
@@ -139,45 +179,35 @@ impl Statistics {
         };
         let moves: f64 = self.by_step.iter().map(|choices| choices.moves).sum();
         let choosers: f64 = self.by_step.iter().map(|choices| choices.choosers).sum();
-        let length = Estimate::mean(self.length);
         Series {
             matches,
             seats: game.player_roles().into_iter().zip(&self.seats).map(seat).collect(),
             draws: Estimate::percentage(self.draws as f64, matches),
-            choosers: choosers / (length.mean * matches as f64).max(1.0),
-            length,
+            choosers: choosers / self.steps.max(1) as f64,
+            length: Estimate::mean(self.length),
             lengths: self.lengths,
             branching: moves / choosers.max(1.0),
             branching_by_step: self.by_step.iter().map(|choices| choices.moves / choices.choosers).collect(),
             faults: self.faults,
+            broken_off_at: self.broken_off_at,
         }
     }
 }
 
-/// Calls `play` with 0, 1, 2, …: once, and then until the deadline.
-fn repeat(deadline: Instant, play: impl FnMut(usize) -> Result<(), MatchError>) -> Result<(), MatchError> {
-    (0..MAX_MATCHES).take_while(|&number| number == 0 || Instant::now() < deadline).try_for_each(play)
+fn is_broken_off(view: View<'_>) -> bool {
+    view.end().is_none_or(|end| end.ending == Ending::Abort)
 }
 
-pub fn random(
-    game: &Game,
-    deadline: Instant,
-    seed: u64,
-    samples: &mut Samples,
-) -> Result<Series, MatchError> {
+pub fn random(game: &Game, period: Period, seed: u64, samples: &mut Samples) -> Result<Series, MatchError> {
     let mut statistics = Statistics::new(game);
     let mut random = Random::seed_from_u64(seed);
     let mut game_match = Match::new(game)?;
     game_match.skip_running_goals();
-    repeat(deadline, |_| {
+    period.repeat(|| {
         game_match.restart()?;
         loop {
             let view = game_match.view(Viewer::Spectator);
-            if view.is_over() {
-                break;
-            } else if view.step() % 16 == 15 && Instant::now() > deadline + GRACE {
-                // It counts with the goals as they stand.
-                game_match.rewind(view.step(), Duration::ZERO)?;
+            if view.is_over() || (view.step() > 0 && period.is_over()) {
                 break;
             }
             statistics.add_step(view, samples);
@@ -200,13 +230,13 @@ fn referee(
     game: &Game,
     players: &mut [Box<dyn Player>],
     seed: u64,
-    deadline: Instant,
+    period: Period,
     mut watch: impl FnMut(View<'_>),
 ) -> Result<Match, MatchError> {
     let mut game_match = Match::new(game)?;
     let mut players: Vec<_> = players.iter_mut().map(|player| &mut **player as &mut dyn Player).collect();
     let conditions = Conditions {
-        start_clock: CLOCK,
+        start_clock: CLOCK.min(period.cutoff.saturating_duration_since(Instant::now())),
         play_clock: CLOCK,
         seed,
         penalty: Penalty::Random,
@@ -214,7 +244,7 @@ fn referee(
     };
     watch(game_match.view(Viewer::Spectator));
     driver::run(&mut game_match, &mut players, conditions, |view| {
-        let goes_on = Instant::now() < deadline + GRACE;
+        let goes_on = !period.is_over();
         if goes_on {
             watch(view);
         }
@@ -227,7 +257,7 @@ fn referee(
 pub fn among(
     game: &Game,
     spec: &str,
-    deadline: Instant,
+    period: Period,
     seed: u64,
     samples: &mut Samples,
 ) -> Result<Series, MatchError> {
@@ -235,10 +265,9 @@ pub fn among(
     let mut seeds = Random::seed_from_u64(seed);
     let mut players = game.player_roles().iter().map(|_| build(spec)).collect::<Result<Vec<_>, _>>()?;
     samples.make_room();
-    repeat(deadline, |_| {
-        let played = referee(game, &mut players, seeds.next_u64(), deadline, |view| {
-            statistics.add_step(view, samples)
-        })?;
+    period.repeat(|| {
+        let played =
+            referee(game, &mut players, seeds.next_u64(), period, |view| statistics.add_step(view, samples))?;
         statistics.add_match(played.view(Viewer::Spectator), samples);
         Ok(())
     })?;
@@ -250,19 +279,30 @@ pub fn contest(
     game: &Game,
     specs: [&str; 2],
     opponent: &str,
-    deadline: Instant,
+    period: Period,
     seed: u64,
 ) -> Result<Contest, MatchError> {
     let roles = game.player_roles();
     let mut tally = Tally::default();
+    let mut all_seats = Tally::default();
     let mut seeds = Random::seed_from_u64(seed);
     let mut players =
         (0..roles.len()).map(|seat| build(specs[seat.min(1)])).collect::<Result<Vec<_>, _>>()?;
-    repeat(deadline, |_| {
-        for &role in &roles {
-            let played = referee(game, &mut players, seeds.next_u64(), deadline, |_| ())?;
-            tally.add(played.view(Viewer::Spectator), role);
+    period.repeat(|| {
+        let mut round = Vec::new();
+        for _ in &roles {
+            let played = referee(game, &mut players, seeds.next_u64(), period, |_| ())?;
+            // A part of a round would favour some seats, so none of it counts.
+            if is_broken_off(played.view(Viewer::Spectator)) {
+                return Ok(());
+            }
+            round.push(played);
             players.rotate_right(1);
+        }
+        for (played, &own) in round.iter().zip(&roles) {
+            let view = played.view(Viewer::Spectator);
+            tally.add(view, own);
+            roles.iter().for_each(|&role| _ = all_seats.add(view, role));
         }
         Ok(())
     })?;
@@ -272,5 +312,6 @@ pub fn contest(
         matches,
         match_points: Estimate::percentage(tally.share() * matches as f64, matches),
         goal: Estimate::mean(tally.goal),
+        par: if matches == 0 { 50.0 } else { 100.0 * all_seats.share() },
     })
 }
