@@ -16,6 +16,7 @@ mod options;
 mod player;
 mod profile;
 mod profile_cache;
+mod proof;
 mod random;
 mod search;
 mod search_player;

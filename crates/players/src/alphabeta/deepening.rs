@@ -60,14 +60,20 @@ impl AlphaBeta {
         self.history.age();
         let turn = machine.turn(state)?;
         let root = Node { is_root: true, ..Node::new(state, &turn, self.role) };
-        let window = self.evaluator.unknown.window();
         let mut score = self.evaluator.evaluate(state, &turn);
         for depth in 1..=MAX_DEPTH {
             if score.is_exact() {
                 break;
             }
             self.table.next_generation();
-            score = self.pvs(machine, limits).search(root, depth, window)?;
+            let window = self.evaluator.unknown.window();
+            let outcome = self.pvs(machine, limits).search(root, depth, window);
+            if self.evaluator.drop_refuted_floor() {
+                self.table.clear();
+                score = outcome.map(|score| BoundedScore { value: score.value, ..self.evaluator.unknown })?;
+            } else {
+                score = outcome?;
+            }
         }
         Ok(if score.is_exact() { BoundedScore::exactly(score.low) } else { score })
     }

@@ -10,10 +10,13 @@ use crate::profile::GameProfile;
 pub struct Evaluator {
     profile: Arc<GameProfile>,
     role: Role,
-    /// What is known of any state before it is evaluated.
+    /// What is known of any state before it is evaluated. Its floor is the goal that is left when the others
+    /// have their highest, so they have no reason to look further.
     pub unknown: BoundedScore,
     /// Whether an ending's goals had another sum than the profile's, on which `unknown` relies.
     pub has_seen_other_sum: bool,
+    /// Whether such an ending was at or below the floor, where it could close a proof.
+    is_floor_refuted: bool,
 }
 
 impl Evaluator {
@@ -21,16 +24,31 @@ impl Evaluator {
         let game = &profile.game;
         let opponents = game.roles().filter(|&other| other != role);
         let their_ceiling: f64 = opponents.map(|other| game.goal_ceiling(other)).sum();
-        let floor = profile.constant_sum.map_or(f64::NEG_INFINITY, |sum| sum - their_ceiling);
-        let unknown = BoundedScore { value: 0.0, low: floor as f32, high: game.goal_ceiling(role) as f32 };
-        Self { profile, role, unknown, has_seen_other_sum: false }
+        let ceiling = game.goal_ceiling(role);
+        // A floor at the ceiling would make every score exact on the strength of the sample alone.
+        let floor = profile.constant_sum.map(|sum| sum - their_ceiling).filter(|&floor| floor < ceiling);
+        let low = floor.unwrap_or(f64::NEG_INFINITY) as f32;
+        let unknown = BoundedScore { value: 0.0, low, high: ceiling as f32 };
+        Self { profile, role, unknown, has_seen_other_sum: false, is_floor_refuted: false }
+    }
+
+    /// Gives up the floor if an ending has refuted it. Returns whether it did, which voids earlier bounds.
+    pub fn drop_refuted_floor(&mut self) -> bool {
+        let is_refuted = std::mem::take(&mut self.is_floor_refuted);
+        if is_refuted {
+            self.unknown.low = f32::NEG_INFINITY;
+        }
+        is_refuted
     }
 
     /// The role's goal at an ending, and elsewhere the value function's estimate of it.
     pub fn evaluate(&mut self, state: &State, turn: &Turn) -> BoundedScore {
         if turn.ending.is_some() {
-            self.has_seen_other_sum |= self.profile.constant_sum != Some(turn.goals.iter().sum());
-            return BoundedScore::exactly(turn.goals[self.role.index()] as f32);
+            let goal = turn.goals[self.role.index()] as f32;
+            let has_other_sum = self.profile.constant_sum != Some(turn.goals.iter().sum());
+            self.has_seen_other_sum |= has_other_sum;
+            self.is_floor_refuted |= has_other_sum && goal <= self.unknown.low;
+            return BoundedScore::exactly(goal);
         }
         let value = self.profile.model.cautious_value(&self.profile.game, state, self.role.index());
         BoundedScore { value, ..self.unknown }

@@ -141,6 +141,11 @@ impl TranspositionTable {
         }
     }
 
+    pub fn clear(&mut self) {
+        let empty = vec![[0; 4]; self.slots.len()];
+        drop_in_background(std::mem::replace(&mut self.slots, empty));
+    }
+
     fn bucket(&self, key: u64) -> usize {
         (key >> 8) as usize & (self.slots.len() - 2)
     }

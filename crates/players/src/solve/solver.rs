@@ -1,4 +1,4 @@
-//! Picks the method that suits the game: beam search, alpha-beta or backward induction.
+//! Picks the method that suits the game: beam search, retrograde analysis, alpha-beta or backward induction.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -9,6 +9,7 @@ use anygame_rules::Diagnostic;
 use rand_core::SeedableRng;
 
 use super::induction::Induction;
+use super::retrograde::Retrograde;
 use super::unsolved::Unsolved;
 use crate::alphabeta::deepening::AlphaBeta;
 use crate::beam::widening::BeamSearch;
@@ -16,9 +17,12 @@ use crate::limits::Limits;
 use crate::profile::GameProfile;
 use crate::search::{Search, unless_interrupted};
 
-/// Small games are solved outright within this, before the game is profiled.
-const QUICK_ATTEMPT: Duration = Duration::from_millis(20);
+/// Games with up to this many steps between positions are solved outright, before they are profiled.
+const SMALL_GAME: usize = 20_000;
+const SMALL_GAME_SHARE: f64 = 0.1;
 const PROFILE_SHARE: f64 = 0.1;
+/// Alpha-beta makes this many positions for each that retrograde analysis makes beside it.
+const ALPHABETA_WEIGHT: usize = 16;
 
 #[derive(Clone, Debug, Default)]
 pub struct Solution {
@@ -29,7 +33,8 @@ pub struct Solution {
 }
 
 pub fn solve(game: &Game, state: &State, deadline: Instant, memory: usize) -> Result<Solution, Diagnostic> {
-    let mut solver = Solver { machine: game.machine(), limits: Limits::until(deadline, None), memory };
+    let limits = Limits::until(deadline, None);
+    let mut solver = Solver { machine: game.machine(), limits, memory, retrograde: Retrograde::new(state) };
     match solver.solve(state) {
         Ok(solution) => Ok(solution),
         Err(Unsolved::Rules(diagnostic)) => Err(diagnostic),
@@ -41,6 +46,8 @@ struct Solver {
     machine: Machine,
     limits: Limits<'static>,
     memory: usize,
+    /// Its list of positions grows from one phase to the next.
+    retrograde: Retrograde,
 }
 
 impl Solver {
@@ -52,17 +59,51 @@ impl Solver {
         } else if roles.len() == 1 && !self.machine.game().is_chance(roles[0]) {
             return self.by_beam_search(state, roles[0]);
         }
-        let deadline = self.limits.stop_at;
-        if let Ok(solution) = self.by_induction(state, &turn, deadline.min(Instant::now() + QUICK_ATTEMPT)) {
-            return Ok(solution);
+
+        // 1. A small game is listed in full.
+        if self.try_to_list(SMALL_GAME, self.limits.with_time_share(SMALL_GAME_SHARE))? {
+            return self.by_retrograde_analysis(state);
         }
+
+        // 2. The profile is only a sample, so it picks the method, and proves nothing.
+        self.machine.set_deadline(None);
         let profile = GameProfile::measure(&mut self.machine, self.limits.with_time_share(PROFILE_SHARE))?;
-        if profile.is_sequential_zero_sum()
-            && let Some(solution) = self.by_alphabeta(state, profile, roles[0])?
-        {
-            return Ok(solution);
+        let has_chance = roles.iter().any(|&role| self.machine.game().is_chance(role));
+        let forced = if profile.is_sequential_zero_sum() && !has_chance {
+            self.by_alphabeta(state, profile, roles[0])?
+        } else {
+            None
+        };
+
+        // 3. What alpha-beta has not settled takes a search that prunes nothing but the alternatives to a win.
+        match forced {
+            Some(solution) if solution.unsolved.is_none() => Ok(solution),
+            Some(solution) => match self.exhaustively(state, &turn) {
+                Err(Unsolved::OutOfTime | Unsolved::TooLarge) => Ok(solution),
+                Err(Unsolved::Repeats) => Ok(Solution { unsolved: Some(Unsolved::Repeats), ..solution }),
+                outcome => outcome,
+            },
+            None => self.exhaustively(state, &turn),
         }
-        self.by_induction(state, &turn, deadline)
+    }
+
+    fn exhaustively(&mut self, state: &State, turn: &Turn) -> Result<Solution, Unsolved> {
+        if !self.retrograde.is_complete() {
+            match self.by_induction(state, turn) {
+                Err(Unsolved::Repeats) => {}
+                outcome => return outcome,
+            }
+            self.retrograde.explore(&mut self.machine, usize::MAX, self.limits.stop_at, self.memory / 2)?;
+        }
+        self.by_retrograde_analysis(state)
+    }
+
+    /// Lists positions in the memory that the other methods leave. Returns whether it has them all.
+    fn try_to_list(&mut self, steps: usize, limits: Limits<'_>) -> Result<bool, Unsolved> {
+        match self.retrograde.explore(&mut self.machine, steps, limits.stop_at, self.memory / 8) {
+            Ok(()) | Err(Unsolved::OutOfTime | Unsolved::TooLarge) => Ok(self.retrograde.is_complete()),
+            Err(reason) => Err(reason),
+        }
     }
 
     fn by_beam_search(&mut self, state: &State, role: Role) -> Result<Solution, Unsolved> {
@@ -82,21 +123,24 @@ impl Solver {
         })
     }
 
-    fn by_induction(&mut self, state: &State, turn: &Turn, deadline: Instant) -> Result<Solution, Unsolved> {
-        self.machine.set_deadline(Some(deadline));
-        let mut induction = Induction::new(deadline, self.memory);
-        let goals = induction.value(&mut self.machine, state, turn)?;
-        self.machine.set_deadline(None);
-        let mut line = Vec::new();
-        let mut state = state.clone();
-        while let Some(moves) = induction.best_step(&state, &self.machine.turn(&state)?) {
-            state = self.machine.advance(&state, &moves)?;
-            line.push(moves);
-        }
+    fn by_retrograde_analysis(&mut self, state: &State) -> Result<Solution, Unsolved> {
+        let goals = self.retrograde.solve(self.machine.game())?.goals;
+        let line = line_from(&mut self.machine, state, |state| self.retrograde.best_joint(state))?;
         Ok(Solution { unsolved: None, goals, line })
     }
 
-    /// Gives `None` if the game turns out not to be sequential and zero-sum after all.
+    fn by_induction(&mut self, state: &State, turn: &Turn) -> Result<Solution, Unsolved> {
+        self.machine.set_deadline(Some(self.limits.stop_at));
+        let mut induction = Induction::new(self.limits.stop_at, self.memory);
+        let goals = induction.value(&mut self.machine, state, turn)?.goals;
+        let line = line_from(&mut self.machine, state, |state| induction.best_joint(state))?;
+        Ok(Solution { unsolved: None, goals, line })
+    }
+
+    /// The goals that the two roles can force. They are the game's value if one is its role's highest.
+    /// If not, both roles might prefer an ending that was pruned.
+    ///
+    /// Gives `None` if the game is not sequential and zero-sum after all, or needs another method.
     fn by_alphabeta(
         &mut self,
         state: &State,
@@ -105,13 +149,8 @@ impl Solver {
     ) -> Result<Option<Solution>, Unsolved> {
         let sum = profile.constant_sum.unwrap_or_default();
         let mut search = AlphaBeta::new(Arc::new(profile), role, self.memory);
-        self.machine.set_deadline(Some(self.limits.stop_at));
-        let score = search.deepen(&mut self.machine, state, self.limits)?;
-        if !search.seems_sequential_zero_sum() {
-            return Ok(None);
-        } else if !score.is_exact() {
-            return Err(Unsolved::Repeats);
-        }
+        let Some(value) = self.forced_value(&mut search, state)? else { return Ok(None) };
+
         // The value is proved by now, so the line may run a little over the time.
         let limits = Limits { stop_at: self.limits.stop_at + Duration::from_secs(1), ..self.limits };
         self.machine.set_deadline(None);
@@ -124,10 +163,51 @@ impl Solver {
             state = self.machine.advance(&state, &moves)?;
             line.push(moves);
         }
+
         // The search counts in single precision; the ending has the goals as the rules give them.
         let turn = self.machine.turn(&state)?;
-        let value = f64::from(score.value);
         let goals = if turn.ending.is_some() { turn.goals } else { Goals::from_slice(&[value, sum - value]) };
-        Ok(Some(Solution { unsolved: None, goals, line }))
+        let game = self.machine.game();
+        let is_won = game.roles().any(|role| goals[role.index()] >= game.goal_ceiling(role));
+        let unsolved = (!is_won).then_some(Unsolved::MayNotBeZeroSum);
+        Ok(search.seems_sequential_zero_sum().then_some(Solution { unsolved, goals, line }))
     }
+
+    /// Alpha-beta would deepen for ever where best play never ends. So it takes ever longer turns with the
+    /// listing of positions, and gives way if that is completed.
+    fn forced_value(&mut self, search: &mut AlphaBeta, state: &State) -> Result<Option<f64>, Unsolved> {
+        let mut steps = 4 * SMALL_GAME;
+        loop {
+            let limits = Limits { playouts: steps.saturating_mul(ALPHABETA_WEIGHT), ..self.limits };
+            self.machine.set_deadline(Some(limits.stop_at));
+            let score = unless_interrupted(search.deepen(&mut self.machine, state, limits))?;
+            if !search.seems_sequential_zero_sum() {
+                return Ok(None);
+            } else if let Some(score) = score {
+                return Ok(score.is_exact().then_some(score.value.into()));
+            } else if limits.is_out_of_time() {
+                return Err(Unsolved::OutOfTime);
+            } else if self.try_to_list(steps, self.limits)? {
+                return Ok(None);
+            }
+            steps = steps.saturating_mul(4);
+        }
+    }
+}
+
+/// The steps of best play, for as long as `best_joint` gives the number of a joint move.
+fn line_from(
+    machine: &mut Machine,
+    state: &State,
+    best_joint: impl Fn(&State) -> Option<u32>,
+) -> Result<Vec<JointMove>, Diagnostic> {
+    machine.set_deadline(None);
+    let mut line = Vec::new();
+    let mut state = state.clone();
+    while let Some(joint) = best_joint(&state) {
+        let moves = machine.turn(&state)?.joint(joint as usize);
+        state = machine.advance(&state, &moves)?;
+        line.push(moves);
+    }
+    Ok(line)
 }

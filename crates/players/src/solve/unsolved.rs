@@ -11,6 +11,8 @@ pub enum Unsolved {
     TooLarge,
     #[error("play can go round in a circle for ever")]
     Repeats,
+    #[error("each role can force its goal, but an ending that was not searched may give both more")]
+    MayNotBeZeroSum,
     #[error("roles choose at once, and not as two players with opposed goals, so no one value is right")]
     NoSingleValue,
     #[error(transparent)]
