@@ -3,6 +3,7 @@
 use anygame_engine::Move;
 use anygame_engine::random::{Random, fraction};
 
+use crate::math::exp2;
 use crate::search::MoveStats;
 
 /// A mixed strategy leaves out the moves tried less than this share as often as the most visited.
@@ -35,7 +36,7 @@ pub fn sample_softmax(moves: &[MoveStats], temperature: f64, random: &mut Random
     let worst = values.clone().reduce(f64::min)?;
     let best = values.reduce(f64::max)?;
     let scale = temperature * (best - worst).max(f64::MIN_POSITIVE);
-    sample(moves, random, |stats| ((stats.value - best) / scale).exp2())
+    sample(moves, random, |stats| exp2((stats.value - best) / scale))
 }
 
 fn sample(moves: &[MoveStats], random: &mut Random, weight: impl Fn(&MoveStats) -> f64) -> Option<Move> {

@@ -10,6 +10,7 @@ mod control;
 mod hash_index;
 mod level;
 mod limits;
+mod math;
 mod mcts;
 mod memory;
 mod options;

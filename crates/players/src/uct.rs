@@ -6,6 +6,7 @@ use anygame_engine::{Game, Goals, JointMove, Machine, Move, Role, State};
 use rustc_hash::FxHashMap;
 
 use crate::limits::{Limits, RoundTimer};
+use crate::math::ln;
 use crate::search::{MoveStats, PLAYOUT_LIMIT, Search, SearchResult};
 
 /// UCB1's constant, for goals from 0 to 100.
@@ -81,7 +82,7 @@ impl Uct {
                 .nth(below(random, untried))
                 .unwrap_or(0);
         }
-        let log_visits = node.visits.ln();
+        let log_visits = ln(node.visits);
         let bounds =
             arms.iter().map(|arm| arm.total / arm.visits + EXPLORATION * (log_visits / arm.visits).sqrt());
         bounds.enumerate().max_by(|(_, a), (_, b)| a.total_cmp(b)).map_or(0, |(at, _)| at)

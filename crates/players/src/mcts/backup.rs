@@ -4,6 +4,9 @@ use smallvec::SmallVec;
 
 use super::graph::{Edge, Graph, Kind, NO_NODE, NodeId, PathStep};
 
+/// Beyond this many samples a mean is exponentially weighted, since a smaller step would be rounded away.
+const MAX_SAMPLES: u32 = 1 << 20;
+
 /// A goal for each role.
 pub type Sample = SmallVec<[f32; 4]>;
 
@@ -24,7 +27,7 @@ pub fn back_up(
             // The child's own value has the samples that came by transpositions too.
             let known = child.filter(|_| is_choice).map(|child| graph.values(child)[role]);
             let edge = &mut graph.edges[pick];
-            edge.value = known.unwrap_or(edge.value + (sample[role] - edge.value) / edge.visits);
+            edge.value = known.unwrap_or(running_mean(edge.value, sample[role], edge.visits));
             edge.is_proved = is_exact;
             edge.is_pending = false;
         }
@@ -37,10 +40,10 @@ pub fn back_up(
             {
                 sample = graph.values(sure.child).into();
             }
-            graph.nodes[id as usize].visits += 1.0;
-            let visits = graph.node(id).visits;
-            for (value, goal) in graph.values_mut(id).iter_mut().zip(&sample) {
-                *value += (goal - *value) / visits;
+            let visits = graph.node(id).visits.saturating_add(1);
+            graph.nodes[id as usize].visits = visits;
+            for (value, &goal) in graph.values_mut(id).iter_mut().zip(&sample) {
+                *value = running_mean(*value, goal, visits);
             }
             if is_exact {
                 try_to_prove(graph, id, ceilings);
@@ -53,9 +56,14 @@ pub fn back_up(
 /// Takes back the virtual loss of descents that gave no sample.
 pub fn revert_virtual_loss(graph: &mut Graph, steps: impl Iterator<Item = PathStep>) {
     for pick in steps.flat_map(|step| step.picks) {
-        graph.edges[pick].visits -= 1.0;
+        graph.edges[pick].visits -= 1;
         graph.edges[pick].is_pending = false;
     }
+}
+
+/// `count` includes the new sample.
+fn running_mean(mean: f32, sample: f32, count: u32) -> f32 {
+    mean + (sample - mean) / count.min(MAX_SAMPLES) as f32
 }
 
 fn best_proved(graph: &Graph, id: NodeId) -> Option<&Edge> {
@@ -72,5 +80,37 @@ fn try_to_prove(graph: &mut Graph, id: NodeId, ceilings: &[f32]) {
         let values: Sample = graph.values(best.child).into();
         graph.values_mut(id).copy_from_slice(&values);
         graph.nodes[id as usize].is_proved = true;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use anygame_engine::Game;
+    use anygame_engine::random::Random;
+    use anygame_rules::Rules;
+    use rand_core::SeedableRng;
+
+    use super::*;
+    use crate::mcts::select::TreePolicy;
+
+    #[test]
+    fn visits_and_values_still_move_beyond_the_precision_of_a_float() {
+        const MANY: u32 = 1 << 26;
+        let rules = Rules::parse(include_str!("../../../../games/tictactoe/rules.hrf")).unwrap();
+        let game = Game::interpreted(&rules).unwrap();
+        let state = game.initial_state();
+        let mut policy = TreePolicy::new(&game);
+        let mut graph = Graph::new(2);
+        let root = graph.add(&state, &game.machine().turn(&state).unwrap(), &policy.is_chance);
+        graph.nodes[0].visits = MANY;
+        graph.edges.iter_mut().for_each(|edge| edge.visits = MANY);
+        graph.values_mut(root).fill(50.0);
+
+        let mut path = Vec::new();
+        policy.descend(&mut graph, root, &mut path, &mut Random::seed_from_u64(0));
+        back_up(&mut graph, &path, None, Sample::from_slice(&[100.0, 0.0]), &[100.0; 2]);
+        assert_eq!(graph.node(root).visits, MANY + 1);
+        assert_eq!(graph.edges[path[0].picks[0]].visits, MANY + 1);
+        assert!(graph.values(root)[0] > 50.0);
     }
 }

@@ -31,7 +31,7 @@ pub struct Edge {
     /// Known only where one seat alone has a choice.
     pub child: NodeId,
     /// Includes the virtual loss of the descents still under way.
-    pub visits: f32,
+    pub visits: u32,
     /// The seat's expected goal.
     pub value: f32,
     pub is_proved: bool,
@@ -55,7 +55,7 @@ pub struct Node {
     /// Those of the seat with the choice, at a node of that kind.
     choices: Range<u32>,
     pub kind: Kind,
-    pub visits: f32,
+    pub visits: u32,
     /// Whether its values are exact. Endings are.
     pub is_proved: bool,
     /// Whether any of its moves is proved.
@@ -169,7 +169,7 @@ impl Graph {
             let edge = |&action| Edge {
                 action,
                 child: NO_NODE,
-                visits: 0.0,
+                visits: 0,
                 value: 0.0,
                 is_proved: false,
                 is_pending: false,
@@ -182,7 +182,7 @@ impl Graph {
             edges: first_edge..self.edges.len() as u32,
             choices,
             kind: if choosers > 1 { Kind::Joint } else { Kind::Choice },
-            visits: 0.0,
+            visits: 0,
             is_proved: turn.ending.is_some(),
             has_proved_move: false,
             descent: 0,

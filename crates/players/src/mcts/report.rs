@@ -35,7 +35,7 @@ pub(super) fn move_stats(graph: &Graph, root: NodeId, role: Role) -> Vec<MoveSta
 }
 
 pub(super) fn root_value(graph: &Graph, root: NodeId) -> Option<RootValue> {
-    let node = graph.get(root).filter(|node| node.is_proved || node.visits > 0.0)?;
+    let node = graph.get(root).filter(|node| node.is_proved || node.visits > 0)?;
     // The root's own mean includes the poor moves that were tried, so its best child's is preferred.
     let is_open_choice = node.kind == Kind::Choice && !node.is_proved;
     let best =
@@ -69,7 +69,7 @@ pub(super) fn principal_variation(graph: &Graph, root: NodeId) -> Vec<JointMove>
 }
 
 fn best_edge(graph: &Graph, mut edges: Range<usize>) -> Option<usize> {
-    let tried = graph.edges[edges.clone()].iter().filter(|edge| edge.visits > 0.0);
+    let tried = graph.edges[edges.clone()].iter().filter(|edge| edge.visits > 0);
     let best = best_move(&tried.map(stats_of).collect::<Vec<_>>())?;
     edges.find(|&edge| graph.edges[edge].action == best)
 }

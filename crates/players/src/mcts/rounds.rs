@@ -181,7 +181,7 @@ impl Mcts {
         if child.is_none() && has_room {
             let new = self.graph.add(state, turn, &self.policy.is_chance);
             self.graph.values_mut(new).copy_from_slice(&sample);
-            self.graph.nodes[new as usize].visits = 1.0;
+            self.graph.nodes[new as usize].visits = 1;
             child = Some(new);
         }
         if let Some(child) = child {

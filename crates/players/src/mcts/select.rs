@@ -5,6 +5,7 @@ use anygame_engine::random::{Random, below, fraction};
 
 use super::graph::{Edge, Graph, Kind, NO_NODE, NodeId, PathStep, Picks};
 use super::variance::RunningVariance;
+use crate::math::ln;
 
 /// The weight of exploration, in standard deviations of the leaves' values.
 const EXPLORATION: f32 = 1.0;
@@ -89,8 +90,9 @@ impl TreePolicy {
             };
             let is_pending = child.is_none() && node.kind == Kind::Choice;
             for &pick in &picks {
-                graph.edges[pick].visits += 1.0;
-                graph.edges[pick].is_pending = is_pending;
+                let edge = &mut graph.edges[pick];
+                edge.visits = edge.visits.saturating_add(1);
+                edge.is_pending = is_pending;
             }
             steps.push(PathStep { node: id, picks });
             match child {
@@ -102,21 +104,19 @@ impl TreePolicy {
 
     /// UCB1: an untried edge if there is one, or else that with the highest upper confidence bound. A
     /// proved one has nothing more to teach, and would keep the search from the others for ever.
-    fn best_edge(&self, edges: &[Edge], visits: f32, is_root: bool, random: &mut Random) -> Option<usize> {
+    fn best_edge(&self, edges: &[Edge], visits: u32, is_root: bool, random: &mut Random) -> Option<usize> {
         let deviation = self.variances[usize::from(edges[0].role)].deviation();
-        let exploration = EXPLORATION * deviation * (visits + 2.0).ln().sqrt();
+        let exploration = EXPLORATION * deviation * (ln(f64::from(visits) + 2.0) as f32).sqrt();
         let fair_share =
-            if self.explores_root_evenly && is_root { visits / (2 * edges.len()) as f32 } else { 0.0 };
+            if self.explores_root_evenly && is_root { visits as f32 / (2 * edges.len()) as f32 } else { 0.0 };
         let mut best = None;
         let mut highest = f32::NEG_INFINITY;
         let mut untried = 0;
         for (place, edge) in edges.iter().enumerate() {
-            let bound = if edge.visits < fair_share {
-                f32::MAX / edge.visits
-            } else {
-                edge.value + exploration / edge.visits.sqrt()
-            };
-            if edge.visits == 0.0 {
+            let tries = edge.visits as f32;
+            let bound =
+                if tries < fair_share { f32::MAX / tries } else { edge.value + exploration / tries.sqrt() };
+            if edge.visits == 0 {
                 untried += 1;
             } else if bound > highest && !edge.is_pending && !edge.is_proved {
                 best = Some(place);
@@ -125,7 +125,7 @@ impl TreePolicy {
         }
         match untried {
             0 => best,
-            _ => (0..edges.len()).filter(|&place| edges[place].visits == 0.0).nth(below(random, untried)),
+            _ => (0..edges.len()).filter(|&place| edges[place].visits == 0).nth(below(random, untried)),
         }
     }
 }
