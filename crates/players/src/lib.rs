@@ -21,6 +21,7 @@ mod proof;
 mod random;
 mod search;
 mod search_player;
+mod shuffle;
 mod solve;
 mod spec;
 mod state_set;

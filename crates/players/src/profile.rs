@@ -8,6 +8,7 @@ use rand_core::SeedableRng;
 
 use crate::limits::Limits;
 use crate::search::{PLAYOUT_LIMIT, SearchResult, unless_interrupted};
+use crate::shuffle::shuffle;
 use crate::successors::{BATCH, Step, Successors};
 use crate::value::{Example, ValueModel};
 
@@ -182,14 +183,11 @@ impl Samples {
         Ok(())
     }
 
-    /// A Fisher-Yates shuffle, since neighbouring samples come from the same stage of play.
+    /// Shuffled, since neighbouring samples come from the same stage of play.
     fn shuffled_examples(&self, roles: usize) -> Vec<Example<'_>> {
         let labelled = self.states.iter().zip(self.mean_goals.chunks_exact(roles));
         let mut examples: Vec<_> = labelled.map(|(state, goals)| Example { state, goals }).collect();
-        let mut random = Random::seed_from_u64(0);
-        for place in 1..examples.len() {
-            examples.swap(place, below(&mut random, place + 1));
-        }
+        shuffle(&mut examples, &mut Random::seed_from_u64(0));
         examples
     }
 }

@@ -20,6 +20,7 @@ use crate::player::{Player, PlayerError};
 use crate::profile::GameProfile;
 use crate::profile_cache::ProfileCache;
 use crate::search::{MoveStats, Search, SearchResult, unless_interrupted};
+use crate::shuffle::shuffle;
 use crate::uct::Uct;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,7 +103,8 @@ impl SearchPlayer {
         for _ in 0..threads {
             let search: Box<dyn Search> = match self.method {
                 Method::AlphaBeta => {
-                    Box::new(AlphaBeta::new(self.profile(&game, profile_until)?, role, memory))
+                    let search = AlphaBeta::new(self.profile(&game, profile_until)?, role, memory);
+                    Box::new(search.with_seed(self.random.next_u64()))
                 }
                 Method::Beam => Box::new(BeamSearch::new(role, memory)),
                 Method::Uct => Box::new(Uct::new(&game, memory)),
@@ -226,7 +228,11 @@ impl Player for SearchPlayer {
         let stop_at = safely_before(deadline).min(self.options.time.map_or(deadline, |time| now + time));
         self.prepare(&game, role, now, now + stop_at.saturating_duration_since(now) / 2)?;
         self.run_workers(&game, state, stop_at)?;
-        let stats = self.merged_stats(role, legal);
+        let mut stats = self.merged_stats(role, legal);
+        // The first of equal moves is taken, so this lets the seed break ties. The yardstick stays as it is.
+        if self.method != Method::Uct {
+            shuffle(&mut stats, &mut self.random);
+        }
         let choice = if self.options.level.temperature > 0.0 {
             sample_softmax(&stats, self.options.level.temperature, &mut self.random)
         } else if self.workers[0].search.is_simultaneous() {

@@ -1,10 +1,14 @@
 //! A value function: a logistic model of each role's goal, with one weight for each fact.
 
+use anygame_engine::random::{Random, fraction};
 use anygame_engine::{Game, State};
+use rand_core::SeedableRng;
 
 const LEARNING_RATE: f32 = 0.15;
 /// The model's range is wider than the goals' by this share on each side, which keeps the weights finite.
 const HEADROOM: f32 = 0.05;
+/// The share of itself by which a seed may change a weight.
+const JITTER: f32 = 0.05;
 
 /// A state to learn from.
 pub struct Example<'a> {
@@ -25,6 +29,15 @@ pub struct ValueModel {
 impl ValueModel {
     pub fn new(roles: usize, low: f32, high: f32) -> Self {
         Self { low, high, weights: vec![vec![0.0]; roles] }
+    }
+
+    /// Changes each weight a little, so that the seed decides between positions of nearly the same value.
+    pub fn jitter(&mut self, seed: u64) {
+        for weight in self.weights.iter_mut().flatten() {
+            // The noise goes by the weight and not by its place, as facts' keys differ from run to run.
+            let mut random = Random::seed_from_u64(seed ^ u64::from(weight.to_bits()));
+            *weight *= 1.0 + JITTER * (2.0 * fraction(&mut random) as f32 - 1.0);
+        }
     }
 
     /// From 0 to 1.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anygame_engine::random::Random;
 use anygame_engine::{JointMove, Machine, Role, State};
+use rand_core::RngCore;
 
 use super::evaluation::Evaluator;
 use super::history::HistoryTable;
@@ -27,6 +28,7 @@ pub struct AlphaBeta {
     history: HistoryTable,
     buffers: Vec<Successors>,
     progress: Progress,
+    root_seed: u64,
 }
 
 impl AlphaBeta {
@@ -39,7 +41,14 @@ impl AlphaBeta {
             history: HistoryTable::default(),
             buffers: Vec::new(),
             progress: Progress::default(),
+            root_seed: 0,
         }
+    }
+
+    /// The same search, with near ties between positions broken by the seed.
+    pub fn with_seed(mut self, seed: u64) -> Self {
+        self.evaluator.model.jitter(seed);
+        self
     }
 
     /// Whether all that it has met fits a sequential zero-sum game.
@@ -109,8 +118,19 @@ impl AlphaBeta {
     }
 
     fn pvs<'a>(&'a mut self, machine: &'a mut Machine, limits: Limits<'a>) -> Pvs<'a> {
-        let Self { role, is_chance, evaluator, table, history, buffers, progress } = self;
-        Pvs { machine, limits, role: *role, is_chance, evaluator, table, history, buffers, progress }
+        let Self { role, is_chance, evaluator, table, history, buffers, progress, root_seed } = self;
+        Pvs {
+            machine,
+            limits,
+            role: *role,
+            is_chance,
+            evaluator,
+            table,
+            history,
+            buffers,
+            progress,
+            root_seed: *root_seed,
+        }
     }
 }
 
@@ -120,8 +140,9 @@ impl Search for AlphaBeta {
         machine: &mut Machine,
         state: &State,
         limits: Limits<'_>,
-        _: &mut Random,
+        random: &mut Random,
     ) -> SearchResult {
+        self.root_seed = random.next_u64();
         self.deepen(machine, state, limits).map(drop)
     }
 

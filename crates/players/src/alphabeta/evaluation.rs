@@ -6,10 +6,13 @@ use anygame_engine::{Role, State, Turn};
 
 use super::score::BoundedScore;
 use crate::profile::GameProfile;
+use crate::value::ValueModel;
 
 pub struct Evaluator {
     profile: Arc<GameProfile>,
     role: Role,
+    /// A copy of the profile's, which other players share.
+    pub model: ValueModel,
     /// What is known of any state before it is evaluated. Its floor is the goal that is left when the others
     /// have their highest, so they have no reason to look further.
     pub unknown: BoundedScore,
@@ -29,7 +32,8 @@ impl Evaluator {
         let floor = profile.constant_sum.map(|sum| sum - their_ceiling).filter(|&floor| floor < ceiling);
         let low = floor.unwrap_or(f64::NEG_INFINITY) as f32;
         let unknown = BoundedScore { value: 0.0, low, high: ceiling as f32 };
-        Self { profile, role, unknown, has_seen_other_sum: false, is_floor_refuted: false }
+        let model = profile.model.clone();
+        Self { profile, role, model, unknown, has_seen_other_sum: false, is_floor_refuted: false }
     }
 
     /// Gives up the floor if an ending has refuted it. Returns whether it did, which voids earlier bounds.
@@ -50,7 +54,7 @@ impl Evaluator {
             self.is_floor_refuted |= has_other_sum && goal <= self.unknown.low;
             return BoundedScore::exactly(goal);
         }
-        let value = self.profile.model.cautious_value(&self.profile.game, state, self.role.index());
+        let value = self.model.cautious_value(&self.profile.game, state, self.role.index());
         BoundedScore { value, ..self.unknown }
     }
 }

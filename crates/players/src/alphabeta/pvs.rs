@@ -1,6 +1,8 @@
 //! The search of one node to a fixed depth: fail-soft principal variation search, or expectimax.
 
+use anygame_engine::random::Random;
 use anygame_engine::{Machine, Move, Role, State, Turn};
+use rand_core::SeedableRng;
 use smallvec::SmallVec;
 
 use super::evaluation::Evaluator;
@@ -10,6 +12,7 @@ use super::score::{BoundedScore, Window};
 use super::transposition::{Bound, Entry, TranspositionTable, key_of};
 use crate::limits::Limits;
 use crate::search::SearchResult;
+use crate::shuffle::shuffle;
 use crate::successors::Successors;
 
 type ByChoice<T> = SmallVec<[T; 32]>;
@@ -43,6 +46,8 @@ pub struct Pvs<'a> {
     /// Scratch space, which each level of the recursion borrows.
     pub buffers: &'a mut Vec<Successors>,
     pub progress: &'a mut Progress,
+    /// Shuffles the root's moves, of which the first wins an exact tie.
+    pub root_seed: u64,
 }
 
 /// A node whose choices are being searched.
@@ -139,6 +144,9 @@ impl Pvs<'_> {
 
         // 3. Order the moves, to get cutoffs early. At the horizon there is nothing left to save.
         let mut order: ByChoice<usize> = (0..choices.count()).collect();
+        if node.is_root {
+            shuffle(&mut order, &mut Random::seed_from_u64(self.root_seed));
+        }
         if depth > 1 {
             self.order_moves(&frame, hash_move, &mut order);
         }
