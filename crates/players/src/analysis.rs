@@ -90,6 +90,6 @@ fn ranked(role: Role, mut moves: Vec<MoveStats>) -> impl Iterator<Item = MoveVal
         action: stats.action,
         value: (stats.visits > 0.0).then_some(stats.value),
         share: stats.visits / total_visits.max(1.0),
-        is_proved: stats.is_proved,
+        is_proved: stats.proof.is_some(),
     })
 }

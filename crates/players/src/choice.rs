@@ -11,17 +11,23 @@ use crate::search::MoveStats;
 const MIN_VISIT_SHARE: f64 = 0.15;
 
 /// The robust child: the move searched most, unless another is proved to be at least as good as it seems.
+/// A proved loss must be better than that, since a move that only seems as bad may yet escape.
 pub fn best_move(moves: &[MoveStats]) -> Option<Move> {
-    let best = |is_proved: bool, key: fn(&MoveStats) -> (f64, f64)| {
-        let group = moves.iter().filter(|stats| stats.is_proved == is_proved);
-        group.reduce(|best, other| if key(other) > key(best) { other } else { best })
-    };
-    let proved = best(true, |stats| (stats.value, stats.visits));
-    let open = best(false, |stats| (stats.visits, stats.value));
-    match (proved, open) {
-        (Some(proved), Some(open)) if open.value > proved.value => Some(open.action),
-        _ => proved.or(open).map(|stats| stats.action),
-    }
+    let proved = highest(moves, |stats| Some((stats.value, stats.proof?.preference(), stats.visits)));
+    let open = highest(moves, |stats| stats.proof.is_none().then_some((stats.visits, stats.value)));
+    let Some((proved, open)) = proved.zip(open) else { return proved.or(open).map(|stats| stats.action) };
+    let is_loss = proved.proof.is_some_and(|proof| proof.is_loss);
+    let is_open_better = if is_loss { open.value >= proved.value } else { open.value > proved.value };
+    Some(if is_open_better { open.action } else { proved.action })
+}
+
+/// Of the moves that have a key, the first with the highest.
+pub fn highest<K: PartialOrd>(
+    moves: &[MoveStats],
+    key: impl Fn(&MoveStats) -> Option<K>,
+) -> Option<&MoveStats> {
+    let keyed = moves.iter().filter(|stats| key(stats).is_some());
+    keyed.reduce(|best, other| if key(other) > key(best) { other } else { best })
 }
 
 /// A mixed strategy in proportion to visits, which an opponent who moves at the same time cannot foresee.

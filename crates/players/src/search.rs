@@ -5,6 +5,7 @@ use anygame_engine::{Machine, Move, Role, State};
 use anygame_rules::Diagnostic;
 
 use crate::limits::Limits;
+use crate::proof::Proof;
 
 /// A search fails if the rules go wrong, or with the code `interrupted` if it is cut short.
 pub type SearchResult<T = ()> = Result<T, Diagnostic>;
@@ -20,7 +21,8 @@ pub struct MoveStats {
     pub visits: f64,
     /// The mover's expected goal.
     pub value: f64,
-    pub is_proved: bool,
+    /// Present if the value is exact.
+    pub proof: Option<Proof>,
 }
 
 pub trait Search: Send {

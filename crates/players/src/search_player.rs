@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::alphabeta::deepening::AlphaBeta;
 use crate::beam::widening::BeamSearch;
-use crate::choice::{best_move, sample_by_visits, sample_softmax};
+use crate::choice::{best_move, highest, sample_by_visits, sample_softmax};
 use crate::control::SearchControl;
 use crate::limits::{Limits, safely_before};
 use crate::mcts::rounds::Mcts;
@@ -19,6 +19,7 @@ use crate::options::{EngineChoice, Options};
 use crate::player::{Player, PlayerError};
 use crate::profile::GameProfile;
 use crate::profile_cache::ProfileCache;
+use crate::proof::Proof;
 use crate::search::{MoveStats, Search, SearchResult, unless_interrupted};
 use crate::shuffle::shuffle;
 use crate::uct::Uct;
@@ -169,30 +170,28 @@ impl SearchPlayer {
 
     /// The workers' statistics for each legal move: visits add up, and values are weighted by them.
     fn merged_stats(&self, role: Role, legal: &[Move]) -> Vec<MoveStats> {
-        let unvisited = |&action| MoveStats { action, visits: 0.0, value: 0.0, is_proved: false };
+        let unvisited = |&action| MoveStats { action, visits: 0.0, value: 0.0, proof: None };
         let mut merged: Vec<_> = legal.iter().map(unvisited).collect();
         let places: FxHashMap<Move, usize> = legal.iter().copied().zip(0..).collect();
         let mut reported: Vec<_> =
             self.workers.iter().flat_map(|worker| worker.search.move_stats(role)).collect();
         if self.method == Method::Beam {
             // Plans cannot be blended. Only the worker with the best one still has it after this move.
-            let best = reported
-                .into_iter()
-                .reduce(|best, other| if other.value > best.value { other } else { best });
-            reported = best.into_iter().collect();
+            let merit = |stats: &MoveStats| Some((stats.value, stats.proof.map(Proof::preference)));
+            reported = highest(&reported, merit).copied().into_iter().collect();
         }
         for stats in reported {
             let Some(&place) = places.get(&stats.action) else { continue };
             let total = &mut merged[place];
             total.visits += stats.visits;
-            if stats.is_proved {
+            if stats.proof.is_some_and(|new| total.proof.is_none_or(|old| new.steps < old.steps)) {
                 total.value = stats.value;
-                total.is_proved = true;
-            } else if !total.is_proved && stats.visits > 0.0 {
+                total.proof = stats.proof;
+            } else if total.proof.is_none() && stats.visits > 0.0 {
                 total.value += (stats.value - total.value) * stats.visits / total.visits;
             }
         }
-        merged.retain(|stats| stats.visits > 0.0 || stats.is_proved);
+        merged.retain(|stats| stats.visits > 0.0 || stats.proof.is_some());
         merged
     }
 }

@@ -156,7 +156,7 @@ impl Search for Uct {
             action: arm.action,
             visits: arm.visits,
             value: arm.total / arm.visits,
-            is_proved: false,
+            proof: None,
         })
         .collect()
     }

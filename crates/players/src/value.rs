@@ -28,6 +28,8 @@ pub struct ValueModel {
 
 impl ValueModel {
     pub fn new(roles: usize, low: f32, high: f32) -> Self {
+        // Even if all goals seen were the same, an open position must seem better than a sure loss.
+        let high = if high > low { high } else { low + 1.0 };
         Self { low, high, weights: vec![vec![0.0]; roles] }
     }
 

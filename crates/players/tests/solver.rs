@@ -107,6 +107,12 @@ fn interpreted(source: &str) -> Game {
     Game::interpreted(&Rules::parse(source).unwrap()).unwrap()
 }
 
+/// With six steps, where the file has seven, a test is eight times as quick.
+fn short_truce() -> Game {
+    let rules = include_str!("../../../tests/games/truce.hrf");
+    interpreted(&rules.replace("(L,7)", "(L,6)").replace("[3,1,", "[1,"))
+}
+
 /// If it is solved, its line must be legal, and end with its goals.
 fn solved(game: &Game) -> Solution {
     let mut state = game.initial_state();
@@ -150,10 +156,7 @@ fn games_that_are_too_large_to_list_at_once_get_their_value() {
 
 #[test]
 fn a_sum_that_was_only_sampled_proves_nothing() {
-    // With six steps, where the file has seven, the test is eight times as quick.
-    let rules =
-        include_str!("../../../tests/games/truce.hrf").replace("(L,7)", "(L,6)").replace("[3,1,", "[1,");
-    let solution = solved(&interpreted(&rules));
+    let solution = solved(&short_truce());
     assert!(solution.unsolved.is_none());
     assert_eq!(solution.goals[..], [100.0, 100.0]);
 }
@@ -169,4 +172,38 @@ fn the_line_is_the_shortest_win_against_the_longest_defence() {
     let solution = solved(&interpreted(include_str!("../../../tests/games/chase.hrf")));
     assert_eq!(solution.goals[..], [100.0, 0.0]);
     assert_eq!(solution.line.len(), 11);
+}
+
+#[test]
+fn a_draw_that_only_alpha_beta_has_found_is_not_called_solved() {
+    let game = short_truce();
+    let deadline = Instant::now() + Duration::from_secs(600);
+    let solution = solve(&game, &game.initial_state(), deadline, 1 << 20).unwrap();
+    assert!(matches!(solution.unsolved, Some(Unsolved::MayNotBeZeroSum)));
+    assert_eq!(solution.goals[..], [50.0, 50.0]);
+}
+
+#[test]
+fn alpha_beta_wins_a_game_that_repeats_and_cannot_be_listed() {
+    let chase = include_str!("../../../tests/games/chase.hrf");
+    // The hunter may also count, without end.
+    let counter = "init(tally(0))
+        legal(count) :- control(hunter)
+        count :: tally(N) & plus(N,1,M) ==> ~tally(N) & tally(M) & turn";
+    let solution = solved(&interpreted(&format!("{chase}{counter}")));
+    assert!(solution.unsolved.is_none());
+    assert_eq!(solution.line.len(), 11);
+}
+
+#[test]
+fn chance_and_simultaneous_moves_have_expected_values() {
+    let deadline = Instant::now() + Duration::from_secs(600);
+    for rules in
+        [include_str!("../../../tests/games/wager.kif"), include_str!("../../../tests/games/roshambo.kif")]
+    {
+        let game = interpreted(rules);
+        let solution = solve(&game, &game.initial_state(), deadline, 1 << 30).unwrap();
+        assert!(solution.unsolved.is_none());
+        assert!((solution.goals[0] - 50.0).abs() < 1e-9);
+    }
 }

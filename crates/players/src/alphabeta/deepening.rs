@@ -4,20 +4,26 @@ use std::sync::Arc;
 
 use anygame_engine::random::Random;
 use anygame_engine::{JointMove, Machine, Role, State};
-use rand_core::RngCore;
+use rand_core::{RngCore, SeedableRng};
 
 use super::evaluation::Evaluator;
 use super::history::HistoryTable;
 use super::node::Node;
 use super::pvs::{Progress, Pvs, RootMove};
-use super::score::{BoundedScore, Window};
-use super::transposition::TranspositionTable;
+use super::score::BoundedScore;
+use super::transposition::{TranspositionTable, key_of};
 use crate::limits::Limits;
 use crate::profile::GameProfile;
 use crate::search::{MoveStats, Search, SearchResult};
+use crate::shuffle::shuffle;
 use crate::successors::Successors;
 
 const MAX_DEPTH: usize = 1000;
+
+struct ProvedChoice {
+    choice: usize,
+    score: BoundedScore,
+}
 
 pub struct AlphaBeta {
     role: Role,
@@ -84,7 +90,7 @@ impl AlphaBeta {
                 score = outcome?;
             }
         }
-        Ok(if score.is_exact() { BoundedScore::exactly(score.low) } else { score })
+        Ok(if score.is_exact() { BoundedScore { value: score.low, high: score.low, ..score } } else { score })
     }
 
     /// In a sequential zero-sum game, a step that keeps a state's value, if that can be proved.
@@ -99,22 +105,54 @@ impl AlphaBeta {
         if !target.is_exact() || turn.ending.is_some() {
             return Ok(None);
         }
-        let successors = Successors::of(machine, state, &turn)?;
-        let is_min = Node::new(state, &turn, self.role).is_min();
-        let window = if is_min { Window::just_above(target.value) } else { Window::just_below(target.value) };
-        for depth in 0..MAX_DEPTH {
-            for (joint, (child, child_turn)) in successors.iter().enumerate() {
-                let score = if depth > 0 && child_turn.ending.is_none() {
-                    self.pvs(machine, limits).search_state(child, child_turn, depth, window)?
-                } else {
-                    self.evaluator.evaluate(child, child_turn)
-                };
-                if score.negated_if(is_min).low >= target.negated_if(is_min).value {
-                    return Ok(Some(turn.joint(joint)));
-                }
-            }
+        let root = Node::new(state, &turn, self.role);
+        let choice = match self.preferred_choice(machine, root, target.value)? {
+            Some(preferred) => Some(preferred.choice),
+            None => self.table.probe(key_of(root)).map(|entry| entry.best_choice as usize),
+        };
+        Ok(choice.map(|choice| root.choices(self.role, &self.is_chance).steps.swap_remove(choice).moves))
+    }
+
+    /// Of the choices that the table proves to keep a node's exact value, the shortest win or longest loss.
+    /// The search itself stops at the first proof that it finds there, which may lead round in a circle.
+    fn preferred_choice(
+        &mut self,
+        machine: &mut Machine,
+        node: Node<'_>,
+        value: f32,
+    ) -> SearchResult<Option<ProvedChoice>> {
+        let is_min = node.is_min();
+        let chooser_value = if is_min { -value } else { value };
+        let scores = self.known_scores(machine, node)?;
+        let keep_value = scores.into_iter().enumerate().filter_map(|(choice, score)| {
+            let score = score.filter(|score| score.negated_if(is_min).low >= chooser_value)?;
+            Some(ProvedChoice { choice, score: BoundedScore { value, low: value, high: value, ..score } })
+        });
+        let mut candidates: Vec<_> = keep_value.collect();
+        shuffle(&mut candidates, &mut Random::seed_from_u64(self.root_seed));
+        Ok(candidates
+            .into_iter()
+            .max_by_key(|proved| self.evaluator.proof(proved.score, is_min).preference()))
+    }
+
+    /// By choice, what the rules or the table say without any search.
+    fn known_scores(
+        &mut self,
+        machine: &mut Machine,
+        node: Node<'_>,
+    ) -> SearchResult<Vec<Option<BoundedScore>>> {
+        let choices = node.choices(self.role, &self.is_chance);
+        let stored = |node: Node<'_>| self.table.probe(key_of(node)).map(|entry| entry.score);
+        if !choices.ends_step {
+            return Ok((0..choices.count()).map(|choice| stored(node.after_own_move(choice))).collect());
         }
-        Ok(None)
+        let mut successors = Successors::default();
+        successors.make(machine, &choices.steps)?;
+        let known = successors.iter().map(|(state, turn)| match turn.ending {
+            Some(_) => Some(self.evaluator.evaluate(state, turn)),
+            None => stored(Node::new(state, turn, self.role)),
+        });
+        Ok(known.map(|score| score.map(BoundedScore::one_step_earlier)).collect())
     }
 
     fn pvs<'a>(&'a mut self, machine: &'a mut Machine, limits: Limits<'a>) -> Pvs<'a> {
@@ -143,7 +181,19 @@ impl Search for AlphaBeta {
         random: &mut Random,
     ) -> SearchResult {
         self.root_seed = random.next_u64();
-        self.deepen(machine, state, limits).map(drop)
+        let score = self.deepen(machine, state, limits)?;
+        if !score.is_exact() {
+            return Ok(());
+        }
+        let turn = machine.turn(state)?;
+        let root = Node::new(state, &turn, self.role);
+        if !root.is_min()
+            && let Some(ProvedChoice { choice, score }) = self.preferred_choice(machine, root, score.value)?
+        {
+            self.progress.best =
+                turn.moves_of(self.role).get(choice).map(|&action| RootMove { action, score });
+        }
+        Ok(())
     }
 
     fn node_count(&self) -> usize {
@@ -155,7 +205,7 @@ impl Search for AlphaBeta {
             action,
             visits: self.progress.node_count as f64,
             value: score.value.into(),
-            is_proved: score.is_exact(),
+            proof: score.is_exact().then(|| self.evaluator.proof(score, false)),
         };
         self.progress.best.map(stats).into_iter().collect()
     }

@@ -6,7 +6,11 @@ use anygame_engine::{Role, State, Turn};
 
 use super::score::BoundedScore;
 use crate::profile::GameProfile;
+use crate::proof::{Proof, is_loss};
 use crate::value::ValueModel;
+
+/// Where the sum of the goals varies, a goal below half of this counts as a loss.
+const USUAL_SUM: f64 = 100.0;
 
 pub struct Evaluator {
     profile: Arc<GameProfile>,
@@ -31,7 +35,7 @@ impl Evaluator {
         // A floor at the ceiling would make every score exact on the strength of the sample alone.
         let floor = profile.constant_sum.map(|sum| sum - their_ceiling).filter(|&floor| floor < ceiling);
         let low = floor.unwrap_or(f64::NEG_INFINITY) as f32;
-        let unknown = BoundedScore { value: 0.0, low, high: ceiling as f32 };
+        let unknown = BoundedScore::between(low, ceiling as f32);
         let model = profile.model.clone();
         Self { profile, role, model, unknown, has_seen_other_sum: false, is_floor_refuted: false }
     }
@@ -43,6 +47,15 @@ impl Evaluator {
             self.unknown.low = f32::NEG_INFINITY;
         }
         is_refuted
+    }
+
+    /// How an exact score leads to its ending, for the role or else for the others.
+    pub fn proof(&self, score: BoundedScore, is_min: bool) -> Proof {
+        let own = f64::from(score.value);
+        let theirs = self.profile.constant_sum.unwrap_or(USUAL_SUM) - own;
+        let is_loss = if is_min { theirs < own } else { is_loss(own, theirs, self.unknown.high.into()) };
+        let score = score.negated_if(is_min);
+        Proof { steps: if is_loss { score.high_steps } else { score.low_steps }, is_loss }
     }
 
     /// The role's goal at an ending, and elsewhere the value function's estimate of it.

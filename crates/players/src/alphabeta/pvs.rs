@@ -73,7 +73,7 @@ struct Best {
 
 impl Pvs<'_> {
     /// Searches a state below the root.
-    pub fn search_state(
+    fn search_state(
         &mut self,
         state: &State,
         turn: &Turn,
@@ -107,8 +107,7 @@ impl Pvs<'_> {
 
         // 4. Store the result. What was proved before still holds.
         if let Some(old) = entry {
-            score.low = score.low.max(old.score.low);
-            score.high = score.high.min(old.score.high);
+            score = score.tightened_by(old.score);
         }
         score.value = score.value.max(score.low).min(score.high);
         let bound = Bound::of(score.value, window);
@@ -168,6 +167,7 @@ impl Pvs<'_> {
 
         // 6. Update the history heuristic.
         self.history.reward(choices.action(choice), depth);
+        let score = if choices.ends_step { score.one_step_earlier() } else { score };
         Ok(Best { score: score.negated_if(is_min), choice })
     }
 
@@ -195,6 +195,8 @@ impl Pvs<'_> {
             mean.value += probability * child.value;
             mean.low += probability * child.low;
             mean.high += probability * child.high;
+            mean.low_steps = mean.low_steps.max(child.low_steps);
+            mean.high_steps = mean.high_steps.max(child.high_steps);
         }
         Ok(mean)
     }
@@ -214,8 +216,9 @@ impl Pvs<'_> {
 
             // 2. Keep the best. A value that is proved beats the same value hoped for.
             let is_surer = child.low >= best.score.value && child.low > best.score.low;
-            best.score.low = best.score.low.max(child.low);
+            best.score.raise_low(child);
             best.score.high = best.score.high.max(child.high);
+            best.score.high_steps = best.score.high_steps.max(child.high_steps);
             if child.value > best.score.value || is_surer {
                 best.score.value = child.value;
                 best.choice = choice;
@@ -255,7 +258,7 @@ impl Pvs<'_> {
         Ok(score.negated_if(is_min))
     }
 
-    /// A proved loss displaces no move, so that when all is lost the one that held out longest stays.
+    /// A proved loss displaces no move, since the rest of the iteration may find a better one.
     fn report_root_move(&mut self, frame: &Frame<'_>, choice: usize, score: BoundedScore) {
         if score.high > frame.unknown.low || self.progress.best.is_none() {
             let action = frame.node.turn.moves_of(self.role).get(choice);

@@ -6,11 +6,44 @@ pub struct BoundedScore {
     pub value: f32,
     pub low: f32,
     pub high: f32,
+    /// The role can force an ending worth `low` within this many steps, unless that bound holds anyway.
+    pub low_steps: u16,
+    /// The same for the others, and `high`.
+    pub high_steps: u16,
 }
 
 impl BoundedScore {
     pub fn exactly(value: f32) -> Self {
-        Self { value, low: value, high: value }
+        Self { value, ..Self::between(value, value) }
+    }
+
+    /// With no estimate yet, and bounds that need no play.
+    pub fn between(low: f32, high: f32) -> Self {
+        Self { value: 0.0, low, high, low_steps: 0, high_steps: 0 }
+    }
+
+    pub fn one_step_earlier(self) -> Self {
+        Self {
+            low_steps: self.low_steps.saturating_add(1),
+            high_steps: self.high_steps.saturating_add(1),
+            ..self
+        }
+    }
+
+    /// Takes the other's lower bound if that is higher, or as high and reached sooner.
+    pub fn raise_low(&mut self, other: Self) {
+        if other.low > self.low || (other.low == self.low && other.low_steps < self.low_steps) {
+            self.low = other.low;
+            self.low_steps = other.low_steps;
+        }
+    }
+
+    /// Keeps the tighter bounds of two scores for the same position.
+    pub fn tightened_by(mut self, other: Self) -> Self {
+        self.raise_low(other);
+        let mut negated = self.negated_if(true);
+        negated.raise_low(other.negated_if(true));
+        negated.negated_if(true)
     }
 
     pub fn is_exact(self) -> bool {
@@ -18,7 +51,16 @@ impl BoundedScore {
     }
 
     pub fn negated_if(self, is_negated: bool) -> Self {
-        if is_negated { Self { value: -self.value, low: -self.high, high: -self.low } } else { self }
+        if !is_negated {
+            return self;
+        }
+        Self {
+            value: -self.value,
+            low: -self.high,
+            high: -self.low,
+            low_steps: self.high_steps,
+            high_steps: self.low_steps,
+        }
     }
 
     /// The window of all the values that are still possible.
@@ -38,11 +80,6 @@ impl Window {
     /// The null window that asks only whether a value is above `alpha`.
     pub fn just_above(alpha: f32) -> Self {
         Self { alpha, beta: alpha.next_up() }
-    }
-
-    /// The null window that asks only whether a value is below `beta`.
-    pub fn just_below(beta: f32) -> Self {
-        Self { alpha: beta.next_down(), beta }
     }
 
     pub fn is_wider_than_null(self) -> bool {

@@ -63,7 +63,7 @@ struct Slot {
     key: u64,
     low_and_high: u64,
     value_and_choice: u64,
-    /// From the lowest bit: 16 of depth, 8 of bound and 8 of generation.
+    /// From the lowest bit: 16 of depth, 8 of bound, 8 of generation, and 16 each of low and high steps.
     labels: u64,
 }
 
@@ -76,7 +76,11 @@ impl Slot {
             key,
             low_and_high: join(score.low.to_bits(), score.high.to_bits()),
             value_and_choice: join(score.value.to_bits(), best_choice),
-            labels: u64::from(depth) | (bound as u64) << 16 | u64::from(generation) << 24,
+            labels: u64::from(depth)
+                | (bound as u64) << 16
+                | u64::from(generation) << 24
+                | u64::from(score.low_steps) << 32
+                | u64::from(score.high_steps) << 48,
         }
     }
 
@@ -102,6 +106,8 @@ impl Slot {
                 value: f32::from_bits(self.value_and_choice as u32),
                 low: f32::from_bits(self.low_and_high as u32),
                 high: f32::from_bits((self.low_and_high >> 32) as u32),
+                low_steps: (self.labels >> 32) as u16,
+                high_steps: (self.labels >> 48) as u16,
             },
             bound: [Bound::Exact, Bound::Lower, Bound::Upper][usize::from((self.labels >> 16) as u8)],
             depth: self.depth(),

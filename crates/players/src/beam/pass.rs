@@ -48,6 +48,8 @@ pub struct Pass<'a> {
     pub width: usize,
     pub ranker: Ranker,
     pub tree: Tree,
+    /// The steps from the root to the layer that is being made.
+    pub depth: usize,
     /// In steps of a playout.
     pub work: u64,
     /// Scratch space.
@@ -69,7 +71,9 @@ impl Pass<'_> {
         let mut has_pruned = false;
         let mut states = vec![State::default(); BATCH];
         let mut turns = vec![Turn::default(); BATCH];
-        for _ in 0..MAX_STEPS {
+        for depth in 1..=MAX_STEPS {
+            self.depth = depth;
+
             // 1. Expand the layer, a batch of parents at a time.
             let mut next = Vec::new();
             for parents in layer.chunks(BATCH) {
@@ -147,14 +151,16 @@ impl Pass<'_> {
         self.work += 4 * lanes.isqrt() as u64 * steps.len() as u64;
         self.progress.playouts += steps.len();
 
-        let planned_goal = self.progress.plan.as_ref().map(|plan| plan.goal);
+        let beats_plan = |goal: f64| {
+            let is_shorter = |plan: &Plan| goal == plan.goal && self.depth < plan.steps.len();
+            self.progress.plan.as_ref().is_none_or(|plan| goal > plan.goal || is_shorter(plan))
+        };
         let mut record: Option<Record> = None;
         for (id, turn) in (first_id..).zip(self.successors.turns()) {
             let goal = turn.goals.get(self.role.index()).copied().unwrap_or(0.0);
-            let to_beat = record.map(|record| record.goal).or(planned_goal);
             if turn.ending.is_none() {
                 next.push(Candidate { id, rank: goal as f32 });
-            } else if to_beat.is_none_or(|best| goal > best) {
+            } else if record.map_or_else(|| beats_plan(goal), |record| goal > record.goal) {
                 record = Some(Record { id, goal });
             }
         }

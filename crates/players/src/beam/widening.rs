@@ -8,6 +8,7 @@ use super::ranking::{Heuristic, Ranker};
 use super::tree::Tree;
 use crate::limits::Limits;
 use crate::memory::drop_in_background;
+use crate::proof::Proof;
 use crate::search::{MoveStats, Search, SearchResult};
 use crate::successors::Successors;
 
@@ -73,6 +74,7 @@ impl BeamSearch {
             width: effort.width,
             ranker: Ranker::new(effort.heuristic, self.role),
             tree: Tree::default(),
+            depth: 0,
             work: 1,
             successors: &mut self.successors,
             progress: &mut self.progress,
@@ -125,7 +127,9 @@ impl Search for BeamSearch {
         let stats = |plan: &Plan| {
             let moves = &plan.steps.first()?.moves;
             let action = moves[if moves.len() > 1 { self.role.index() } else { 0 }];
-            Some(MoveStats { action, visits: 1.0, value: plan.goal, is_proved: plan.is_optimal })
+            let steps = plan.steps.len().try_into().unwrap_or(u16::MAX);
+            let proof = plan.is_optimal.then_some(Proof { steps, is_loss: false });
+            Some(MoveStats { action, visits: 1.0, value: plan.goal, proof })
         };
         self.progress.plan.as_ref().and_then(stats).into_iter().collect()
     }

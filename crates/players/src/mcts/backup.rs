@@ -10,14 +10,8 @@ const MAX_SAMPLES: u32 = 1 << 20;
 /// A goal for each role.
 pub type Sample = SmallVec<[f32; 4]>;
 
-/// Backs `sample` up the path that led to `child`. `ceilings` has each role's highest goal.
-pub fn back_up(
-    graph: &mut Graph,
-    path: &[PathStep],
-    mut child: Option<NodeId>,
-    mut sample: Sample,
-    ceilings: &[f32],
-) {
+/// Backs `sample` up the path that led to `child`.
+pub fn back_up(graph: &mut Graph, path: &[PathStep], mut child: Option<NodeId>, mut sample: Sample) {
     for &PathStep { node: id, ref picks } in path.iter().rev() {
         // 1. Update the edges taken.
         let is_choice = graph.node(id).kind == Kind::Choice;
@@ -46,7 +40,7 @@ pub fn back_up(
                 *value = running_mean(*value, goal, visits);
             }
             if is_exact {
-                try_to_prove(graph, id, ceilings);
+                try_to_prove(graph, id);
             }
         }
         child = Some(id);
@@ -72,12 +66,22 @@ fn best_proved(graph: &Graph, id: NodeId) -> Option<&Edge> {
     proved.reduce(|best, edge| if edge.value > best.value { edge } else { best })
 }
 
+/// Of the proved moves that are worth as much as `best`, the shortest win or the longest loss.
+fn preferred<'a>(graph: &Graph, edges: &'a [Edge], best: &'a Edge) -> &'a Edge {
+    let equals =
+        edges.iter().filter(|edge| edge.is_proved && edge.child != NO_NODE && edge.value == best.value);
+    equals.max_by_key(|edge| graph.proof(edge).preference()).unwrap_or(best)
+}
+
 /// MCTS-Solver: a choice is proved once a move reaches the mover's highest goal, or all moves are proved.
-fn try_to_prove(graph: &mut Graph, id: NodeId, ceilings: &[f32]) {
+fn try_to_prove(graph: &mut Graph, id: NodeId) {
     let edges = &graph.edges[graph.node(id).choices()];
     let Some(best) = best_proved(graph, id) else { return };
-    if best.value >= ceilings[usize::from(best.role)] || edges.iter().all(|edge| edge.is_proved) {
+    if best.value >= graph.ceiling(best) || edges.iter().all(|edge| edge.is_proved) {
+        let best = preferred(graph, edges, best);
+        let steps = graph.proof(best).steps;
         let values: Sample = graph.values(best.child).into();
+        graph.nodes[id as usize].steps = steps;
         graph.values_mut(id).copy_from_slice(&values);
         graph.nodes[id as usize].is_proved = true;
     }
@@ -100,7 +104,7 @@ mod tests {
         let game = Game::interpreted(&rules).unwrap();
         let state = game.initial_state();
         let mut policy = TreePolicy::new(&game);
-        let mut graph = Graph::new(2);
+        let mut graph = Graph::new(&game);
         let root = graph.add(&state, &game.machine().turn(&state).unwrap(), &policy.is_chance);
         graph.nodes[0].visits = MANY;
         graph.edges.iter_mut().for_each(|edge| edge.visits = MANY);
@@ -108,7 +112,7 @@ mod tests {
 
         let mut path = Vec::new();
         policy.descend(&mut graph, root, &mut path, &mut Random::seed_from_u64(0));
-        back_up(&mut graph, &path, None, Sample::from_slice(&[100.0, 0.0]), &[100.0; 2]);
+        back_up(&mut graph, &path, None, Sample::from_slice(&[100.0, 0.0]));
         assert_eq!(graph.node(root).visits, MANY + 1);
         assert_eq!(graph.edges[path[0].picks[0]].visits, MANY + 1);
         assert!(graph.values(root)[0] > 50.0);

@@ -5,11 +5,12 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use anygame_engine::{JointMove, Move, State, Turn};
+use anygame_engine::{Game, JointMove, Move, State, Turn};
 use smallvec::SmallVec;
 
 use crate::hash_index::{HashIndex, hash_of};
 use crate::memory::skip_middling_sizes;
+use crate::proof::{Proof, is_loss};
 use crate::state_set::StateSet;
 
 pub type NodeId = u32;
@@ -58,6 +59,8 @@ pub struct Node {
     pub visits: u32,
     /// Whether its values are exact. Endings are.
     pub is_proved: bool,
+    /// If so, the steps from here to the ending of its proof.
+    pub steps: u16,
     /// Whether any of its moves is proved.
     pub has_proved_move: bool,
     /// Marks the nodes of the present descent, to notice a cycle.
@@ -87,12 +90,38 @@ pub struct Graph {
     states: StateSet,
     /// The children of joint nodes, by a hash of the parent and the moves.
     by_moves: HashIndex,
-    roles: usize,
+    /// By role, the highest goal.
+    ceilings: Vec<f32>,
 }
 
 impl Graph {
-    pub fn new(roles: usize) -> Self {
-        Self { roles, ..Self::default() }
+    pub fn new(game: &Game) -> Self {
+        let ceilings = game.roles().map(|role| game.goal_ceiling(role) as f32).collect();
+        Self { ceilings, ..Self::default() }
+    }
+
+    /// An empty graph for the same game.
+    pub fn emptied(&self) -> Self {
+        Self { ceilings: self.ceilings.clone(), ..Self::default() }
+    }
+
+    pub fn role_count(&self) -> usize {
+        self.ceilings.len()
+    }
+
+    /// The highest goal of an edge's role.
+    pub fn ceiling(&self, edge: &Edge) -> f32 {
+        self.ceilings[usize::from(edge.role)]
+    }
+
+    /// How a proved edge leads to its ending. That counts as far off if the child was not carried over.
+    pub fn proof(&self, edge: &Edge) -> Proof {
+        let Some(child) = self.get(edge.child) else { return Proof { steps: u16::MAX, is_loss: false } };
+        let highest = self.values(edge.child).iter().copied().fold(edge.value, f32::max);
+        Proof {
+            steps: child.steps.saturating_add(1),
+            is_loss: is_loss(edge.value.into(), highest.into(), self.ceiling(edge).into()),
+        }
     }
 
     pub fn bytes(&self) -> usize {
@@ -131,11 +160,12 @@ impl Graph {
     }
 
     pub fn values(&self, id: NodeId) -> &[f32] {
-        &self.values[id as usize * self.roles..][..self.roles]
+        &self.values[id as usize * self.ceilings.len()..][..self.ceilings.len()]
     }
 
     pub fn values_mut(&mut self, id: NodeId) -> &mut [f32] {
-        &mut self.values[id as usize * self.roles..][..self.roles]
+        let roles = self.role_count();
+        &mut self.values[id as usize * roles..][..roles]
     }
 
     pub fn find(&self, state: &State) -> Option<NodeId> {
@@ -177,13 +207,16 @@ impl Graph {
             };
             self.edges.extend(moves.iter().map(edge));
         }
-        self.values.extend((0..self.roles).map(|role| turn.goals.get(role).map_or(0.0, |&goal| goal as f32)));
+        self.values.extend(
+            (0..self.ceilings.len()).map(|role| turn.goals.get(role).map_or(0.0, |&goal| goal as f32)),
+        );
         self.nodes.push(Node {
             edges: first_edge..self.edges.len() as u32,
             choices,
             kind: if choosers > 1 { Kind::Joint } else { Kind::Choice },
             visits: 0,
             is_proved: turn.ending.is_some(),
+            steps: 0,
             has_proved_move: false,
             descent: 0,
         });
@@ -196,12 +229,13 @@ impl Graph {
         struct Visit {
             id: NodeId,
             from_edge: Option<usize>,
+            is_edge_proved: bool,
         }
 
-        let mut kept = Self::new(self.roles);
-        let mut queue = VecDeque::from([Visit { id: root, from_edge: None }]);
+        let mut kept = self.emptied();
+        let mut queue = VecDeque::from([Visit { id: root, from_edge: None, is_edge_proved: false }]);
         let mut state = State::default();
-        while let Some(Visit { id, from_edge }) = queue.pop_front()
+        while let Some(Visit { id, from_edge, is_edge_proved }) = queue.pop_front()
             && (kept.nodes.is_empty() || may_grow(&kept))
         {
             state.set_words(self.words(id));
@@ -210,9 +244,15 @@ impl Graph {
                 let first_edge = kept.edges.len() as u32;
                 for edge in &self.edges[node.edges()] {
                     if edge.child != NO_NODE {
-                        queue.push_back(Visit { id: edge.child, from_edge: Some(kept.edges.len()) });
+                        queue.push_back(Visit {
+                            id: edge.child,
+                            from_edge: Some(kept.edges.len()),
+                            is_edge_proved: edge.is_proved,
+                        });
                     }
-                    kept.edges.push(Edge { child: NO_NODE, ..*edge });
+                    // An open node must not be proved by way of a child that is left behind.
+                    let is_proved = edge.is_proved && node.is_proved;
+                    kept.edges.push(Edge { child: NO_NODE, is_proved, ..*edge });
                 }
                 kept.values.extend_from_slice(self.values(id));
                 let moved = |edges: &Range<u32>| {
@@ -223,6 +263,7 @@ impl Graph {
             });
             if let Some(edge) = from_edge {
                 kept.edges[edge].child = copy;
+                kept.edges[edge].is_proved = is_edge_proved;
             }
         }
         kept

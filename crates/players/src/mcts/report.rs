@@ -16,12 +16,12 @@ pub struct RootValue {
     pub is_proved: bool,
 }
 
-fn stats_of(edge: &Edge) -> MoveStats {
+fn stats_of(graph: &Graph, edge: &Edge) -> MoveStats {
     MoveStats {
         action: edge.action,
         visits: edge.visits.into(),
         value: edge.value.into(),
-        is_proved: edge.is_proved,
+        proof: edge.is_proved.then(|| graph.proof(edge)),
     }
 }
 
@@ -30,7 +30,7 @@ pub(super) fn move_stats(graph: &Graph, root: NodeId, role: Role) -> Vec<MoveSta
     graph.edges[node.edges()]
         .iter()
         .filter(|edge| usize::from(edge.role) == role.index())
-        .map(stats_of)
+        .map(|edge| stats_of(graph, edge))
         .collect()
 }
 
@@ -70,6 +70,6 @@ pub(super) fn principal_variation(graph: &Graph, root: NodeId) -> Vec<JointMove>
 
 fn best_edge(graph: &Graph, mut edges: Range<usize>) -> Option<usize> {
     let tried = graph.edges[edges.clone()].iter().filter(|edge| edge.visits > 0);
-    let best = best_move(&tried.map(stats_of).collect::<Vec<_>>())?;
+    let best = best_move(&tried.map(|edge| stats_of(graph, edge)).collect::<Vec<_>>())?;
     edges.find(|&edge| graph.edges[edge].action == best)
 }

@@ -28,8 +28,6 @@ pub struct Mcts {
     memory: usize,
     /// The most new positions in a round.
     batch_size: usize,
-    /// By role, the highest goal.
-    ceilings: Vec<f32>,
     /// The steps of this round's descents, end to end. A *path* is a range of them.
     steps: Vec<PathStep>,
     /// Scratch space for a batch, as are the next two.
@@ -46,12 +44,11 @@ impl Mcts {
             _ => 1,
         };
         Self {
-            graph: Graph::new(game.roles().len()),
+            graph: Graph::new(game),
             root: NO_NODE,
             policy: TreePolicy::new(game),
             memory,
             batch_size,
-            ceilings: game.roles().map(|role| game.goal_ceiling(role) as f32).collect(),
             steps: Vec::new(),
             parents: vec![State::default(); batch_size],
             leaves: Successors::default(),
@@ -83,7 +80,7 @@ impl Mcts {
                 kept.bytes() < self.memory / 8
                     && !(kept.nodes.len().is_multiple_of(COPIES_BETWEEN_CHECKS) && limits.is_out_of_time())
             };
-            let empty = Graph::new(self.ceilings.len());
+            let empty = self.graph.emptied();
             let kept = self.graph.find(state).map_or(empty, |root| self.graph.subgraph(root, may_grow));
             drop_in_background(std::mem::replace(&mut self.graph, kept));
         }
@@ -125,7 +122,7 @@ impl Mcts {
                 Leaf::Collision => revert_virtual_loss(&mut self.graph, self.steps.drain(start..)),
                 Leaf::Settled(node) => {
                     let sample = Sample::from(self.graph.values(node));
-                    back_up(&mut self.graph, &self.steps[start..], Some(node), sample, &self.ceilings);
+                    back_up(&mut self.graph, &self.steps[start..], Some(node), sample);
                     self.steps.truncate(start);
                 }
             }
@@ -167,7 +164,7 @@ impl Mcts {
         let turn = &self.leaves.turns()[place];
         let mut child = self.graph.find(state);
         let sample: Sample = if let Some(row) = score_row {
-            let roles = self.ceilings.len();
+            let roles = self.graph.role_count();
             let sums = &self.scores.sums[row * roles..][..roles];
             sums.iter().map(|sum| (sum / self.scores.each as f64) as f32).collect()
         } else if let Some(known) = child {
@@ -192,7 +189,7 @@ impl Mcts {
                 Kind::Joint => {}
             }
         }
-        back_up(&mut self.graph, &self.steps[path], child, sample, &self.ceilings);
+        back_up(&mut self.graph, &self.steps[path], child, sample);
     }
 }
 
