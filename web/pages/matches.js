@@ -1,5 +1,6 @@
 // All stored matches, and the import of traces.
 import { action, leaveFor } from '../actions.js';
+import { parameter, setParameters } from '../address.js';
 import { Alarm } from '../alarm.js';
 import { api } from '../api.js';
 import { card, element, field, menu } from '../dom.js';
@@ -8,7 +9,7 @@ import { MatchList } from '../parts/match-list.js';
 
 /** @returns {Promise<Node[]>} */
 export async function page() {
-  const wanted = new URLSearchParams(location.search).get('game');
+  const wanted = parameter('game');
   /** @type {GameList} */
   const { games } = await api('games');
   const names = games.map(({ name }) => name);
@@ -17,7 +18,12 @@ export async function page() {
   const list = new MatchList();
   const alarm = new Alarm();
   if (wanted) game.value = wanted;
-  const load = alarm.watch(() => list.load({ ...(game.selectedIndex > 0 && { game: game.value }), open: String(which.selectedIndex > 0) }), { retries: true });
+  if (parameter('open') === 'true') which.selectedIndex = 1;
+  const load = alarm.watch(() => {
+    const filter = { ...(game.selectedIndex > 0 && { game: game.value }), ...(which.selectedIndex > 0 && { open: 'true' }) };
+    setParameters({ game: '', open: '', ...filter });
+    return list.load(filter);
+  }, { retries: true });
   [game, which].forEach((control) => control.addEventListener('change', load));
   const importer = fileButton('Import a trace…', action(alarm.watch(async (/** @type {File} */ file) => {
     if (game.selectedIndex === 0) throw new Error('Choose the trace’s game first.');

@@ -26,7 +26,7 @@ export async function page(name) {
   const [status, bar] = [element('p', { class: 'status', role: 'status' }), element('progress', { 'aria-label': 'Matches played' })];
   const [pause, resume] = ['Pause', 'Resume'].map((label) => button(label, action(alarm.watch(async () => show(await api(`${path}/${label.toLowerCase()}`, {}))))));
   let listed = -1;
-  let isOver = false;
+  let isSettled = false;
   let isRunning = first.running;
 
   /** @param {TournamentDetails} now */
@@ -34,7 +34,7 @@ export async function page(name) {
     const rate = (now.matches - first.matches) / (performance.now() - began);
     const left = rate > 0 ? `, about ${clockText((now.scheduled - now.matches) / rate / 1000)} left` : '';
     const count = `${now.matches} of ${now.scheduled} matches${now.failed > 0 ? ` (${now.failed} failed)` : ''}`;
-    isOver = now.conclusion !== null;
+    const isOver = now.conclusion !== null;
     status.textContent = isOver ? `${now.conclusion} ${count}.` : `${now.running ? 'Running' : 'Paused'}: ${count}${now.running ? left : ''}.`;
     [bar.max, bar.value, bar.hidden] = [now.scheduled, now.matches, isOver];
     [pause.hidden, resume.hidden] = [isOver || !now.running, isOver || now.running];
@@ -42,19 +42,19 @@ export async function page(name) {
     isRunning = now.running;
     failure.say(now.failure ?? '');
     standings.show(now);
-    if (listed === now.matches || matches.isPaged) return;
-    listed = now.matches;
-    await matches.load({ tournament: String(now.id) });
+    if (listed !== now.matches) await matches.load({ tournament: String(now.id) });
+    // Only now, so that a list that failed to load is tried again.
+    [listed, isSettled] = [now.matches, isOver];
   }
 
   async function refresh() {
     // The message stays between tries, so that it does not blink.
     if (!document.hidden) await api(path).then(show).then(() => connection.clear(), (error) => connection.say(error));
-    if (!isOver) setTimeout(refresh, REFRESH_MS);
+    if (!isSettled) setTimeout(refresh, REFRESH_MS);
   }
 
   await show(first);
-  if (!isOver) setTimeout(refresh, REFRESH_MS);
+  if (!isSettled) setTimeout(refresh, REFRESH_MS);
   return [
     element('h1', {}, first.name),
     element('p', { class: 'lead' }, `${first.format}, ${first.rounds} round(s) of ${first.games.join(', ')}, at ${first.play_clock} s a move; seed ${first.seed}`),

@@ -18,26 +18,46 @@ function row(match) {
 }
 
 export class MatchList {
-  element = element('div');
-  /** @type {MatchSummary[]} */
-  #matches = [];
+  #rows = element('div');
   #alarm = new Alarm();
-  /** Whether older pages are showing, which a refresh would take away. */
-  isPaged = false;
+  #older = button('Older matches', action(this.#alarm.watch(() => this.#show(this.#pages.shown + 1))), { hidden: '' });
+  /** @type {Record<string, string>} */
+  #filter = {};
+  #pages = { shown: 1, wanted: 1 };
+  /** Counts the loads, so that one that has been overtaken is known. */
+  #serial = 0;
+  element = element('div', {}, this.#rows, this.#older, this.#alarm.element);
 
   /**
+   * With the same filter as before, as many pages stay on show.
    * @param {Record<string, string>} filter
-   * @param {number} [before]
    */
-  async load(filter, before) {
-    /** @type {MatchPage} */
-    const { matches, next } = await api(`matches?${new URLSearchParams({ ...filter, ...(before && { before: String(before) }) })}`);
+  load(filter) {
+    if (JSON.stringify(filter) !== JSON.stringify(this.#filter)) this.#pages = { shown: 0, wanted: 1 };
+    this.#filter = filter;
+    return this.#show(this.#pages.wanted);
+  }
+
+  /**
+   * Reads from the newest on, so that no match is missed or shown twice however many are new.
+   * @param {number} pages
+   */
+  async #show(pages) {
+    const serial = ++this.#serial;
+    this.#pages.wanted = pages;
+    /** @type {MatchSummary[]} */
+    const matches = [];
+    let before = null;
+    for (let count = 0; count < pages && (count === 0 || before); count++) {
+      /** @type {MatchPage} */
+      const page = await api(`matches?${new URLSearchParams({ ...this.#filter, ...(before && { before: String(before) }) })}`);
+      if (serial !== this.#serial) return;
+      matches.push(...page.matches);
+      before = page.next;
+    }
+    this.#pages.shown = pages;
     this.#alarm.clear();
-    this.isPaged = before !== undefined;
-    this.#matches = [...(this.isPaged ? this.#matches : []), ...matches];
-    this.element.replaceChildren(
-      this.#matches.length > 0 ? table(['Match', 'Players', 'Result', 'Started'], this.#matches.map(row)) : element('p', { class: 'faint' }, 'No matches yet.'),
-      next ? button('Older matches', action(this.#alarm.watch(() => this.load(filter, next)))) : '',
-      this.#alarm.element);
+    this.#older.hidden = !before;
+    this.#rows.replaceChildren(matches.length > 0 ? table(['Match', 'Players', 'Result', 'Started'], matches.map(row)) : element('p', { class: 'faint' }, 'No matches yet.'));
   }
 }
