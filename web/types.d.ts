@@ -11,3 +11,10 @@ interface Scene extends Position {
   hint?: string;
   interactive: boolean;
 }
+
+/** Why a stylesheet could not draw. */
+interface StylesheetFailure {
+  message: string;
+  /** From 1, if it is known. */
+  line?: number;
+}

@@ -14,17 +14,20 @@ export class Board {
   #game;
   #path;
   #onMove;
+  #onFailure;
   element = element('section', { class: 'card board' }, this.#notice, this.#holder, this.#switch);
 
   /**
    * @param {GameDetails} game
    * @param {string} reference what the API knows it by
    * @param {(move: string) => void} [onMove]
+   * @param {(failure: StylesheetFailure) => void} [onFailure]
    */
-  constructor(game, reference, onMove = () => {}) {
+  constructor(game, reference, onMove = () => {}, onFailure = () => {}) {
     this.#game = game;
     this.#path = `games/${encodeURIComponent(reference)}`;
     this.#onMove = onMove;
+    this.#onFailure = onFailure;
     anygameTerms.settings.hasLists = game.dialect !== 'kif';
     this.#switch.hidden = game.texts.stylesheet === null;
     this.#use(game.texts.stylesheet !== null);
@@ -49,7 +52,10 @@ export class Board {
    */
   #use(wantsStylesheet, notice = '') {
     this.dispose();
-    const giveUp = (/** @type {string} */ reason) => this.#use(false, `The stylesheet failed, so this is the automatic board. ${reason.slice(0, 300)}`);
+    const giveUp = (/** @type {StylesheetFailure} */ failure) => {
+      this.#use(false, `The stylesheet failed${failure.line ? ` at line ${failure.line}` : ''}, so this is the automatic board. ${failure.message}`);
+      this.#onFailure(failure);
+    };
     this.#drawer = wantsStylesheet ? new Sandbox(this.#game, this.#path, this.#onMove, giveUp) : new AutomaticBoard(this.#path, this.#onMove);
     this.#holder.replaceChildren(this.#drawer.element);
     this.#notice.textContent = notice;

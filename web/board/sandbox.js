@@ -9,6 +9,7 @@ const PING_MS = 1000;
 const PATIENCE = { running: 5, loading: 30 };
 /** For one position. */
 const MAX_QUERIES = 200;
+const MAX_MESSAGE = 300;
 
 export class Sandbox {
   element = element('iframe', { src: '/frame/board', sandbox: 'allow-scripts', title: 'The board' });
@@ -28,7 +29,7 @@ export class Sandbox {
    * @param {GameDetails} game
    * @param {string} path the game's in the API
    * @param {(move: string) => void} onMove
-   * @param {(reason: string) => void} onFailure
+   * @param {(failure: StylesheetFailure) => void} onFailure
    */
   constructor(game, path, onMove, onFailure) {
     this.#path = path;
@@ -44,7 +45,9 @@ export class Sandbox {
       } else if (data?.type === 'move' && this.#scene?.interactive) {
         onMove(String(data.move));
       } else if (data?.type === 'error') {
-        onFailure(String(data.message));
+        // The frame adds a line, at which a missing bracket is found.
+        const line = Math.min(Number(data.line), game.texts.stylesheet?.trimEnd().split('\n').length ?? 0);
+        onFailure({ message: String(data.message).slice(0, MAX_MESSAGE), line: line >= 1 ? Math.floor(line) : undefined });
       } else if (data?.type === 'drawn' && data.serial === this.#serial) {
         this.#onDrawn();
       } else if (data?.type === 'ask' && data.serial === this.#serial && Array.isArray(data.queries)) {
@@ -53,7 +56,7 @@ export class Sandbox {
     }, { signal: this.#listening.signal });
     this.#timer = setInterval(() => {
       if (!this.element.isConnected || document.hidden) return;
-      if (++this.#unanswered > PATIENCE[this.#isReady ? 'running' : 'loading']) onFailure('It stopped answering.');
+      if (++this.#unanswered > PATIENCE[this.#isReady ? 'running' : 'loading']) onFailure({ message: 'It stopped answering.' });
       else this.#send({ type: 'ping' });
     }, PING_MS);
   }

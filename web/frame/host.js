@@ -7,6 +7,7 @@
   const tell = (message) => parent.postMessage(message, '*');
   /** @type {{scene: Scene, serial: number} | null} */
   let current = null;
+  let isLoading = false;
 
   // No content policy covers WebRTC, so it is removed, and so is the way to a new frame that has it.
   globals.trustedTypes?.createPolicy('default', {
@@ -55,18 +56,31 @@
     globals.anygame = { mayMove: scene.mover !== null, last: scene.last.map(parse) };
   }
 
+  /**
+   * @param {string} name one of the stylesheet's functions
+   * @returns {Node | string}
+   */
+  function render(name) {
+    const made = globals[name](globals.state);
+    if (made instanceof Node || typeof made === 'string') return made;
+    throw new Error(made === undefined ? `${name} returned nothing. Does it lack a return?` : `${name} returned ${String(made)}, which is not an element.`);
+  }
+
+  /** @param {unknown} error */
+  const lineOf = (error) => Number(/\bstylesheet\.js:(\d+)/.exec(error instanceof Error ? error.stack ?? '' : '')?.[1]);
+
   /** A drawing that asked what only the server knows is thrown away, and made again with the answers. */
   function draw() {
     if (!current) return;
     const { scene, serial } = current;
-    const situation = (scene.interactive && globals.rendersituation) || globals.renderstate || globals.rendersituation;
-    if (typeof situation !== 'function') throw new Error('It defines no function renderstate.');
+    const situation = [...(scene.interactive ? ['rendersituation'] : []), 'renderstate', 'rendersituation'].find((name) => typeof globals[name] === 'function');
+    if (!situation) throw new Error('It defines no function renderstate.');
     const actions = scene.interactive && globals.renderactions;
     /** @type {(Node | string)[]} */
     let nodes = [];
     anygameDerived.wanted.clear();
     try {
-      nodes = [situation(globals.state), actions ? actions(globals.state) : ''];
+      nodes = [render(situation), actions ? render('renderactions') : ''];
     } catch (error) {
       if (anygameDerived.wanted.size === 0) throw error;
     }
@@ -88,7 +102,9 @@
       settings.hasLists = data.dialect !== 'kif';
       anygameDerived.relations = new Set(data.relations);
       // As a plain script, its functions become globals, which its inline handlers need.
-      document.head.append(Object.assign(document.createElement('script'), { text: data.stylesheet }));
+      isLoading = true;
+      document.head.append(Object.assign(document.createElement('script'), { text: `${data.stylesheet}\n//# sourceURL=stylesheet.js` }));
+      isLoading = false;
     } else if (data.type === 'draw') {
       current = data;
       enter(data.scene);
@@ -106,12 +122,13 @@
       if (source === parent) receive(data);
     } catch (error) {
       // The error event would hide its text, since to this frame our script is another site's.
-      tell({ type: 'error', message: String(error) });
+      tell({ type: 'error', message: String(error).replace(/^Error: /, ''), line: lineOf(error) });
     }
   });
   window.addEventListener('error', (event) => {
     event.preventDefault();
-    tell({ type: 'error', message: event.message });
+    // A syntax error has no stack. Later on, the event's line may be that of an inline handler.
+    tell({ type: 'error', message: event.message, line: lineOf(event.error) || (isLoading ? event.lineno : 0) });
   });
   window.addEventListener('resize', fit);
   new ResizeObserver(fit).observe(stage);
