@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { App, PERSON, ROOT, buttonOf, cell, clickAt, drawn, frameOf, inferred, launch, press, says } from './harness.js';
+import { App, PERSON, ROOT, buttonOf, cell, clickAt, drawn, frameOf, hold, inferred, launch, press, says } from './harness.js';
 
 const EVENTS = ['pointerdown', 'mousedown', 'mouseup', 'click', 'dblclick'];
 const app = await App.start(Object.fromEntries(EVENTS.flatMap((type) => [
@@ -37,14 +37,6 @@ function changesOf(page) {
     if (request.method() !== 'GET' && !['seats', 'drafts', 'query'].includes(name)) sent.push(name);
   });
   return sent;
-}
-
-/** Holds up the matching requests until the function that it gives is called. */
-async function hold(page, pattern) {
-  let release;
-  const released = new Promise((resolve) => { release = resolve; });
-  await page.route(pattern, (route) => released.then(() => route.continue()));
-  return release;
 }
 
 test('a double click on a column drops one disc, and two separate clicks drop two', async (t) => {
@@ -178,8 +170,7 @@ test('the editor saves and undoes once', async (t) => {
     await cell(page, name).click();
   }
   await inferred(page, 2);
-  await page.getByLabel('Name').fill('once');
-  await page.waitForResponse('**/position');
+  await Promise.all([page.waitForResponse('**/sample'), page.getByLabel('Name').fill('once')]);
   const sent = changesOf(page);
   await doubleClick(page, buttonOf(page, 'Save'));
   await doubleClick(page, buttonOf(page, 'Undo'));

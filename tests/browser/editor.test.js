@@ -3,11 +3,10 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { App, ROOT, SHARED, cell, drawn, frameOf, inferred, press, says, screenshot } from './harness.js';
+import { App, ROOT, SHARED, cell, drawn, frameOf, inferred, press, says, screenshot, sheet } from './harness.js';
 
 const app = await App.start();
 after(() => app.stop());
-const sheet = (page, name = 'Rulesheet') => page.getByRole('textbox', { name });
 
 test('faults show while typing, and those of play lead to their position', async (t) => {
   const page = await app.open(t, 'editor');

@@ -16,6 +16,7 @@ export const BINARY = process.env.ANYGAME ?? join(ROOT, 'target/debug/anygame');
 export const PERSON = 'A person here';
 export const FRIEND = 'A friend, by link';
 export const DESKTOP = { width: 1200, height: 900 };
+export const LAPTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 390, height: 800 };
 
 function findChromium() {
@@ -116,6 +117,27 @@ export function answerDialogs(page, isAccepted) {
   });
   return questions;
 }
+
+/** Holds up the matching requests until the function that it gives is called. */
+export async function hold(page, pattern) {
+  let release;
+  const released = new Promise((resolve) => { release = resolve; });
+  await page.route(pattern, (route) => released.then(() => route.fallback()));
+  return release;
+}
+
+export const sheet = (page, name = 'Rulesheet') => page.getByRole('textbox', { name });
+
+/** Opens one of the editor's tabs, and gives its text area. */
+export async function openTab(page, name) {
+  await page.getByRole('tab', { name }).click();
+  return sheet(page, name);
+}
+
+/** Whether all of an element shows, in the window and in whatever scrolls around it. */
+export const isInView = (locator) => locator.evaluate((node) => new Promise((resolve) => {
+  new IntersectionObserver(([entry]) => resolve(entry.intersectionRatio > 0.98)).observe(node);
+}));
 
 /** Waits until the automatic board has drawn a step. */
 export const inferred = (page, step) => page.locator(`.automatic[data-step="${step}"]`).waitFor();

@@ -3,13 +3,21 @@ import { action } from '../actions.js';
 import { Alarm } from '../alarm.js';
 import { api, getGame } from '../api.js';
 import { button, card, element, field, link } from '../dom.js';
+import { Backup, contentOf } from '../parts/backup.js';
 import { CodeEditor } from '../parts/code.js';
-import { downloadLink, fileButton, readText } from '../parts/files.js';
+import { Faults } from '../parts/faults.js';
+import { downloadLink, fileButton } from '../parts/files.js';
+import { readGameFiles } from '../parts/game-files.js';
 import { Tabs } from '../parts/tabs.js';
 import { dateText } from '../parts/words.js';
 import { Workbench } from '../parts/workbench.js';
 
 const TYPING_PAUSE_MS = 400;
+/** In the order of their tabs. */
+const KINDS = /** @type {const} */ (['rulesheet', 'description', 'stylesheet']);
+
+/** The game that the address names, if any. */
+const openedName = () => location.pathname.split('/').map(decodeURIComponent)[2];
 
 /**
  * @param {string | undefined} name
@@ -21,11 +29,13 @@ async function original(name) {
   return { name: game.shipped ? `my-${game.name}` : game.name, texts: game.texts };
 }
 
-/** @param {CheckReport} checked */
-function extentOf({ diagnostics, explored }) {
-  const found = diagnostics.length === 0 ? 'No faults found' : `${diagnostics.length} found`;
-  if (!explored) return `${found} by reading. Check plays the game too.`;
-  return `${found} in ${explored.complete ? `all ${explored.positions} positions, which proves it` : `a sample of ${explored.positions} positions`}.`;
+/** @param {string} name */
+async function maySaveAs(name) {
+  if (name === openedName()) return true;
+  /** @type {GameList} */
+  const { games } = await api('games');
+  // The server refuses a shipped game's name.
+  return !games.some((game) => game.name === name && !game.shipped) || confirm(`There is already a game called ${name}. Replace it with this one?`);
 }
 
 /**
@@ -33,12 +43,13 @@ function extentOf({ diagnostics, explored }) {
  * @returns {Promise<Node[]>}
  */
 export async function page(opened) {
-  // Unsaved work outlives the tab.
-  const backup = () => `draft:${location.pathname}`;
+  const backup = new Backup();
   let timer = 0;
   /** @type {Promise<GameDetails> | null} */
   let loaded = null;
   let nextLoad = 0;
+  /** The rulesheet that the playtest on show is of. */
+  let playtested = '';
   const [alarm, whileTyping] = [new Alarm(), new Alarm()];
   const name = element('input', { maxlength: '64', autocapitalize: 'off', spellcheck: 'false' });
   const editors = {
@@ -47,9 +58,10 @@ export async function page(opened) {
     stylesheet: new CodeEditor('Stylesheet', 'script', 'Optional: function renderstate(state) { … }', onInput),
   };
   const tabs = new Tabs([['Rulesheet', editors.rulesheet.element], ['Description', editors.description.element], ['Stylesheet', editors.stylesheet.element]]);
-  const [state, extent] = [element('span', { class: 'faint saved', 'aria-live': 'polite' }), element('p', { class: 'faint extent' })];
-  const [notes, report, versions] = [element('ul', { class: 'notes' }), element('div'), element('select', { 'aria-label': 'Saved versions', hidden: '' })];
-  const bench = new Workbench(ask, (line) => goTo('rulesheet', line, 1));
+  const [state, report] = [element('span', { class: 'faint saved', 'aria-live': 'polite' }), element('div', { class: 'playtest' })];
+  const [versions, unsaved] = ['Saved versions', 'Unsaved work of other tabs'].map((label) => element('select', { 'aria-label': label, hidden: '' }));
+  const bench = new Workbench({ ask, current, goTo: (line) => goTo({ file: 'rulesheet', line, column: 1 }) });
+  const faults = new Faults({ goTo, mark, showLine: alarm.watch((moves) => bench.showLine(moves)) });
 
   /** @returns {Draft} */
   function draft() {
@@ -62,39 +74,53 @@ export async function page(opened) {
    */
   function fill(given, remark) {
     name.value = given.name;
-    [editors.rulesheet.text, editors.description.text, editors.stylesheet.text] = [given.texts.rulesheet, given.texts.description, given.texts.stylesheet ?? ''];
+    for (const kind of KINDS) editors[kind].text = given.texts[kind] ?? '';
     state.textContent = remark;
+    showUnsaved();
+    outdate();
     return load();
   }
 
-  function onInput() {
-    state.textContent = 'Not saved.';
-    alarm.clear();
+  /** Takes back whatever was said of texts that have changed. */
+  function outdate() {
+    const { texts } = draft();
     loaded = null;
-    clearTimeout(timer);
-    timer = setTimeout(whileTyping.watch(() => loaded ?? load(), { retries: true }), TYPING_PAUSE_MS);
-    try {
-      localStorage.setItem(backup(), JSON.stringify(draft()));
-    } catch {
-      state.textContent = 'Not saved, and too large to be kept in this browser.';
-    }
+    nextLoad++;
+    faults.follow(texts);
+    bench.follow(texts.rulesheet);
+    report.hidden = texts.rulesheet !== playtested;
   }
 
-  /** Sends the texts to the server, and shows what it makes of them. */
+  function onInput() {
+    state.textContent = backup.keep(draft()) ? 'Not saved.' : 'Not saved, and too large to be kept in this browser.';
+    alarm.clear();
+    outdate();
+    clearTimeout(timer);
+    timer = setTimeout(whileTyping.watch(current, { retries: true }), TYPING_PAUSE_MS);
+  }
+
+  /**
+   * Sends the texts to the server, and shows what it makes of them.
+   * @returns {Promise<GameDetails>}
+   */
   function load() {
-    const serial = ++nextLoad;
-    loaded = api('drafts', draft()).then((/** @type {LoadedDraft} */ { game, checked }) => {
+    const [serial, sent] = [++nextLoad, draft()];
+    loaded = api('drafts', sent).then((/** @type {LoadedDraft} */ { game, checked }) => {
       if (serial !== nextLoad) return game;
       whileTyping.clear();
-      showNotes(checked);
+      faults.show(sent.texts, checked);
       showVersions(game);
-      if (game.opening) bench.load(game);
+      bench.load(game, sent.texts.rulesheet, (failure) => faults.showFailure(sent.texts, failure));
       return game;
     }, (error) => {
-      loaded = null;
+      if (serial === nextLoad) loaded = null;
       throw error;
     });
     return loaded;
+  }
+
+  function current() {
+    return loaded ?? load();
   }
 
   /**
@@ -103,24 +129,28 @@ export async function page(opened) {
    * @param {object} body
    */
   async function ask(path, body) {
-    const put = async () => api(`games/${(await (loaded ?? load())).id}/${path}`, body);
+    const put = async () => api(`games/${(await current()).id}/${path}`, body);
     return put().catch((error) => (error.status === 404 ? load().then(put) : Promise.reject(error)));
   }
 
-  /** @type {(file: DiagnosticNote['file'], line: number, column: number) => void} */
-  function goTo(file, line, column) {
-    tabs.open(file === 'rulesheet' ? 0 : 2);
-    editors[file].goTo(line, column);
+  /** @param {Pick<DiagnosticNote, 'file' | 'line' | 'column'>} place */
+  function goTo({ file, line, column }) {
+    tabs.open(KINDS.indexOf(file));
+    editors[file].goTo(Math.max(1, line), column);
   }
 
-  /** @param {CheckReport} checked */
-  function showNotes(checked) {
-    extent.textContent = extentOf(checked);
-    notes.replaceChildren(...checked.diagnostics.map(({ severity, code, file, line, column, message, help, moves, basis }) => element('li', { class: severity },
-      button(`${file === 'stylesheet' ? 'Stylesheet, line' : 'Line'} ${line}`, () => goTo(file, line, column), { class: 'plain' }),
-      ` ${severity}: ${message} `, element('span', { class: 'faint' }, `[${code}${basis === 'sampled' ? ', only sampled' : ''}]`),
-      element('div', { class: 'faint' }, help ?? '', ' ', moves ? button('Show it on the board', alarm.watch(() => bench.showLine(moves)), { class: 'plain' }) : ''))));
-    for (const file of /** @type {const} */ (['rulesheet', 'stylesheet'])) editors[file].mark(checked.diagnostics.filter((note) => note.file === file));
+  /** @param {Pick<DiagnosticNote, 'file' | 'line' | 'severity'>[]} notes */
+  function mark(notes) {
+    for (const kind of KINDS) editors[kind].mark(notes.filter(({ file }) => file === kind));
+  }
+
+  function showUnsaved() {
+    const copies = backup.others();
+    unsaved.hidden = copies.length === 0;
+    unsaved.replaceChildren(element('option', { value: '' }, 'Unsaved work of other tabs'), ...copies.map((copy) => {
+      const { name: called, time } = contentOf(copy);
+      return element('option', { value: copy.item }, time ? `${called}, ${dateText(time)}` : called);
+    }));
   }
 
   /** @param {GameDetails} game */
@@ -130,23 +160,35 @@ export async function page(opened) {
       ...game.versions.map(({ id, number, created }) => element('option', { value: `@${id}` }, `Version ${number}, ${dateText(created)}`)));
   }
 
-  const mayDropChanges = () => !localStorage.getItem(backup()) || confirm('Drop the changes that are not saved?');
-
-  /** @type {(work: () => Promise<unknown>) => Promise<unknown> | false} */
-  const replacing = (work) => mayDropChanges() && work().then(() => localStorage.removeItem(backup()));
+  /**
+   * @param {string | undefined} game
+   * @param {string} remark
+   */
+  async function revert(game, remark) {
+    if (backup.hasWork && !confirm('Drop the changes that are not saved?')) return;
+    const given = await original(game);
+    backup.forget();
+    await fill(given, remark);
+  }
 
   async function save() {
     const [sent, address] = [draft(), encodeURIComponent(name.value.trim())];
     if (!address) throw new Error('Give the game a name.');
+    if (!await maySaveAs(sent.name.trim())) return;
     /** @type {GameDetails} */
     const game = await api(`games/${address}`, sent.texts, 'PUT');
-    if (JSON.stringify(sent) === JSON.stringify(draft())) localStorage.removeItem(backup());
+    backup.forget();
     history.replaceState(null, '', `/editor/${address}`);
+    // What was typed meanwhile moves to the new address.
+    if (JSON.stringify(sent) === JSON.stringify(draft())) backup.forget();
+    else backup.keep(draft());
+    showUnsaved();
     showVersions(game);
     /** @type {Draft} */
     const { texts: starter } = await api('template');
     const isStale = sent.texts.description === starter.description && sent.texts.rulesheet !== starter.rulesheet;
-    state.replaceChildren(`Saved as version ${game.versions[0].number}. `, isStale ? 'Its description is still the starting game’s. ' : '', link(`/games/${address}`, 'Play it'));
+    state.replaceChildren(`Saved as version ${game.versions[0].number}. `, isStale ? 'Its description is still the starting game’s. ' : '',
+      backup.hasWork ? 'Your later changes are not saved. ' : '', link(`/games/${address}`, 'Play it'));
   }
 
   /** @type {(label: string, work: () => Promise<unknown>) => HTMLElement} */
@@ -158,39 +200,52 @@ export async function page(opened) {
     return made;
   }
 
-  async function playtest() {
-    /** @type {PlaytestReport} */
-    const { summary, report: html } = await ask('playtest', {});
-    report.replaceChildren(card('Playtest', element('pre', {}, summary), element('p', {}, downloadLink('Download the report with charts', `${name.value}-playtest.html`, html))));
+  async function check() {
+    const { texts } = draft();
+    if (!faults.show(texts, await ask('check', {}))) throw new Error('The text changed during the check. Press Check again.');
+    faults.element.scrollIntoView({ block: 'nearest' });
   }
 
-  /** @param {File} file */
-  async function open(file) {
-    /** @type {ImportedDraft} */
-    const { draft: imported, warning } = await api('import', { name: file.name.split('.')[0], text: await readText(file) });
-    await fill(imported, '');
+  async function playtest() {
+    const rulesheet = editors.rulesheet.text;
+    /** @type {PlaytestReport} */
+    const { summary, report: html } = await ask('playtest', {});
+    if (rulesheet !== editors.rulesheet.text) throw new Error('The rules changed during the playtest. Press Playtest again.');
+    [playtested, report.hidden] = [rulesheet, false];
+    report.replaceChildren(card('Playtest', element('pre', {}, summary), element('p', {}, downloadLink('Download the report with charts', `${name.value}-playtest.html`, html))));
+    report.scrollIntoView({ block: 'nearest' });
+  }
+
+  /** @param {File[]} files */
+  async function open(...files) {
+    const [{ name: named, texts, warning }, before] = [await readGameFiles(files), draft()];
+    const replaced = KINDS.filter((kind) => kind in texts && before.texts[kind] && before.texts[kind] !== texts[kind]);
+    if (backup.hasWork && replaced.length > 0 && !confirm(`There are changes that are not saved. Replace the ${replaced.join(' and the ')}?`)) return;
+    name.value = named ?? name.value;
+    for (const kind of KINDS) editors[kind].text = texts[kind] ?? editors[kind].text;
+    tabs.open(KINDS.findIndex((kind) => kind in texts));
     onInput();
-    if (warning) state.textContent = `Not saved. Note that ${warning}.`;
+    if (warning) state.append(` Note that ${warning}.`);
   }
 
   name.addEventListener('input', onInput);
-  versions.addEventListener('change', alarm.watch(() => {
-    const [chosen, label] = [versions.value, versions.selectedOptions[0].text];
-    return chosen && replacing(async () => fill(await original(chosen), `${label}. Save makes it the latest.`));
+  versions.addEventListener('change', alarm.watch(() => versions.value && revert(versions.value, `${versions.selectedOptions[0].text}. Save makes it the latest.`)));
+  unsaved.addEventListener('change', alarm.watch(() => {
+    const copy = backup.others().find(({ item }) => item === unsaved.value);
+    return copy ? fill(backup.adopt(copy), 'Not saved: these changes are from another tab.') : showUnsaved();
   }));
-  const kept = localStorage.getItem(backup());
-  alarm.watch(fill)(kept ? JSON.parse(kept) : await original(opened), kept ? 'Not saved: these are your last changes.' : '');
+  const kept = backup.restore();
+  whileTyping.watch(fill)(kept ?? await original(opened), kept ? 'Not saved: these are your last changes.' : '');
   return [
-    element('h1', {}, 'Editor'),
-    element('div', { class: 'row toolbar' }, field('Name', name),
+    element('div', { class: 'row toolbar' }, element('h1', {}, 'Editor'), field('Name', name),
       button('Save', action(alarm.watch(save), () => JSON.stringify(draft())), { class: 'primary' }),
-      slowButton('Check', async () => showNotes(await ask('check', {}))), slowButton('Playtest', playtest),
-      fileButton('Open a file…', action(alarm.watch((/** @type {File} */ file) => mayDropChanges() && open(file)), (file) => file.name)),
+      slowButton('Check', check), slowButton('Playtest', playtest),
+      fileButton('Open files…', action(alarm.watch(open), (...files) => files.map((file) => file.name).join('/')), { multiple: '' }),
       button('Download', action(alarm.watch(async () => element('a', { href: `/api/games/${(await load()).id}/folder.zip`, download: '' }).click()))),
-      button('Start again', action(alarm.watch(() => replacing(async () => fill(await original(location.pathname.split('/').map(decodeURIComponent)[2]), ''))))),
-      versions, state),
+      button('Start again', action(alarm.watch(() => revert(openedName(), '')))),
+      versions, unsaved, state),
     alarm.element,
     whileTyping.element,
-    element('div', { class: 'split wide' }, element('div', { class: 'stack' }, tabs.element, card('Faults', extent, notes), report), bench.element),
+    element('div', { class: 'split editor' }, element('div', { class: 'stack' }, tabs.element, faults.element, report), bench.element),
   ];
 }

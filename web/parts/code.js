@@ -1,5 +1,6 @@
 // Highlighted text, to read or to edit.
 import { element } from '../dom.js';
+import { UndoHistory } from './undo.js';
 
 /** Longer texts are shown plain, so that typing stays quick. */
 const MAX_HIGHLIGHTED = 150_000;
@@ -44,11 +45,13 @@ export function listing(text, language) {
   return element('div', { class: 'code', tabindex: '0' }, lines);
 }
 
-/** A plain text area, so that undo, search and screen readers work, with the colours drawn behind it. */
+/** A plain text area, so that search and screen readers work, with the colours drawn behind it. */
 export class CodeEditor {
   #lines = element('div', { class: 'lines', 'aria-hidden': 'true' });
   #area;
   #language;
+  /** @type {UndoHistory | null} There is none before the first text. */
+  #history = null;
   element;
 
   /**
@@ -72,6 +75,9 @@ export class CodeEditor {
   }
 
   set text(text) {
+    if (this.#history && text === this.text) return;
+    this.#history?.note();
+    this.#history ??= new UndoHistory(this.#area);
     this.#area.value = text;
     this.#draw();
   }
@@ -83,7 +89,7 @@ export class CodeEditor {
     this.#area.scrollTo(0, 0);
   }
 
-  /** @param {DiagnosticNote[]} notes */
+  /** @param {Pick<DiagnosticNote, 'line' | 'severity'>[]} notes */
   mark(notes) {
     this.#lines.querySelectorAll('.error, .warning').forEach((line) => line.removeAttribute('class'));
     notes.forEach(({ line, severity }) => this.#lines.children[line - 1]?.classList.add(severity));

@@ -2,32 +2,45 @@
 import { button, element } from '../dom.js';
 
 const MAX_BYTES = 4 << 20;
+/** No text has the control characters from NUL to backspace, and a PDF may lack them. */
+const NOT_TEXT = /[\0-\b]|^%PDF-/;
 
 /**
  * Decodes UTF-8, UTF-16 or else Windows' Latin-1.
- * @param {File} file
- * @returns {Promise<string>}
+ * @param {Uint8Array} bytes
  */
-export async function readText(file) {
-  if (file.size > MAX_BYTES) throw new Error(`${file.name} is larger than ${MAX_BYTES >> 20} MB.`);
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  if (bytes[0] === 0xfe || bytes[0] === 0) return new TextDecoder('utf-16be').decode(bytes);
-  if (bytes[0] === 0xff || bytes[1] === 0) return new TextDecoder('utf-16le').decode(bytes);
+function decode(bytes) {
+  const [first, second] = bytes;
+  const isBigEndian = first === 0 || (first === 0xfe && second === 0xff);
+  const isLittleEndian = second === 0 || (first === 0xff && second === 0xfe);
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return new TextDecoder(isBigEndian ? 'utf-16be' : isLittleEndian ? 'utf-16le' : 'utf-8', { fatal: true }).decode(bytes);
   } catch {
     return new TextDecoder('windows-1252').decode(bytes);
   }
 }
 
 /**
- * @param {string} label
- * @param {(file: File) => unknown} onFile
+ * @param {File} file
+ * @returns {Promise<string>}
  */
-export function fileButton(label, onFile) {
-  const input = element('input', { type: 'file', hidden: '' });
+export async function readText(file) {
+  if (file.type.startsWith('image/')) throw new Error(`${file.name} is an image, not a text file.`);
+  if (file.size > MAX_BYTES) throw new Error(`${file.name} is larger than ${MAX_BYTES >> 20} MB.`);
+  const text = decode(new Uint8Array(await file.arrayBuffer()));
+  if (!NOT_TEXT.test(text)) return text;
+  throw new Error(text.startsWith('PK') ? `${file.name} is a zip archive. Unpack it, and open the files in it.` : `${file.name} is not a text file.`);
+}
+
+/**
+ * @param {string} label
+ * @param {(...files: File[]) => unknown} onFiles
+ * @param {Record<string, string>} [attributes] the input's
+ */
+export function fileButton(label, onFiles, attributes = {}) {
+  const input = element('input', { type: 'file', hidden: '', ...attributes });
   input.addEventListener('change', () => {
-    if (input.files?.[0]) onFile(input.files[0]);
+    if (input.files?.length) onFiles(...input.files);
     input.value = '';
   });
   return element('span', {}, button(label, () => input.click()), input);

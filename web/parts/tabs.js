@@ -27,6 +27,8 @@ export class Tabs {
   open(chosen) {
     this.#buttons.forEach((each, place) => Object.assign(each, { ariaSelected: String(place === chosen), tabIndex: place === chosen ? 0 : -1 }));
     this.#panel.ariaLabel = this.#sections[chosen][0];
-    if (this.#panel.firstChild !== this.#sections[chosen][1]) this.#panel.replaceChildren(this.#sections[chosen][1]);
+    // A section that has been shown stays in the page, and so keeps its scroll position.
+    this.#sections.forEach(([, section], place) => { section.hidden = place !== chosen; });
+    if (!this.#sections[chosen][1].parentNode) this.#panel.append(this.#sections[chosen][1]);
   }
 }

@@ -1,12 +1,18 @@
 // The editor's live board, with its query box and its reasons for moves.
 import { action } from '../actions.js';
 import { Alarm } from '../alarm.js';
-import { api } from '../api.js';
 import { Board } from '../board/board.js';
 import { button, card, element, form } from '../dom.js';
 import { MoveMenu } from './move-menu.js';
 
 const MAX_RANDOM_STEPS = 300;
+
+/**
+ * @typedef {object} Editor
+ * @property {(path: string, body: object) => Promise<any>} ask puts a question to the draft
+ * @property {() => Promise<GameDetails>} current has the draft loaded, if it has changed
+ * @property {(line: number) => void} goTo
+ */
 
 export class Workbench {
   /** @type {GameDetails | null} */
@@ -19,6 +25,14 @@ export class Workbench {
   #line = [];
   /** @type {Map<string, string>} The moves chosen so far for this step, by role. */
   #chosen = new Map();
+  /** The game's rulesheet as it was typed, and whether the editor's differs by now. */
+  #rules = { text: '', isOutdated: false };
+  /** Counts the positions asked for, so that a late answer about an earlier one is known. */
+  #serial = 0;
+  /** @type {Promise<unknown>} */
+  #arrival = Promise.resolve();
+  /** @type {Promise<void> | undefined} */
+  #drawing;
   #alarm = new Alarm();
   #questionAlarm = new Alarm();
   #play = action(this.#alarm.watch((/** @type {string} */ move) => this.#choose(move)), () => this.#position);
@@ -26,60 +40,105 @@ export class Workbench {
   #status = element('p', { class: 'faint', role: 'status' });
   #holder = element('div');
   #answer = element('div', { class: 'answer', 'aria-live': 'polite' });
-  #ask;
-  #goTo;
+  #controls;
+  #editor;
   element;
 
-  /**
-   * @param {(path: string, body: object) => Promise<any>} ask puts a question to the draft
-   * @param {(line: number) => void} goTo
-   */
-  constructor(ask, goTo) {
-    this.#ask = ask;
-    this.#goTo = goTo;
+  /** @param {Editor} editor */
+  constructor(editor) {
+    this.#editor = editor;
     const alarm = this.#alarm;
     /** @type {(label: string, example: string, verb: string, answer: (text: string) => Promise<Node>) => HTMLElement} */
     const question = (label, example, verb, answer) => {
       const input = element('input', { 'aria-label': label, placeholder: example, required: '', autocapitalize: 'off', spellcheck: 'false' });
       return form('question', action(this.#questionAlarm.watch(async () => {
         this.#answer.replaceChildren();
-        this.#answer.append(await answer(input.value));
+        await this.#answerWith(() => answer(input.value));
       }), () => input.value), input, element('button', {}, verb));
     };
-    this.element = element('div', { class: 'stack' }, this.#holder,
-      card('', this.#status, this.#menu.element, element('div', { class: 'row' },
-        button('Undo', action(alarm.watch(() => this.showLine(this.#line.slice(0, -1))), () => this.#position)),
-        button('Restart', alarm.watch(() => this.showLine([]))),
-        button('Random match', action(alarm.watch(() => this.#playAtRandom())))), alarm.element),
+    this.#controls = card('', this.#status, this.#menu.element, element('div', { class: 'row' },
+      button('Undo', action(alarm.watch(() => this.showLine(this.#line.slice(0, -1))), () => this.#position)),
+      button('Restart', alarm.watch(() => this.showLine([]))),
+      button('Random match', action(alarm.watch(() => this.#playAtRandom())))), alarm.element);
+    this.element = element('div', { class: 'stack' }, this.#holder, this.#controls,
       card('Ask about this position',
-        question('Query', 'A condition, such as legal(M)', 'Query', (query) => this.#query(query)),
+        question('Query', 'Such as legal(M)', 'Query', (query) => this.#query(query)),
         question('A move to explain', 'A move, legal or not', 'Why?', (move) => this.#why(move)),
         this.#questionAlarm.element, this.#answer));
+  }
+
+  /** @param {string} rulesheet the one in the editor now */
+  follow(rulesheet) {
+    this.#rules.isOutdated = rulesheet !== this.#rules.text;
+    this.#holder.inert = this.#controls.inert = this.#rules.isOutdated;
+    if (this.#rules.isOutdated) this.#forgetAnswers();
   }
 
   /**
    * Keeps the position if the new rules still lead there.
    * @param {GameDetails} game
+   * @param {string} rulesheet as it was typed
+   * @param {(failure: StylesheetFailure) => void} onFailure
    */
-  async load(game) {
-    if (game.id === this.#game?.id) return;
-    this.#game = game;
-    this.#board?.dispose();
-    this.#board = new Board(game, game.id, this.#play);
-    this.#holder.replaceChildren(this.#board.element);
-    await this.showLine(this.#line).catch(this.#alarm.watch(() => this.showLine([])));
+  load(game, rulesheet, onFailure) {
+    const before = this.#game;
+    [this.#game, this.#rules.text] = [game, rulesheet];
+    this.follow(rulesheet);
+    if (game.texts.rulesheet !== before?.texts.rulesheet) {
+      this.#position = null;
+      this.#serial++;
+    }
+    if (game.id !== before?.id) {
+      this.#board?.dispose();
+      this.#board = game.opening && new Board(game, game.id, this.#play, onFailure);
+      this.#holder.replaceChildren(this.#board?.element ?? card('', element('p', { class: 'faint' }, `There is no board until the rules are mended: ${game.fault}`)));
+      this.#controls.hidden = !game.opening;
+      this.#draw();
+    }
+    if (!game.opening || this.#position) return;
+    this.#arrival = this.#reach(this.#line).catch(this.#alarm.watch(() => this.#reach([]), { retries: true }));
   }
 
   /** @param {string[]} line */
   async showLine(line) {
+    await this.#reach(line);
+    await this.#drawing;
+  }
+
+  /**
+   * Does not wait for the drawing, which is up to the stylesheet.
+   * @param {string[]} line
+   */
+  async #reach(line) {
+    const serial = ++this.#serial;
     // If this fails, the step's moves are chosen afresh.
-    this.#position = await this.#ask('position', { moves: line }).finally(() => this.#chosen.clear());
-    this.#line = line;
-    // What was said of the position before is not true of this one.
+    const position = await this.#editor.ask('position', { moves: line }).catch((error) => {
+      if (serial === this.#serial) throw error;
+    }).finally(() => this.#chosen.clear());
+    if (serial !== this.#serial) return;
+    [this.#position, this.#line] = [position, line];
     this.#alarm.clear();
+    this.#forgetAnswers();
+    this.#drawing = this.#draw();
+  }
+
+  /** What was said of one position, or under other rules, is not true of the next. */
+  #forgetAnswers() {
     this.#questionAlarm.clear();
     this.#answer.replaceChildren();
-    await this.#draw();
+  }
+
+  /** @param {() => Promise<Node>} answer is asked once the board has caught up with the text */
+  async #answerWith(answer) {
+    const { fault } = await this.#editor.current();
+    if (fault) throw new Error(`The rules must be mended first: ${fault}`);
+    await this.#arrival;
+    const position = this.#position;
+    if (!position) throw new Error('There is no position to ask about.');
+    const node = await answer();
+    if (position !== this.#position || this.#rules.isOutdated) return;
+    this.#answer.replaceChildren(node);
+    this.#answer.scrollIntoView({ block: 'nearest' });
   }
 
   /** The next role that has a choice to make, or else the first that acts. */
@@ -109,9 +168,9 @@ export class Workbench {
 
   /** Draws each position of a match, as spectators would see it, so that a stylesheet's faults show. */
   async #playAtRandom() {
-    const game = this.#game;
+    const rules = this.#game?.texts.rulesheet;
     await this.showLine([]);
-    for (let mover = this.#mover(); mover !== null && this.#line.length < MAX_RANDOM_STEPS && game === this.#game; mover = this.#mover()) {
+    for (let mover = this.#mover(); mover !== null && this.#line.length < MAX_RANDOM_STEPS && rules === this.#game?.texts.rulesheet; mover = this.#mover()) {
       const moves = this.#position?.legal[mover] ?? [];
       await this.#choose(moves[Math.floor(Math.random() * moves.length)]);
       if (this.#position) await this.#board?.show({ ...this.#position, mover: null, last: [], interactive: false });
@@ -122,7 +181,7 @@ export class Workbench {
   /** @param {string} query */
   async #query(query) {
     /** @type {Answers} */
-    const { answers } = await api(`games/${this.#game?.id}/query`, { query, state: this.#position?.state ?? [] });
+    const { answers } = await this.#editor.ask('query', { query, state: this.#position?.state ?? [] });
     const name = /^\(?\s*([a-z]\w*)/.exec(query.trim())?.[1];
     const isUnknown = name && !this.#game?.texts.rulesheet.toLowerCase().includes(name.toLowerCase());
     return element('pre', {}, answers.join('\n') || `No answers.${isUnknown ? ` The rules never mention ${name}.` : ''}`);
@@ -132,7 +191,7 @@ export class Workbench {
   async #why(move) {
     /** @type {(reason: Reason) => HTMLElement} */
     const tree = ({ text, holds, line, because }) => element('li', { class: holds ? 'holds' : 'fails' },
-      line ? button(text, () => this.#goTo(line), { class: 'plain' }) : text, element('ul', {}, ...because.map(tree)));
-    return element('ul', { class: 'reasons' }, tree(await this.#ask('why', { moves: this.#line, move, role: this.#mover() })));
+      line ? button(text, () => this.#editor.goTo(line), { class: 'plain' }) : text, element('ul', {}, ...because.map(tree)));
+    return element('ul', { class: 'reasons' }, tree(await this.#editor.ask('why', { moves: this.#line, move, role: this.#mover() })));
   }
 }
