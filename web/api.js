@@ -5,19 +5,25 @@ import { button, element, form } from './dom.js';
 /** What a proxy answers for a server that is down. */
 const GATEWAY_STATUSES = [502, 503, 504];
 
-/** @returns {Promise<string>} the operator's token, or nothing if the person gives none */
-function askForToken() {
+/**
+ * @param {boolean} wasWrong whether the last one was
+ * @returns {Promise<string>} the operator's token, or nothing if the person gives none
+ */
+function askForToken(wasWrong) {
   const input = element('input', { type: 'password', autocomplete: 'off' });
   /** @type {HTMLDialogElement} */
   const dialog = element('dialog', { class: 'card' }, form('stack', () => dialog.close(input.value),
     element('label', { class: 'stack' }, 'This needs the operator’s token, which the server printed when it started.', input),
+    wasWrong ? element('p', { class: 'alarm', role: 'alert' }, 'That token was wrong.') : '',
     element('button', { class: 'primary' }, 'Use this token'),
     button('Cancel', () => dialog.close())));
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => dialog.addEventListener('close', () => {
     dialog.remove();
-    resolve(dialog.returnValue.trim().replace(/[^!-~]/g, ''));
+    // A header can carry no other characters.
+    const token = dialog.returnValue.replace(/[^!-~]/g, '');
+    resolve(dialog.returnValue && !token ? askForToken(true) : token);
   }));
 }
 
@@ -41,7 +47,10 @@ export async function api(path, body, method = body ? 'POST' : 'GET') {
     return { error: response.statusText };
   });
   if (response.status === 401) {
-    const given = await (tokenQuestion ??= askForToken());
+    // Another request has been given a token since this one was sent.
+    const latest = sessionStorage.getItem('token');
+    if (latest && latest !== token) return api(path, body, method);
+    const given = await (tokenQuestion ??= askForToken(Boolean(token)));
     tokenQuestion = null;
     sessionStorage.setItem('token', given);
     if (given) return api(path, body, method);

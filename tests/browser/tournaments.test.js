@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { after, test } from 'node:test';
-import { App, PHONE, drawn, press, says, screenshot } from './harness.js';
+import { App, PHONE, answerDialogs, drawn, press, says, screenshot } from './harness.js';
 
 const app = await App.start({}, ['--token', 'sesame']);
 after(() => app.stop());
@@ -53,6 +53,43 @@ test('a tournament is paused and resumed', async (t) => {
     await press(page, action);
     await says(page, state);
   }
+});
+
+test('a wrong token is said to be wrong', async (t) => {
+  const page = await app.open(t, 'tournaments', { allowed: /401/ });
+  await page.getByText('Registered players').click();
+  await says(page, 'This needs the operator’s token');
+  assert.equal(await page.getByRole('dialog').getByRole('alert').count(), 0);
+  for (const wrong of ['barley', 'ячмень']) {
+    const input = await page.getByRole('dialog').locator('input').elementHandle();
+    await input.fill(wrong);
+    await press(page, 'Use this token');
+    await page.waitForFunction((old) => !old.isConnected, input);
+    assert.equal(await page.getByRole('dialog').getByRole('alert').innerText(), 'That token was wrong.');
+  }
+  await Promise.all([page.waitForResponse((response) => response.url().endsWith('/players') && response.ok()), giveToken(page)]);
+});
+
+test('registering asks before it replaces a name in use, or a built-in player', async (t) => {
+  const page = await app.open(t, 'tournaments', { allowed: /401/ });
+  await page.getByText('Registered players').click();
+  await giveToken(page);
+  const register = async (name, player) => {
+    await page.getByLabel('Player’s name').fill(name);
+    await page.getByLabel('Address').fill(player);
+    await press(page, 'Register');
+  };
+  const refused = answerDialogs(page, false);
+  await register('ann', 'uct:playouts=1');
+  await says(page, 'uct:playouts=1');
+  for (const name of ['ann', 'random']) await Promise.all([page.waitForEvent('dialog'), register(name, 'uct:playouts=2')]);
+  assert.deepEqual(refused, ['ann is already registered, as uct:playouts=1. Replace it?', 'random is a built-in player. Replace it in tournaments started here?']);
+  await register('bob', 'uct:playouts=3');
+  await says(page, 'uct:playouts=3');
+  assert.equal(await page.getByText('uct:playouts=2').count(), 0);
+  answerDialogs(page, true);
+  await register('ann', 'uct:playouts=4');
+  await says(page, 'uct:playouts=4');
 });
 
 test('no page is wider than a phone', async (t) => {

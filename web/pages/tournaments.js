@@ -5,6 +5,8 @@ import { api } from '../api.js';
 import { button, card, element, field, form, link, menu, table } from '../dom.js';
 import { dateText } from '../parts/words.js';
 
+const BUILT_IN_PLAYERS = ['best', 'mcts', 'alphabeta', 'uct', 'random'];
+
 /** @param {GameSummary[]} games */
 function starter(games) {
   const name = element('input', { required: '', maxlength: '100' });
@@ -35,6 +37,18 @@ function starter(games) {
     element('button', { class: 'primary' }, 'Start'), alarm.element);
 }
 
+/**
+ * Asks if the name would no longer mean what it does now.
+ * @param {string} name
+ * @param {string} player
+ */
+async function mayRegister(name, player) {
+  /** @type {Players} */
+  const { players } = await api('players');
+  if (Object.hasOwn(players, name)) return players[name] === player || confirm(`${name} is already registered, as ${players[name]}. Replace it?`);
+  return !BUILT_IN_PLAYERS.includes(name.split(':')[0]) || confirm(`${name} is a built-in player. Replace it in tournaments started here?`);
+}
+
 /** Closed at first, since even the list may need the operator's token. */
 function registry() {
   const [list, alarm] = [element('div'), new Alarm()];
@@ -46,7 +60,10 @@ function registry() {
       [known, spec, button('Remove', () => send(`players/${encodeURIComponent(known)}`, 'DELETE', undefined), { class: 'plain' })]);
     list.replaceChildren(rows.length > 0 ? table(['Name', 'Player', ''], rows) : '');
   }), (...request) => JSON.stringify(request));
-  const register = () => send(`players/${encodeURIComponent(name.value.trim())}`, 'PUT', { player: player.value.trim() });
+  const register = action(alarm.watch(async () => {
+    const [known, spec] = [name.value.trim(), player.value.trim()];
+    if (await mayRegister(known, spec)) await send(`players/${encodeURIComponent(known)}`, 'PUT', { player: spec });
+  }), () => JSON.stringify([name.value, player.value]));
   const box = element('details', {}, element('summary', {}, 'Registered players'), list,
     form('stack', register, field('Player’s name', name), field('Address', player), element('button', {}, 'Register')), alarm.element);
   box.addEventListener('toggle', () => box.open && send('players', 'GET', undefined));
