@@ -2,15 +2,13 @@
 import { Alarm } from '../alarm.js';
 import { api, getGame } from '../api.js';
 import { Board } from '../board/board.js';
-import { NoAnswer, reconnection } from '../connection.js';
-import { button, card, element, link, rapidButton, reasonOf, table } from '../dom.js';
+import { button, card, element, link, rapidButton, table } from '../dom.js';
+import { Analysis } from '../parts/analysis.js';
 import { Chart } from '../parts/chart.js';
 import { Seats } from '../parts/seats.js';
 import { setup } from '../parts/setup.js';
 import { endText, remarkOf, stepText } from '../parts/words.js';
 
-/** The whole match is analysed in about this time, within limits for each position. */
-const [TOTAL_SECONDS, LEAST_SECONDS, MOST_SECONDS] = [15, 0.05, 0.4];
 /** A move is marked if it gave away this much, and is among the worst few. */
 const [LEAST_LOSS, MOST_MISTAKES] = [3, 3];
 const MOVES_SHOWN = 5;
@@ -58,29 +56,55 @@ export async function page(name) {
   const view = await api(`matches/${encodeURIComponent(name)}`);
   const [{ id }, reference, last] = [view, `@${view.version}`, view.history.length];
   const game = await getGame(reference);
-  /** @type {(AnalysisReport | undefined)[]} */
-  const analyses = Array.from({ length: last + 1 });
+  const analysis = new Analysis(view, () => current, showAnalysis);
   /** @type {Map<number, Position>} */
   const positions = new Map();
   let current = -1;
+  let marksShown = '[]';
+  /** Until the person steps through the moves, or scrolls them, their list turns to the worst. */
+  let isSteered = false;
 
   const alarm = new Alarm();
-  const go = alarm.watch(showStep, { retries: true });
+  const go = alarm.watch((/** @type {number} */ step) => {
+    isSteered = true;
+    return showStep(step);
+  }, { retries: true });
   const [board, seats, chart] = [new Board(game, reference), new Seats(), new Chart(game.roles, last, go)];
   const slider = element('input', { type: 'range', min: '0', max: String(last), 'aria-label': 'Step' });
-  const [status, progress] = [element('p', { class: 'status', role: 'status' }), element('p', { class: 'faint' })];
+  const status = element('p', { class: 'status', role: 'status' });
   const [advice, playOn] = [element('div'), element('div')];
   const playOnBox = element('details', {}, element('summary', {}, 'Play on from here'), playOn);
   const moves = view.history.map((step, place) => ({ button: button(stepText(step), () => go(place + 1), { class: 'plain' }), mark: element('span', { class: 'bad' }) }));
   const list = element('ol', { class: 'history' }, ...moves.map((move) => element('li', {}, move.button, move.mark)));
+  const marked = element('ul', { class: 'marked' });
+  const markedCard = Object.assign(card('Marked moves', marked), { hidden: true });
+
+  /** @param {number} step the one that a move leads to */
+  function scrollTo(step) {
+    list.scrollTop = (moves[step - 1]?.button.offsetTop ?? 0) - list.clientHeight / 2;
+  }
+
+  /** @param {ReturnType<typeof worstMoves>} mistakes */
+  function showMarks(mistakes) {
+    // Drawing them again would take a button from under a click.
+    if (JSON.stringify(mistakes) === marksShown) return;
+    marksShown = JSON.stringify(mistakes);
+    moves.forEach(({ mark }) => mark.replaceChildren());
+    marked.replaceChildren(...mistakes.map(({ step, role, loss, better }) => {
+      const remark = ` loses ${loss.toFixed(0)}; better was ${better}`;
+      moves[step].mark.append(` ??${remark}`);
+      return element('li', {}, button(`${step + 1}. ${view.history[step][role]}`, () => go(step + 1), { class: 'plain' }), remark);
+    }));
+    markedCard.hidden = mistakes.length === 0;
+    if (!isSteered && mistakes.length > 0) scrollTo(mistakes[0].step + 1);
+  }
 
   function showAnalysis() {
-    const mistakes = worstMoves(view, analyses);
-    const analysis = analyses[current];
-    chart.show(analyses.map((each) => each?.goals), mistakes, current);
-    moves.forEach(({ mark }) => mark.replaceChildren());
-    mistakes.forEach(({ step, loss, better }) => moves[step].mark.append(` ?? loses ${loss.toFixed(0)}; better was ${better}`));
-    advice.replaceChildren(...(analysis ? adviceOf(analysis) : []));
+    const mistakes = worstMoves(view, analysis.reports);
+    const report = analysis.reports[current];
+    chart.show(analysis.reports.map((each) => each?.goals), mistakes, current);
+    showMarks(mistakes);
+    advice.replaceChildren(...(report ? adviceOf(report) : []));
   }
 
   /** @param {number} wanted */
@@ -97,32 +121,14 @@ export async function page(name) {
     const movers = Object.keys(position.legal).filter((role) => position.legal[role].length > 1);
     seats.show({ ...view, running: [] }, step === last ? view : position, movers);
     moves.forEach((move, place) => { move.button.ariaCurrent = place + 1 === step ? 'step' : null; });
-    list.scrollTop = (moves[step - 1]?.button.offsetTop ?? 0) - list.clientHeight / 2;
+    scrollTo(step);
     playOnBox.hidden = position.over;
     playOn.replaceChildren(setup(reference, game.roles, movers[0] ?? game.roles[0], { match: id, step }));
     board.show({ ...position, mover: null, last: Object.values(view.history[step - 1] ?? {}), interactive: false });
     showAnalysis();
   }
 
-  /** The position on show comes first, and then the rest from the start. */
-  async function analyse() {
-    const seconds = Math.max(LEAST_SECONDS, Math.min(MOST_SECONDS, TOTAL_SECONDS / last));
-    for (let done = analyses.filter(Boolean).length; done <= last; done++) {
-      const step = analyses[current] ? analyses.indexOf(undefined) : current;
-      progress.textContent = `Analysing: ${done} of ${last + 1} positions`;
-      analyses[step] = await api(`matches/${id}/steps/${step}/analysis?seconds=${seconds}`);
-      showAnalysis();
-    }
-    progress.textContent = `Analysed for ${seconds.toFixed(2)} s a position.`;
-  }
-
-  function analyseToTheEnd() {
-    analyse().catch((error) => {
-      progress.textContent = reasonOf(error);
-      if (error instanceof NoAnswer) reconnection().then(analyseToTheEnd);
-    });
-  }
-
+  for (const type of ['wheel', 'pointerdown']) list.addEventListener(type, () => { isSteered = true; }, { passive: true });
   slider.addEventListener('input', () => go(Number(slider.value)));
   document.addEventListener('keydown', (event) => {
     const wanted = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: last }[event.key];
@@ -131,7 +137,9 @@ export async function page(name) {
     go(wanted);
   });
   await showStep(/^#\d+$/.test(location.hash) ? Number(location.hash.slice(1)) : last);
-  analyseToTheEnd();
+  // The list cannot scroll until it is in the page.
+  requestAnimationFrame(() => marksShown === '[]' && scrollTo(current));
+  analysis.run();
 
   /** @type {(symbol: string, label: string, step: () => number) => HTMLElement} */
   const stepper = (symbol, label, step) => rapidButton(symbol, () => go(step()), { 'aria-label': label, title: label });
@@ -143,10 +151,10 @@ export async function page(name) {
       element('div', { class: 'stack' }, board.element,
         card('', element('div', { class: 'stepper' },
           stepper('«', 'First step', () => 0), stepper('‹', 'Previous step', () => current - 1), slider,
-          stepper('›', 'Next step', () => current + 1), stepper('»', 'Last step', () => last)), chart.element, progress)),
+          stepper('›', 'Next step', () => current + 1), stepper('»', 'Last step', () => last)), chart.element, analysis.element)),
       element('div', { class: 'stack' },
         card('', status, seats.element, element('p', { class: 'faint remark' }, remarkOf(view) ?? ''), alarm.element, advice, playOnBox),
-        card('Moves', list))),
+        markedCard, card('Moves', list))),
     element('div', {}, errorsOf(view)),
   ];
 }
