@@ -103,6 +103,9 @@ pub fn run(args: &Args) -> CommandResult<Report> {
     };
     let finish =
         coordinate(&store, &tournament, &mut *executor, &mut progress(&tournament.plan, nats.is_some()))?;
+    for reason in &finish.failures {
+        warn(&format!("a match failed in {}", reason.escape_debug()));
+    }
     let standings = finish.results.standings();
     if let Some(path) = &args.csv {
         write_file(path, standings.csv())?;

@@ -59,6 +59,10 @@ pub struct Args {
 
 pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
     let access = args.nats.access().ok_or_else(|| Failure::usage("a worker needs --nats URL"))?;
+    if args.allow_js {
+        // It would take those matches from other workers, only to fail them.
+        anygame_protocol::require_node()?;
+    }
     let cores = cores(args.cores);
     let ready = Report {
         text: format!("playing matches on {cores} core(s) (Ctrl-C stops it)"),

@@ -65,25 +65,44 @@ fn killing_a_worker_the_coordinator_and_the_server_loses_and_doubles_nothing() {
 
 #[test]
 #[ignore = "needs nats-server"]
-fn outside_players_wait_for_a_worker_that_allows_them_and_a_job_that_keeps_failing_is_recorded() {
+fn outside_players_wait_for_a_worker_that_allows_them_and_has_node() {
     let (scratch, port) = (Scratch::new(), free_port());
     let (url, data, _server) =
         (format!("nats://127.0.0.1:{port}"), scratch.path("data"), nats_server(&scratch, port, &[]));
     scratch.file("player.html", "<script>var player = 'a'</script>");
     let file = file(&scratch, &["tictactoe"], &["random", "uct:playouts=1", "js:player.html"], "");
     let _wary = Service::of(&["worker", "--nats", &url]);
-    let mut coordinator =
+    let _coordinator =
         Service::spawn(anygame().args(["tournament", &file, "--data", &data, "--nats", &url, "--json"]));
     wait_until(|| recorded(&data) == 2);
     std::thread::sleep(std::time::Duration::from_secs(1));
     assert_eq!(recorded(&data), 2);
 
-    let _without_node = Service::start(
-        anygame().args(["worker", "--nats", &url, "--allow-js"]).env("PATH", "").stderr(Stdio::null()),
+    let without_node =
+        anygame().args(["worker", "--nats", &url, "--allow-js"]).env("PATH", "").output().unwrap();
+    assert!(
+        !without_node.status.success()
+            && String::from_utf8_lossy(&without_node.stderr).contains("needs Node")
     );
-    wait_until(|| coordinator.child.try_wait().unwrap().is_some());
-    let report: Value = serde_json::from_reader(coordinator.child.stdout.take().unwrap()).unwrap();
-    assert_eq!((&report["matches"], &report["failed"]), (&json!(6), &json!(4)));
+    let _able = Service::of(&["worker", "--nats", &url, "--allow-js"]);
+    wait_until(|| recorded(&data) == 6);
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_job_that_keeps_failing_is_recorded_with_its_reason() {
+    let (scratch, port) = (Scratch::new(), free_port());
+    let _server = nats_server(&scratch, port, &["-c", &scratch.file("nats.conf", "max_payload: 4000")]);
+    let url = format!("nats://127.0.0.1:{port}");
+    let _worker = Service::of(&["worker", "--nats", &url]);
+    let endless = scratch.file("endless.hrf", "role(p) init(control(p)) legal(wait)");
+    let file = file(&scratch, &[&endless], &["random"], "");
+    let ran = crate::run(&["tournament", &file, "--data", &scratch.path("data"), "--nats", &url]);
+    assert!(
+        ran.out.contains("1 failed") && ran.err.contains("larger than the NATS server allows"),
+        "{}",
+        ran.err
+    );
 }
 
 #[test]

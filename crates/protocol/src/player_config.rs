@@ -8,7 +8,7 @@ use anygame_rules::Dialect;
 use serde::{Deserialize, Serialize};
 
 use crate::remote::address::{Address, NotAnAddress};
-use crate::remote::node::{NoNode, Node};
+use crate::remote::node::{NoNode, Node, permission_flag};
 use crate::remote::player::RemotePlayer;
 use crate::remote::script::{Script, ScriptError};
 
@@ -25,6 +25,11 @@ pub enum ConfigError {
     Script(#[from] ScriptError),
     #[error(transparent)]
     Node(#[from] NoNode),
+}
+
+/// Fails if this machine cannot run scripts.
+pub fn require_node() -> Result<(), ConfigError> {
+    Ok(permission_flag().map(drop)?)
 }
 
 /// All that is needed to make the player, on any machine.

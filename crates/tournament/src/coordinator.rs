@@ -1,9 +1,9 @@
 //! Runs a tournament: hands out the matches that are not yet recorded, and records what comes back.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use anygame_protocol::PlayerConfig;
-use anygame_referee::transcript::fingerprint;
+use anygame_referee::transcript::{ErrorNote, Verdict, fingerprint};
 use anygame_store::{MatchRow, Occupant, Seat, Selection, Store, StoredMatch, TournamentSlot, now};
 
 use crate::error::TournamentError;
@@ -16,6 +16,7 @@ use crate::stored::{Tournament, match_result};
 
 /// How far ahead to look for a match whose players are free.
 const LOOKAHEAD: usize = 512;
+const MAX_REASONS: usize = 5;
 
 pub struct Finish {
     pub results: Results,
@@ -23,6 +24,8 @@ pub struct Finish {
     pub conclusion: Option<String>,
     /// How many matches this run added.
     pub played: usize,
+    /// Why matches failed, in this run or an earlier one, up to a few reasons.
+    pub failures: BTreeSet<String>,
 }
 
 struct Coordinator<'a> {
@@ -32,6 +35,7 @@ struct Coordinator<'a> {
     under_way: HashMap<usize, Pairing>,
     results: Results,
     played: usize,
+    failures: BTreeSet<String>,
 }
 
 /// `report` hears the results so far and how many of them are new, and stops the run by giving `false`.
@@ -49,6 +53,7 @@ pub fn coordinate(
         under_way: HashMap::new(),
         results: Results::default(),
         played: 0,
+        failures: BTreeSet::new(),
     };
     let mut schedule = Schedule::new(plan);
     let mut is_drawn = false;
@@ -69,9 +74,9 @@ pub fn coordinate(
             let conclusion = conclusion(plan, &schedule, &this.results);
             store.conclude_tournament(tournament.id, &conclusion)?;
             executor.close();
-            return Ok(Finish { results: this.results, conclusion: Some(conclusion), played: this.played });
+            return Ok(this.finish(Some(conclusion)));
         } else if !report(&this.results, this.played) {
-            return Ok(Finish { results: this.results, conclusion: None, played: this.played });
+            return Ok(this.finish(None));
         }
         this.hand_out(executor)?;
         this.record(executor.collect()?)?;
@@ -83,6 +88,17 @@ pub fn coordinate(
 }
 
 impl Coordinator<'_> {
+    fn finish(self, conclusion: Option<String>) -> Finish {
+        Finish { results: self.results, conclusion, played: self.played, failures: self.failures }
+    }
+
+    fn count(&mut self, row: &MatchRow, verdict: Option<&Verdict>, errors: &[ErrorNote]) {
+        self.results.add(&match_result(row, verdict, errors));
+        let failure = verdict.filter(|verdict| verdict.goals.is_empty() && self.failures.len() < MAX_REASONS);
+        self.failures
+            .extend(failure.and_then(|verdict| Some(format!("{}: {}", row.game, verdict.reason.as_ref()?))));
+    }
+
     fn is_idle(&self) -> bool {
         self.waiting.is_empty() && self.under_way.is_empty()
     }
@@ -94,7 +110,7 @@ impl Coordinator<'_> {
             Selection::Slots { tournament: self.tournament.id, slots },
             &mut |row, errors| {
                 recorded.extend(row.slot.map(|place| place.slot));
-                self.results.add(&match_result(row, row.verdict.as_ref(), errors));
+                self.count(row, row.verdict.as_ref(), errors);
             },
         )?;
         self.waiting
@@ -168,7 +184,7 @@ impl Coordinator<'_> {
         }
         self.played += matches.len();
         for StoredMatch { row, transcript } in &matches {
-            self.results.add(&match_result(row, transcript.verdict.as_ref(), &transcript.errors));
+            self.count(row, transcript.verdict.as_ref(), &transcript.errors);
         }
         Ok(())
     }

@@ -27,7 +27,7 @@ pub enum NoNode {
 }
 
 /// The flag with which this machine's Node denies a script files and child processes.
-fn permission_flag() -> Result<&'static str, NoNode> {
+pub fn permission_flag() -> Result<&'static str, NoNode> {
     static FLAG: OnceLock<Result<&'static str, NoNode>> = OnceLock::new();
     let find = || {
         let output = Command::new("node").arg("--version").output();
