@@ -61,13 +61,13 @@ test('rules that do not parse have no board, answers or playtest, and the positi
 });
 
 test('Query and the board work after the server restarts', async (t) => {
-  const page = await app.open(t, 'editor');
+  const page = await app.open(t, 'editor', { allowed: /404|ERR_/ });
   await inferred(page, 0);
   await app.kill();
   await app.restart();
-  page.removeAllListeners('console');
   await query(page, 'control(R)');
   assert.equal(await page.locator('.answer pre').innerText(), 'control(red)');
+  await inferred(page, 0);
   await app.kill();
   await app.restart();
   await cell(page, '1,1').click();
