@@ -1,7 +1,7 @@
 // Lists of matches, their filters, and a replay's analysis.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { App, LAPTOP, buttonOf, hold, isInView, press, says, screenshot } from './harness.js';
+import { App, LAPTOP, answerDialogs, buttonOf, hold, isInView, press, says, screenshot } from './harness.js';
 
 const app = await App.start();
 after(() => app.stop());
@@ -39,11 +39,43 @@ test('filters are kept in the address', async (t) => {
     assert.equal(await page.evaluate(() => location.search), search);
     await page.reload();
     assert.equal(await menu('Game').inputValue(), 'tictactoe');
-    if (!path) assert.equal(await menu('Show').inputValue(), 'Under way');
+    if (!path) assert.equal(await menu('Show').inputValue(), 'true');
   }
   await page.goto(`${app.url}?search=connect+four`);
   await says(page, 'Choose a game');
   assert.deepEqual(await page.locator('.games h2:visible').allInnerTexts(), ['Connect Four', '+ Your own game']);
+});
+
+test('a cell of the cross table leads to its matches, which can be narrowed by result', async (t) => {
+  const page = await app.open(t, `tournaments/${id}`);
+  await page.locator('.cross tr', { hasText: 'random' }).getByRole('link').click();
+  await page.getByRole('combobox', { name: 'Result' }).selectOption('Draw');
+  await page.reload();
+  assert.equal(await page.getByRole('searchbox', { name: 'Player' }).inputValue(), 'random');
+  assert.equal(await page.getByRole('searchbox', { name: 'Opponent' }).inputValue(), 'uct:playouts=2');
+  await screenshot(page, 'matches-filtered');
+  const { matches } = await app.api(`matches?tournament=${id}&player=random&result=draw`);
+  assert.deepEqual(await links(page).allInnerTexts(), matches.map((match) => `tictactoe #${match.id}`));
+  await page.getByRole('searchbox', { name: 'Player' }).fill('nobody');
+  await says(page, 'No matches yet.');
+});
+
+test('a tournament with openings is started from the form, and deleted only after a yes', async (t) => {
+  const page = await app.open(t, 'tournaments');
+  await page.getByRole('textbox', { name: 'Name', exact: true }).fill('Brief');
+  await page.locator('input[value=tictactoe]').check();
+  await page.getByRole('textbox', { name: 'Players' }).fill('random\nuct:playouts=2');
+  await page.getByRole('spinbutton', { name: 'Random opening steps' }).fill('2');
+  const [request] = await Promise.all([page.waitForRequest((sent) => sent.method() === 'POST'), press(page, 'Start')]);
+  assert.equal(request.postDataJSON().openings, 2);
+  const names = async () => (await app.api('tournaments')).tournaments.map(({ name }) => name).sort();
+  answerDialogs(page, false);
+  await press(page, 'Delete');
+  assert.deepEqual(await names(), ['Brief', 'Many']);
+  answerDialogs(page, true);
+  await press(page, 'Delete');
+  await page.waitForURL(/tournaments$/);
+  assert.deepEqual(await names(), ['Many']);
 });
 
 /** The replay of a match of 30 steps, in which only the 16th move is poor. */

@@ -3,28 +3,50 @@ import { action, leaveFor } from '../actions.js';
 import { parameter, setParameters } from '../address.js';
 import { Alarm } from '../alarm.js';
 import { api } from '../api.js';
-import { card, element, field, menu } from '../dom.js';
+import { card, element, field } from '../dom.js';
 import { fileButton, readText } from '../parts/files.js';
 import { MatchList } from '../parts/match-list.js';
 
+/**
+ * A menu whose first choice is to leave the filter out.
+ * @param {string} name the filter's parameter
+ * @param {string[][]} choices values with their labels
+ */
+function filterMenu(name, choices) {
+  const wanted = parameter(name);
+  const all = choices.some(([value]) => value === wanted) ? choices : [...choices, [wanted, wanted]];
+  const control = element('select', {}, ...all.map(([value, label]) => element('option', { value }, label)));
+  control.value = wanted;
+  return control;
+}
+
+/** @param {string} name the filter's parameter */
+function nameFilter(name) {
+  return element('input', { type: 'search', value: parameter(name), placeholder: 'Anyone', spellcheck: 'false', autocapitalize: 'off' });
+}
+
 /** @returns {Promise<Node[]>} */
 export async function page() {
-  const wanted = parameter('game');
-  /** @type {GameList} */
-  const { games } = await api('games');
-  const names = games.map(({ name }) => name);
-  const game = menu(['All games', ...new Set([...names, ...(wanted ? [wanted] : [])])]);
-  const which = menu(['All matches', 'Under way']);
+  /** @type {[GameList, TournamentList]} */
+  const [{ games }, { tournaments }] = await Promise.all([api('games'), api('tournaments')]);
+  const controls = {
+    open: filterMenu('open', [['', 'All matches'], ['true', 'Under way']]),
+    game: filterMenu('game', [['', 'All games'], ...games.map(({ name }) => [name, name])]),
+    tournament: filterMenu('tournament', [['', 'Any or none'], ...tournaments.map(({ id, name }) => [String(id), name])]),
+    player: nameFilter('player'),
+    opponent: nameFilter('opponent'),
+    result: filterMenu('result', [['', 'Any result'], ['win', 'Win'], ['draw', 'Draw'], ['loss', 'Loss']]),
+  };
+  const { game } = controls;
   const list = new MatchList();
   const alarm = new Alarm();
-  if (wanted) game.value = wanted;
-  if (parameter('open') === 'true') which.selectedIndex = 1;
   const load = alarm.watch(() => {
-    const filter = { ...(game.selectedIndex > 0 && { game: game.value }), ...(which.selectedIndex > 0 && { open: 'true' }) };
-    setParameters({ game: '', open: '', ...filter });
-    return list.load(filter);
+    controls.opponent.disabled = !controls.player.value.trim();
+    const values = Object.entries(controls).map(([name, control]) => [name, control.disabled ? '' : control.value.trim()]);
+    setParameters(Object.fromEntries(values));
+    return list.load(Object.fromEntries(values.filter(([, value]) => value)));
   }, { retries: true });
-  [game, which].forEach((control) => control.addEventListener('change', load));
+  Object.values(controls).forEach((control) => control.addEventListener('input', load));
   const importer = fileButton('Import a trace…', action(alarm.watch(async (/** @type {File} */ file) => {
     if (game.selectedIndex === 0) throw new Error('Choose the trace’s game first.');
     /** @type {StoredMatches} */
@@ -36,6 +58,9 @@ export async function page() {
   return [
     element('h1', {}, 'Matches'),
     element('p', { class: 'lead' }, 'Watch one that is under way, or replay one with the computer’s analysis.'),
-    card('', element('div', { class: 'row' }, field('Game', game), field('Show', which), importer), alarm.element, list.element),
+    card('', element('div', { class: 'row' }, field('Game', game), field('Show', controls.open), importer),
+      element('div', { class: 'row' }, field('Tournament', controls.tournament), field('Player', controls.player),
+        field('Opponent', controls.opponent), field('Result', controls.result)),
+      alarm.element, list.element),
   ];
 }

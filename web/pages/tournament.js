@@ -1,5 +1,5 @@
 // A tournament, followed as it runs.
-import { action } from '../actions.js';
+import { action, leaveFor } from '../actions.js';
 import { Alarm } from '../alarm.js';
 import { api } from '../api.js';
 import { button, card, element, link } from '../dom.js';
@@ -18,13 +18,19 @@ export async function page(name) {
   /** @type {TournamentDetails} */
   const first = await api(path);
   const began = performance.now();
-  const standings = new StandingsView();
+  const standings = new StandingsView(String(first.id));
   const matches = new MatchList();
   const alarm = new Alarm();
   const failure = new Alarm();
   const connection = new Alarm();
   const [status, bar] = [element('p', { class: 'status', role: 'status' }), element('progress', { 'aria-label': 'Matches played' })];
   const [pause, resume] = ['Pause', 'Resume'].map((label) => button(label, action(alarm.watch(async () => show(await api(`${path}/${label.toLowerCase()}`, {}))))));
+  const remove = button('Delete', action(alarm.watch(async () => {
+    if (!confirm(`Delete ${first.name} and all its matches? This cannot be undone.`)) return;
+    await api(path, undefined, 'DELETE');
+    isSettled = true;
+    leaveFor('/tournaments');
+  })));
   let listed = -1;
   let isSettled = false;
   let isRunning = first.running;
@@ -37,7 +43,7 @@ export async function page(name) {
     const isOver = now.conclusion !== null;
     status.textContent = isOver ? `${now.conclusion} ${count}.` : `${now.running ? 'Running' : 'Paused'}: ${count}${now.running ? left : ''}.`;
     [bar.max, bar.value, bar.hidden] = [now.scheduled, now.matches, isOver];
-    [pause.hidden, resume.hidden] = [isOver || !now.running, isOver || now.running];
+    [pause.hidden, resume.hidden, remove.hidden] = [isOver || !now.running, isOver || now.running, now.running];
     if (now.running !== isRunning) alarm.clear();
     isRunning = now.running;
     failure.say(now.failure ?? '');
@@ -49,7 +55,7 @@ export async function page(name) {
 
   async function refresh() {
     // The message stays between tries, so that it does not blink.
-    if (!document.hidden) await api(path).then(show).then(() => connection.clear(), (error) => connection.say(error));
+    if (!document.hidden && !isSettled) await api(path).then(show).then(() => connection.clear(), (error) => connection.say(error));
     if (!isSettled) setTimeout(refresh, REFRESH_MS);
   }
 
@@ -59,7 +65,7 @@ export async function page(name) {
     element('h1', {}, first.name),
     element('p', { class: 'lead' }, `${first.format}, ${first.rounds} round(s) of ${first.games.join(', ')}, at ${first.play_clock} s a move; seed ${first.seed}`),
     element('div', { class: 'stack' },
-      card('', status, bar, connection.element, failure.element, alarm.element, element('div', { class: 'row' }, pause, resume,
+      card('', status, bar, connection.element, failure.element, alarm.element, element('div', { class: 'row' }, pause, resume, remove,
         link(`/api/${path}/standings.csv`, 'Export as CSV'), element('a', { href: `/api/${path}`, download: `tournament-${first.id}.json` }, 'Export as JSON'))),
       standings.element,
       card('Matches', matches.element)),

@@ -16,6 +16,7 @@ function starter(games) {
   /** @type {(value: string, step: string) => HTMLInputElement} */
   const number = (value, step) => element('input', { type: 'number', value, min: step === 'any' ? '0.001' : step, step, required: '' });
   const [rounds, startClock, playClock, alarm] = [number('2', '1'), number('10', 'any'), number('0.1', 'any'), new Alarm()];
+  const openings = element('input', { type: 'number', value: '0', min: '0', required: '' });
   const start = action(alarm.watch(async () => {
     /** @type {TournamentDetails} */
     const { id } = await api('tournaments', {
@@ -24,6 +25,7 @@ function starter(games) {
       players: players.value.split('\n').map((line) => line.trim()).filter(Boolean),
       format: format.value,
       rounds: rounds.valueAsNumber,
+      openings: openings.valueAsNumber,
       start_clock: startClock.valueAsNumber,
       play_clock: playClock.valueAsNumber,
     });
@@ -33,7 +35,8 @@ function starter(games) {
     element('fieldset', {}, element('legend', {}, 'Games'), ...games.map((game, place) => element('label', {}, boxes[place], game.title))),
     field('Players', players),
     element('p', { class: 'faint' }, 'One on each line: a registered name, an address, or a built-in player such as best:level=easy or uct:playouts=500.'),
-    field('Format', format), field('Rounds', rounds), field('Start clock, s', startClock), field('Play clock, s', playClock),
+    field('Format', format), field('Rounds', rounds), field('Random opening steps', openings),
+    field('Start clock, s', startClock), field('Play clock, s', playClock),
     element('button', { class: 'primary' }, 'Start'), alarm.element);
 }
 

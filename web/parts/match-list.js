@@ -58,6 +58,7 @@ export class MatchList {
     this.#pages.shown = pages;
     this.#alarm.clear();
     this.#older.hidden = !before;
-    this.#rows.replaceChildren(matches.length > 0 ? table(['Match', 'Players', 'Result', 'Started'], matches.map(row)) : element('p', { class: 'faint' }, 'No matches yet.'));
+    const none = before ? 'None of the newer matches fits.' : 'No matches yet.';
+    this.#rows.replaceChildren(matches.length > 0 ? table(['Match', 'Players', 'Result', 'Started'], matches.map(row)) : element('p', { class: 'faint' }, none));
   }
 }

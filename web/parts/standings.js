@@ -1,6 +1,6 @@
 // Ratings, the cross table and errors.
 import { parameter, setParameters } from '../address.js';
-import { card, element, field, menu, table } from '../dom.js';
+import { card, element, field, link, menu, table } from '../dom.js';
 
 const ALL = 'All games';
 
@@ -23,13 +23,17 @@ function caveats(players, { matches, distinct_matches: distinct }) {
   return notes.map((note) => element('p', { class: 'faint' }, note));
 }
 
-/** @param {Standing[]} players */
-function crossTable(players) {
+/**
+ * @param {Standing[]} players
+ * @param {Record<string, string> | null} filter which matches the table counts, if they can be listed
+ */
+function crossTable(players, filter) {
   /** @type {(player: Standing, rival: Standing) => HTMLElement | string} */
   const cell = (player, rival) => {
     if (!Object.hasOwn(player.against, rival.name)) return '·';
     const share = player.against[rival.name];
-    return element('span', { class: share > 55 ? 'good' : share < 45 ? 'bad' : '', title: `against ${rival.name}` }, share.toFixed(0));
+    const figure = element('span', { class: share > 55 ? 'good' : share < 45 ? 'bad' : '', title: `against ${rival.name}` }, share.toFixed(0));
+    return filter ? link(`/matches?${new URLSearchParams({ ...filter, player: player.name, opponent: rival.name })}`, figure) : figure;
   };
   return table(['#', 'Player', ...players.map((_, place) => String(place + 1))],
     players.map((player, place) => [String(place + 1), player.name, ...players.map((rival) => cell(player, rival))]));
@@ -41,11 +45,14 @@ export class StandingsView {
   #cross = element('div', { class: 'cross' });
   /** @type {Standings | null} */
   #results = null;
+  #tournament;
   element = element('div', { class: 'stack' },
     card('Standings', field('Game', this.#game), this.#ratings),
     card('Percentage of the points taken from each rival', this.#cross));
 
-  constructor() {
+  /** @param {string} [tournament] its id, if the results are those of one tournament */
+  constructor(tournament) {
+    this.#tournament = tournament;
     this.#game.value = parameter('game') || ALL;
     this.#game.addEventListener('change', () => {
       setParameters({ game: this.#game.selectedIndex > 0 ? this.#game.value : '' });
@@ -70,6 +77,7 @@ export class StandingsView {
         String(place + 1), player.name, `${player.rating.toFixed(0)} ± ${player.margin.toFixed(0)}${player.substituted_matches > 0 ? ' *' : ''}`,
         ...[player.matches, player.wins, player.draws, player.losses].map(String), player.mean_goal.toFixed(1), errorsOf(player),
       ])), ...(this.#results ? caveats(players, this.#results) : []));
-    this.#cross.replaceChildren(crossTable(players));
+    const filter = this.#tournament ? { tournament: this.#tournament, ...(this.#game.selectedIndex > 0 && { game: this.#game.value }) } : null;
+    this.#cross.replaceChildren(crossTable(players, filter));
   }
 }
