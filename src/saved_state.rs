@@ -1,5 +1,6 @@
 //! A state as text that outlives the process. Users keep these, so format 1 must always be read.
 
+use anygame_referee::stable_hash;
 use anygame_rules::{Rules, Span, Term};
 use serde::{Deserialize, Serialize};
 
@@ -17,13 +18,9 @@ struct Saved {
     symbols: Vec<(String, usize)>,
 }
 
-/// FNV-1a, which no release of Rust can change.
 fn checksum(rules: &Rules, symbols: &[(String, usize)]) -> String {
     let text = format!("{rules}{}", serde_json::json!(symbols));
-    let hash = text
-        .bytes()
-        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
-    format!("{hash:016x}")
+    format!("{:016x}", stable_hash(text.bytes()))
 }
 
 pub fn write(rules: &Rules, facts: &[Term]) -> String {

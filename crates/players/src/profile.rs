@@ -2,8 +2,8 @@
 //!
 //! The work and its seed are fixed, so a profile that the clock does not cut short depends only on the game.
 
-use anygame_engine::random::{Random, below};
-use anygame_engine::{Game, JointMove, Machine, Scores, State, Turn};
+use anygame_engine::random::Random;
+use anygame_engine::{Game, Machine, Scores, State, Turn};
 use rand_core::SeedableRng;
 
 use crate::limits::Limits;
@@ -121,9 +121,7 @@ struct Walk {
 
 impl Walk {
     fn random_step(&self, random: &mut Random) -> Step<'_> {
-        let moves: JointMove =
-            self.turn.seats().map(|(_, moves)| moves[below(random, moves.len())]).collect();
-        Step { state: &self.state, moves }
+        Step { state: &self.state, moves: self.turn.random_joint(random) }
     }
 
     fn has_joint_choice(&self, game: &Game) -> bool {

@@ -228,10 +228,7 @@ impl Driver<'_> {
         let view = self.game_match.view(Viewer::Seat(role));
         let question = match self.game_match.next() {
             Next::Prepare(_) => Question::Prepare { seed: view.seed().unwrap_or_default() },
-            _ => Question::Choose {
-                state: view.state().clone(),
-                legal: view.legal(role).into_iter().map(|named| named.action).collect(),
-            },
+            _ => Question::Choose { state: view.state().clone(), legal: view.legal_moves(role) },
         };
         let limit = view.time_limit(role);
         let now = Instant::now();

@@ -21,6 +21,7 @@ mod opening;
 mod outcome;
 pub mod position;
 mod settings;
+mod stable_hash;
 mod state_machine;
 pub mod tally;
 pub mod trace;
@@ -38,5 +39,6 @@ pub use log::{End, Ending, Entry, FaultRecord, GameFault, MoveRecord, MoveSource
 pub use opening::Opening;
 pub use outcome::Outcome;
 pub use settings::{Penalty, SeatKind, Settings, TimeControl, Timing};
+pub use stable_hash::stable_hash;
 pub use state_machine::Match;
 pub use view::{View, Viewer};

@@ -11,6 +11,7 @@ use crate::by_role::{ByRole, Goal, by_role};
 use crate::error::MatchError;
 use crate::fault::{FaultKind, PlayerFault};
 use crate::log::{End, Ending, Entry, FaultRecord, MoveRecord};
+use crate::stable_hash::stable_hash;
 use crate::view::View;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -105,7 +106,7 @@ impl MoveNote {
     }
 }
 
-/// Equal for matches of the same moves. Stores keep it, so it is FNV-1a, which no release of Rust can change.
+/// Equal for matches of the same moves. Stores keep it, so it must never change.
 pub fn fingerprint(moves: &[MoveNote]) -> i64 {
     let hash = |note: &MoveNote| {
         let bytes = (note.step as u64)
@@ -114,9 +115,7 @@ pub fn fingerprint(moves: &[MoveNote]) -> i64 {
             .chain(note.role.bytes())
             .chain([0])
             .chain(note.action.bytes());
-        let hash = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
-            (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-        });
+        let hash = stable_hash(bytes);
         // Otherwise two steps that swap their last letters could cancel out in the sum.
         (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15)
     };

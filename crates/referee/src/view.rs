@@ -97,6 +97,11 @@ impl<'a> View<'a> {
         self.sorted(if self.is_over() { &[] } else { self.turn().moves_of(role) })
     }
 
+    /// The same without their texts, as a player is offered them.
+    pub fn legal_moves(self, role: Role) -> Vec<Move> {
+        self.legal(role).into_iter().map(|named| named.action).collect()
+    }
+
     pub(crate) fn sorted(self, moves: &[Move]) -> Vec<NamedMove> {
         sorted_moves(&mut self.history.machine.lock(), moves)
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use anygame_engine::Game;
-use anygame_engine::random::{Random, below};
+use anygame_engine::random::Random;
 use anygame_referee::{Match, MatchError, Viewer};
 use rand_core::SeedableRng;
 use schemars::JsonSchema;
@@ -71,8 +71,7 @@ impl Sample {
                 .flat_map(|(_, moves)| moves)
                 .take(MAX_TERMS.saturating_sub(self.moves.len()));
             self.moves.extend(legal.map(|&action| view.move_text(action)));
-            let moves: Vec<_> =
-                view.turn().seats().map(|(_, moves)| moves[below(&mut random, moves.len())]).collect();
+            let moves = view.turn().random_joint(&mut random);
             game_match.play_step(&moves)?;
             let view = game_match.view(Viewer::Referee);
             let before = std::mem::replace(&mut facts, view.facts(view.state()));

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use anygame_engine::random::{Random, below};
-use anygame_engine::{Game, JointMove};
+use anygame_engine::Game;
+use anygame_engine::random::Random;
 use anygame_players::{Player, PlayerSpec};
 use anygame_referee::driver::{self, Conditions, DiceSource};
 use anygame_referee::tally::{Mean, Tally, wilson};
@@ -211,8 +211,7 @@ pub fn random(game: &Game, period: Period, seed: u64, samples: &mut Samples) -> 
                 break;
             }
             statistics.add_step(view, samples);
-            let moves: JointMove =
-                view.turn().seats().map(|(_, moves)| moves[below(&mut random, moves.len())]).collect();
+            let moves = view.turn().random_joint(&mut random);
             game_match.play_step(&moves)?;
         }
         statistics.add_match(game_match.view(Viewer::Spectator), samples);

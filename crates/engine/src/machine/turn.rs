@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::game::{Move, Role};
+use crate::random::{Random, below};
 
 /// One goal for each role.
 pub type Goals = SmallVec<[f64; 4]>;
@@ -75,6 +76,11 @@ impl Turn {
     /// The number of ways for all seats to move.
     pub fn joint_count(&self) -> usize {
         self.seats().map(|(_, moves)| moves.len()).reduce(usize::saturating_mul).unwrap_or(0)
+    }
+
+    /// A uniformly random move for each seat. Even a forced move takes a number from `random`.
+    pub fn random_joint(&self, random: &mut Random) -> JointMove {
+        self.seats().map(|(_, moves)| moves[below(random, moves.len())]).collect()
     }
 
     /// The joint move with this number, which is below `joint_count`.

@@ -56,7 +56,7 @@ impl Seat {
             self.follow(texts)?;
         }
         let view = self.game_match.view(Viewer::Seat(self.role));
-        let legal: Vec<_> = view.legal(self.role).into_iter().map(|named| named.action).collect();
+        let legal = view.legal_moves(self.role);
         if legal.is_empty() {
             return Ok(if self.form == Form::Classic { "nil" } else { "" }.to_owned());
         }

@@ -77,7 +77,7 @@ impl Task {
                 .time_left(role, now)
                 .map_or(NO_CLOCK, |left| left.mul_f64(CLOCK_SHARE).max(LEAST_TIME)),
             state: view.state().clone(),
-            legal: view.legal(role).into_iter().map(|named| named.action).collect(),
+            legal: view.legal_moves(role),
             seed: live.row.seed ^ ((view.step() * 64 + role.index()) as u64) << 32,
         })
     }
