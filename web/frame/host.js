@@ -103,7 +103,7 @@
       anygameDerived.relations = new Set(data.relations);
       // As a plain script, its functions become globals, which its inline handlers need.
       isLoading = true;
-      document.head.append(Object.assign(document.createElement('script'), { text: `${data.stylesheet}\n//# sourceURL=stylesheet.js` }));
+      document.head.append(Object.assign(document.createElement('script'), { text: `${anygameGuard.apply(data.stylesheet)}\n//# sourceURL=stylesheet.js` }));
       isLoading = false;
     } else if (data.type === 'draw') {
       current = data;
@@ -130,6 +130,7 @@
     // A syntax error has no stack. Later on, the event's line may be that of an inline handler.
     tell({ type: 'error', message: event.message, line: lineOf(event.error) || (isLoading ? event.lineno : 0) });
   });
+  anygameGuard.onStop = (error) => tell({ type: 'error', message: error.message, line: lineOf(error) });
   window.addEventListener('resize', fit);
   new ResizeObserver(fit).observe(stage);
   tell({ type: 'ready' });
