@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { App, PERSON, ROOT, buttonOf, cell, clickAt, drawn, frameOf, hold, inferred, launch, press, says } from './harness.js';
+import { App, PERSON, ROOT, buttonOf, cell, clickAt, drawn, frameOf, goBack, hold, inferred, launch, multiClick, press, says, secondClick } from './harness.js';
 
 const EVENTS = ['pointerdown', 'mousedown', 'mouseup', 'click', 'dblclick'];
 const app = await App.start(Object.fromEntries(EVENTS.flatMap((type) => [
@@ -19,12 +19,11 @@ const PAUSE_MS = 300;
 /** With a pause, the second click lands on whatever is under the pointer by then. */
 async function doubleClick(page, target, pause = PAUSE_MS) {
   if (pause === 0) {
-    await target.dblclick();
+    await multiClick(target);
   } else {
     await target.click();
     await page.waitForTimeout(pause);
-    await page.mouse.down({ clickCount: 2 });
-    await page.mouse.up({ clickCount: 2 });
+    await secondClick(page);
   }
   await page.waitForTimeout(PAUSE_MS);
 }
@@ -45,7 +44,7 @@ test('a double click on a column drops one disc, and two separate clicks drop tw
   const sent = changesOf(page);
   await doubleClick(page, column, 0);
   await doubleClick(page, column);
-  await column.dblclick({ delay: 100 });
+  await multiClick(column, 2, 100);
   await page.waitForTimeout(PAUSE_MS);
   assert.equal((await app.view(page)).step, 3);
   await clickAt(page, 3, '#column-4');
@@ -57,8 +56,7 @@ test('a double click makes one move against a fast computer', async (t) => {
   const page = await app.startMatch(t, 'connectfour', [PERSON, 'Computer: beginner']);
   await frameOf(page).locator('#column-4').click();
   await drawn(page, 2);
-  await page.mouse.down({ clickCount: 2 });
-  await page.mouse.up({ clickCount: 2 });
+  await secondClick(page);
   await page.waitForTimeout(PAUSE_MS);
   assert.equal((await app.view(page)).step, 2);
 });
@@ -78,8 +76,7 @@ test('a piece and its target make a move even if they count as a double tap', as
   const tapBoth = async (piece, target) => {
     await piece.click();
     await target.hover();
-    await page.mouse.down({ clickCount: 2 });
-    await page.mouse.up({ clickCount: 2 });
+    await secondClick(page);
   };
   await tapBoth(frameOf(page).locator('#e2'), frameOf(page).locator('#e3'));
   await drawn(page, 1);
@@ -130,8 +127,8 @@ test('Play makes one match, however slow the answer and the next page, and works
   const releaseAnswer = await hold(page, '**/api/matches');
   const releasePage = await hold(page, `${app.url}matches/*`);
   await drawn(page, 0);
-  await page.evaluate(() => window.addEventListener('pageshow', ({ persisted }) => { window.wasRestored = persisted; }));
-  await buttonOf(page, 'Play').dblclick();
+  await page.evaluate(() => window.addEventListener('pageshow', ({ persisted }) => persisted && fetch('/api/games?restored')));
+  await multiClick(buttonOf(page, 'Play'));
   await page.mouse.down();
   await page.mouse.up();
   const navigation = page.waitForRequest(`${app.url}matches/*`);
@@ -144,8 +141,8 @@ test('Play makes one match, however slow the answer and the next page, and works
   await says(page, 'x to move');
   assert.equal(await newest(), before + 1);
 
-  await page.goBack({ waitUntil: 'commit' });
-  assert.equal(await page.evaluate(() => window.wasRestored), true);
+  // The driver loses track of a page that Firefox restores from its cache, so the page reports that itself.
+  await Promise.all([page.waitForRequest('**/games?restored'), goBack(page)]);
   await page.mouse.down();
   await page.mouse.up();
   await page.waitForURL(`${app.url}matches/${before + 2}`);
@@ -185,14 +182,14 @@ test('every click on the replay’s stepper counts, and a trace is imported once
   await says(page, 'Game over');
   const trace = await (await fetch(`${app.url}api${new URL(page.url()).pathname}/trace`)).text();
   await page.goto(`${page.url()}/replay`);
-  await buttonOf(page, 'Previous step').click({ clickCount: 3 });
+  await multiClick(buttonOf(page, 'Previous step'), 3);
   await says(page, 'Step 1 of 4');
 
   await page.goto(`${app.url}matches?game=connectfour`);
   const sent = changesOf(page);
   const release = await hold(page, '**/traces');
   const file = { name: 'trace.json', mimeType: 'application/json', buffer: Buffer.from(trace) };
-  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), buttonOf(page, 'Import a trace…').dblclick()]);
+  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), multiClick(buttonOf(page, 'Import a trace…'))]);
   await chooser.setFiles(file);
   await page.locator('input[type=file]').setInputFiles(file);
   release();

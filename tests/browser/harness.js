@@ -1,5 +1,6 @@
 // Starts a server and a browser for a file of tests.
-// ANYGAME names the binary, CHROMIUM the browser, and SCREENSHOTS a folder to keep pictures in.
+// BROWSER is `chromium` (the default) or `firefox`, and CHROMIUM or FIREFOX its executable if that is not on the PATH.
+// ANYGAME names the binary, and SCREENSHOTS a folder to keep pictures in.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -8,7 +9,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
-import { chromium } from 'playwright-core';
+import { chromium, firefox } from 'playwright-core';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const SHARED = join(ROOT, '../shared');
@@ -18,14 +19,38 @@ export const FRIEND = 'A friend, by link';
 export const DESKTOP = { width: 1200, height: 900 };
 export const LAPTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 390, height: 800 };
+/** What either browser logs while the server is down. */
+export const OFFLINE = { allowed: /WebSocket|ERR_CONNECTION|ERR_EMPTY|ERR_FAILED|connection to .*ws:/ };
 
-function findChromium() {
-  const paths = process.env.PATH.split(delimiter).flatMap((folder) =>
-    ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)));
-  return process.env.CHROMIUM ?? paths.find(existsSync) ?? assert.fail('no Chromium is on the PATH; set CHROMIUM');
+// Desktops set BROWSER too, to a program of any name.
+export const IS_FIREFOX = /firefox/.test(process.env.BROWSER);
+
+function findBrowser(variable, names) {
+  const paths = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+  return process.env[variable] ?? paths.find(existsSync) ?? assert.fail(`none of ${names.join(', ')} is on the PATH; set ${variable}`);
 }
 
-export const launch = (options) => chromium.launch({ executablePath: findChromium(), args: ['--site-per-process'], ...options });
+/** The profile is thrown away, so waiting for the disk is wasted. */
+const NO_DISK = { 'toolkit.storage.synchronous': 0, 'browser.cache.disk.enable': false, 'places.history.enabled': false };
+
+/** Each browser divides pages among processes as it does for its users, which decides what a hang freezes. */
+export function launch(options) {
+  // This channel drives a stock Firefox over WebDriver BiDi. Playwright 1.66 sends a command that ESR 153 lacks.
+  return IS_FIREFOX
+    ? firefox.launch({ channel: 'moz-firefox', executablePath: findBrowser('FIREFOX', ['firefox-esr', 'firefox']), firefoxUserPrefs: NO_DISK, ...options })
+    : chromium.launch({ executablePath: findBrowser('CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']), args: ['--site-per-process'], ...options });
+}
+
+/** Runs before a page's own scripts, and hides from them the extra click of `secondClick`. */
+function ignoreCorner() {
+  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click']) {
+    window.addEventListener(type, (event) => {
+      if (event.target !== document.elementFromPoint(0, 0) || event.clientX !== 0 || event.clientY !== 0) return;
+      event.stopImmediatePropagation();
+      if (type === 'mousedown') event.preventDefault();
+    }, true);
+  }
+}
 
 export class App {
   /** `files` maps paths within the data folder to their texts. */
@@ -67,6 +92,7 @@ export class App {
   async open(test, path = '', { allowed = /^$/, browser = this.browser, ...options } = {}) {
     const context = await browser.newContext({ viewport: DESKTOP, ...options });
     context.setDefaultTimeout(40_000);
+    if (IS_FIREFOX) await context.addInitScript(ignoreCorner);
     const page = await context.newPage();
     page.on('dialog', (dialog) => dialog.accept());
     const errors = [];
@@ -126,6 +152,22 @@ export async function hold(page, pattern) {
   return release;
 }
 
+/** Gives the first body with `text` in it that the page sends on `act`. Playwright cannot read a request's body in Firefox. */
+export async function bodySent(page, text, act) {
+  await page.evaluate(() => {
+    window.plainFetch ??= window.fetch.bind(window);
+    window.fetch = (url, options) => {
+      console.debug(String(options?.body));
+      return window.plainFetch(url, options);
+    };
+  });
+  const [message] = await Promise.all([page.waitForEvent('console', (each) => each.type() === 'debug' && each.text().includes(text)), act()]);
+  return message.text();
+}
+
+/** Firefox does not tell the driver of every step back, so this does not wait for it. */
+export const goBack = (page) => page.evaluate(() => { setTimeout(() => history.back()); });
+
 export const sheet = (page, name = 'Rulesheet') => page.getByRole('textbox', { name });
 
 /** Opens one of the editor's tabs, and gives its text area. */
@@ -172,6 +214,35 @@ export function picker(seed) {
 
 /** The symbols of a term's text, from left to right. */
 export const words = (term) => term.split(/[(),]+/).filter(Boolean);
+
+const [DOWN, UP] = ['pointerDown', 'pointerUp'].map((type) => ({ type, button: 0 }));
+const pause = (duration) => ({ type: 'pause', duration });
+
+/**
+ * BiDi takes no count of clicks, and Firefox counts only those of one command, while Playwright sends a command
+ * for each. So this goes past its API. `mice` has the actions of each mouse, and Playwright's is `pw_mouse`.
+ */
+function performInFirefox(page, mice) {
+  const session = page._connection.toImpl(page).delegate._session;
+  const actions = Object.entries(mice).map(([id, own]) => ({ type: 'pointer', id, actions: own }));
+  return session.send('input.performActions', { context: session.sessionId, actions });
+}
+
+/** A double or triple click. Use it in place of `dblclick`, which in Firefox makes two single clicks. */
+export async function multiClick(target, clickCount = 2, delay = 0) {
+  if (!IS_FIREFOX) return target.click({ clickCount, delay });
+  await target.click({ trial: true });
+  await target.hover();
+  await performInFirefox(target.page(), { pw_mouse: Array(clickCount).fill([DOWN, pause(delay), UP, pause(delay)]).flat() });
+}
+
+/** Clicks where the mouse is, as the second click of a double click. */
+export async function secondClick(page) {
+  // Another mouse makes the first, in the corner where it starts.
+  if (IS_FIREFOX) return performInFirefox(page, { corner: [DOWN, UP], pw_mouse: [pause(0), pause(0), DOWN, UP] });
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+}
 
 export async function drag(page, from, to) {
   const [a, b] = [await from.boundingBox(), await to.boundingBox()];

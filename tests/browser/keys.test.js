@@ -1,7 +1,7 @@
 // Keys follow a series of rematches, and invitations work wherever they are opened.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { App, FRIEND, PERSON, clickAt, drawn, press, says, stopsSaying } from './harness.js';
+import { App, FRIEND, PERSON, clickAt, drawn, goBack, press, says, stopsSaying } from './harness.js';
 
 const app = await App.start({}, ['--token', 'sesame']);
 after(() => app.stop());
@@ -66,7 +66,7 @@ test('the host who opens the invitation plays that seat until going back', async
   await page.goto(await invitationOf(page));
   await stopsSaying(page, 'Invite a friend');
   await clickAt(page, 0, '#cell-1-1');
-  await page.goBack();
+  await goBack(page);
   await says(page, 'Invite a friend');
   await clickAt(page, 1, '#cell-2-2');
   assert.deepEqual((await app.view(page)).history, [{ x: 'mark(1,1)' }, { o: 'mark(2,2)' }]);

@@ -1,7 +1,7 @@
 // Lists of matches, their filters, and a replay's analysis.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { App, LAPTOP, answerDialogs, buttonOf, hold, isInView, press, says, screenshot } from './harness.js';
+import { App, LAPTOP, answerDialogs, bodySent, buttonOf, hold, isInView, multiClick, press, says, screenshot } from './harness.js';
 
 const app = await App.start();
 after(() => app.stop());
@@ -13,12 +13,13 @@ test('“Older matches” adds one page however often it is pressed, and a live 
   const page = await app.open(t, '');
   // The tournament seems to be running, with its newest match yet to come.
   const [details, { matches: [newest] }] = [await app.api(`tournaments/${id}`), await app.api(`matches?tournament=${id}`)];
+  const earlier = await app.api(`matches?tournament=${id}&before=${newest.id}`);
   let isLastPlayed = false;
   await page.route(`**/api/tournaments/${id}`, (route) => route.fulfill({ json: isLastPlayed ? details : { ...details, matches: 119, running: true, conclusion: null } }));
-  await page.route(`**/api/matches?tournament=${id}`, (route) => route.continue(isLastPlayed ? {} : { url: `${route.request().url()}&before=${newest.id}` }));
+  await page.route(`**/api/matches?tournament=${id}`, (route) => (isLastPlayed ? route.continue() : route.fulfill({ json: earlier })));
   await page.goto(`${app.url}tournaments/${id}`);
   const release = await hold(page, /before=/);
-  await buttonOf(page, 'Older matches').dblclick();
+  await multiClick(buttonOf(page, 'Older matches'));
   await press(page, 'Older matches');
   release();
   await links(page).nth(99).waitFor();
@@ -66,8 +67,7 @@ test('a tournament with openings is started from the form, and deleted only afte
   await page.locator('input[value=tictactoe]').check();
   await page.getByRole('textbox', { name: 'Players' }).fill('random\nuct:playouts=2');
   await page.getByRole('spinbutton', { name: 'Random opening steps' }).fill('2');
-  const [request] = await Promise.all([page.waitForRequest((sent) => sent.method() === 'POST'), press(page, 'Start')]);
-  assert.equal(request.postDataJSON().openings, 2);
+  assert.equal(JSON.parse(await bodySent(page, 'Brief', () => press(page, 'Start'))).openings, 2);
   const names = async () => (await app.api('tournaments')).tournaments.map(({ name }) => name).sort();
   answerDialogs(page, false);
   await press(page, 'Delete');

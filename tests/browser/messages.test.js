@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { App, FRIEND, PERSON, ROOT, cell, clickAt, drawn, frameOf, inferred, press, says, stopsSaying } from './harness.js';
+import { App, FRIEND, OFFLINE, PERSON, ROOT, cell, clickAt, drawn, frameOf, inferred, press, says, stopsSaying } from './harness.js';
 
 const app = await App.start({
   'games/eager/rules.hrf': readFileSync(join(ROOT, 'games/tictactoe/rules.hrf')),
@@ -13,7 +13,6 @@ const app = await App.start({
 });
 after(() => app.stop());
 const NO_ANSWER = 'The server does not answer.';
-const OFFLINE = { allowed: /WebSocket|ERR_CONNECTION|ERR_EMPTY|ERR_FAILED/ };
 const alarmsOf = (page) => page.locator('.alarm:visible').allInnerTexts();
 
 test('“It is not your turn” goes when the position changes', async (t) => {

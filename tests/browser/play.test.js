@@ -1,7 +1,7 @@
 // Seats, clocks, help and watching.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { App, FRIEND, PERSON, PHONE, cell, clickAt, drawn, frameOf, inferred, press, says, screenshot, testGame } from './harness.js';
+import { App, FRIEND, OFFLINE, PERSON, PHONE, cell, clickAt, drawn, frameOf, inferred, press, says, screenshot, testGame } from './harness.js';
 
 const app = await App.start({ ...testGame('pawns.kif'), ...testGame('roshambo.kif'), ...testGame('wager.kif'), ...testGame('trio.hrf') });
 after(() => app.stop());
@@ -28,10 +28,9 @@ test('against the computer there are hints, take-back, resigning and a rematch',
 });
 
 test('a friend plays by link, a spectator follows, and all catch up after the server is killed', async (t) => {
-  const options = { allowed: /WebSocket|ERR_CONNECTION/ };
-  const host = await app.startMatch(t, 'tictactoe', [PERSON, FRIEND], options);
-  const friend = await app.open(t, await host.locator('.invitations input').inputValue(), { ...options, viewport: PHONE });
-  const spectator = await app.open(t, host.url(), options);
+  const host = await app.startMatch(t, 'tictactoe', [PERSON, FRIEND], OFFLINE);
+  const friend = await app.open(t, await host.locator('.invitations input').inputValue(), { ...OFFLINE, viewport: PHONE });
+  const spectator = await app.open(t, host.url(), OFFLINE);
   await mark(host, 0, '1-1');
   await mark(friend, 1, '2-1');
   await drawn(spectator, 2);

@@ -5,12 +5,19 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
-import { test } from 'node:test';
+import { after, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { App, drawn, frameOf, press, says } from './harness.js';
 
 // Browsers take every name under localhost for this machine.
 const NAME = 'games.localhost';
+
+// A test's own hooks stop at the first that fails, and a server left running would keep the suite from ending.
+const running = [];
+after(() => Promise.all(running.map(({ app, nginx }) => {
+  nginx.kill();
+  return app.stop();
+})));
 
 async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
@@ -50,15 +57,9 @@ async function throughProxy(t, options, allowed) {
       }
     }`);
   const nginx = spawn('nginx', ['-e', 'stderr', '-c', file('nginx.conf')], { stdio: 'inherit', env: { PATH: `${process.env.PATH}:/usr/sbin` } });
-  try {
-    await awaitListener(port);
-    return await app.open(t, `https://${NAME}:${port}/games/tictactoe`, { ignoreHTTPSErrors: true, allowed });
-  } finally {
-    t.after(async () => {
-      nginx.kill();
-      await app.stop();
-    });
-  }
+  running.push({ app, nginx });
+  await awaitListener(port);
+  return app.open(t, `https://${NAME}:${port}/games/tictactoe`, { ignoreHTTPSErrors: true, allowed });
 }
 
 test('with --allow-host, the board, moves and the live feed all work', async (t) => {
@@ -72,7 +73,7 @@ test('with --allow-host, the board, moves and the live feed all work', async (t)
 });
 
 test('without it, the refusal says what to do', async (t) => {
-  const page = await throughProxy(t, [], /403|Content Security Policy/);
+  const page = await throughProxy(t, [], /403|Content Security Policy|frame-src/);
   await press(page, 'Play');
   await says(page, 'give their name with --allow-host');
 });

@@ -6,7 +6,7 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { App, ROOT, drawn, frameOf, inferred, press, says } from './harness.js';
+import { App, IS_FIREFOX, ROOT, drawn, frameOf, inferred, press, says } from './harness.js';
 
 const PEOPLE = ['A person here', 'A person here'];
 const rulesheet = readFileSync(join(ROOT, 'games/tictactoe/rules.hrf'), 'utf8');
@@ -19,8 +19,17 @@ async function move(page, text) {
   await press(page, 'Move');
 }
 
-for (const [name, fault, notice] of [['throws', 'null.x', 'TypeError'], ['hangs', 'for (;;);', 'It stopped answering']]) {
-  test(`the match goes on when a stylesheet ${name}`, async (t) => {
+const STOPPED = /at line 1.*still running after 2 s/;
+const NO_PROCESS = IS_FIREFOX && 'Firefox runs the frame on the page’s thread, and no script can interrupt a regular expression';
+for (const [name, fault, notice, skip] of [
+  ['throws', 'null.x', 'TypeError'],
+  ['hangs', 'for (;;);', STOPPED],
+  ['persists', 'while (true) try { do ; while (true) } catch (error) {}', STOPPED],
+  ['recurses', '(function fork(n) { return n && fork(n - 1) + fork(n - 1) })(99)', STOPPED],
+  ['awaits', '(async () => { for (;;) await 0 })()', STOPPED],
+  ['backtracks', `/^(a*)*\\1b/.test('a'.repeat(99))`, 'It stopped answering', NO_PROCESS],
+]) {
+  test(`the match goes on when a stylesheet ${name}`, { skip }, async (t) => {
     await upload(name, `function renderstate(state) { if (findcontrol(state, library) == 'o') { ${fault} } return document.createElement('hr') }`);
     const page = await app.startMatch(t, name, PEOPLE);
     await drawn(page, 0);
@@ -30,6 +39,32 @@ for (const [name, fault, notice] of [['throws', 'null.x', 'TypeError'], ['hangs'
     await inferred(page, 2);
   });
 }
+
+test('the guard against hangs changes neither a stylesheet’s texts nor its meaning, and times each task apart', async (t) => {
+  await upload('tricky', String.raw`
+    class Base { static of() { return Base } }
+    class Derived extends Base.of() { get twice() { return (n) => (m) => n * m } }
+    function isStrict() { 'use strict'; return this === undefined }
+    function renderstate() {
+      var seen = ['for (;;)', /while (["'/])/.source, ${'`for (${[1].map((n) => { return `while (${n})` })})`'}, 8 / 2 / 2]; // it's for (
+      if (seen) /'/.test(''); /* while (" */
+      rows: for (var i = 0; i < 2; i++) for (var j of [0, 1]) if (j) continue rows; else seen.push(i);
+      if (!seen) for (var k in seen) seen.pop(); else seen.push('else');
+      do i--
+      while (i)
+      seen.push(Symbol.for('key').description, new Derived().twice(2)(3), isStrict());
+      var node = Object.assign(document.createElement('p'), { textContent: seen.join(' '), onclick() { for (;;); } });
+      (function work(left) {
+        for (var end = Date.now() + 250; Date.now() < end;);
+        if (left) setTimeout(work, 50, left - 1); else node.id = 'done';
+      })(10);
+      return node }`);
+  const page = await app.startMatch(t, 'tricky', PEOPLE);
+  const done = frameOf(page).locator('#done');
+  assert.equal(await done.innerText(), `for (;;) while (["'/]) for (while (1)) 2 0 1 else key 6 true`);
+  await done.evaluate((node) => { setTimeout(() => node.click(), 100); });
+  await says(page, /at line 13.*still running/);
+});
 
 test('a stylesheet gets derived relations, images and stand-ins, and may use inline handlers', async (t) => {
   await upload('asks', `function renderstate(state) {
@@ -68,11 +103,13 @@ test('a stylesheet reaches neither the API, nor the page, nor the network', asyn
     Promise.allSettled(${JSON.stringify(tries)}.map(async (code) => eval(code))).then((all) => {
       node.textContent = 'got through: [' + all.flatMap((each, place) => each.status == 'fulfilled' ? place : []) + ']';
       setTimeout(() => { location = '${away}/self' }, 1500);
+      setTimeout(() => { node.append(' still here') }, 3000);
     });
     return node }`);
   const page = await app.startMatch(t, 'pries', PEOPLE, { allowed: /./ });
-  assert.equal(await frameOf(page).getByText('got through').innerText(), 'got through: []');
-  await says(page, 'It stopped answering');
+  assert.match(await frameOf(page).getByText('got through').innerText(), /^got through: \[\]/);
+  // When a frame is refused a new address, Chromium puts an error page in it, and Firefox leaves it be.
+  await (IS_FIREFOX ? says(frameOf(page), 'still here') : says(page, 'It stopped answering'));
   assert.deepEqual(heard, []);
 });
 
@@ -87,7 +124,7 @@ test('markup in a name, a term or a description stays text', async (t) => {
   await says(page, 'Game over');
   for (const path of [page.url(), `${page.url()}/replay`, '/', '/games/marked', '/editor/marked', '/tournaments', `/tournaments/${id}`, '/matches', '/leaderboard']) {
     await page.goto(new URL(path, app.url).href);
-    await page.waitForFunction((text) => document.querySelector('main').textContent.includes(text), markup);
+    await page.locator('main', { hasText: markup }).waitFor();
     assert.equal(await page.locator('main img, main a[href^=javascript]').count(), 0, path);
   }
 });

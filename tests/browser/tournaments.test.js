@@ -100,7 +100,8 @@ test('no page is wider than a phone', async (t) => {
     await page.goto(app.url + path);
     await page.locator('h1').waitFor();
     await page.waitForTimeout(500);
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.width, path);
+    // Firefox's scroll bar takes some of the window's width.
+    assert.equal(await page.locator('html').evaluate((node) => node.scrollWidth - node.clientWidth), 0, path);
     await screenshot(page, `phone-${path.replaceAll('/', '-')}`);
   }
 });

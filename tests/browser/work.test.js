@@ -1,7 +1,7 @@
 // The editor loses nobody's work.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { App, answerDialogs, openTab, press, says, sheet } from './harness.js';
+import { App, answerDialogs, bodySent, openTab, press, says, sheet } from './harness.js';
 
 const app = await App.start();
 after(() => app.stop());
@@ -87,7 +87,7 @@ test('each of the editor’s tabs keeps its own undo and scroll position', async
 
 test('each opened file lands in its own tab, and leaves the others alone', async (t) => {
   const page = await app.open(t, 'editor');
-  const opens = (files) => Promise.all([page.waitForResponse((response) => response.request().postData()?.includes(Object.values(files)[0]) && response.url().endsWith('/drafts')), open(page, files)]);
+  const opens = (files) => bodySent(page, Object.values(files)[0], () => open(page, files));
   const style = 'function renderstate() { return String(1) }';
   await opens({ 'style.js': style });
   await opens({ 'rules.hrf': 'role(one)' });
