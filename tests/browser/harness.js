@@ -4,9 +4,9 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { basename, delimiter, dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { chromium, firefox } from 'playwright-core';
@@ -167,6 +167,18 @@ export async function bodySent(page, text, act) {
 
 /** Firefox does not tell the driver of every step back, so this does not wait for it. */
 export const goBack = (page) => page.evaluate(() => { setTimeout(() => history.back()); });
+
+/** Chooses a folder of files for an input. Firefox's driver cannot, so there it gets the files with their paths. */
+export async function chooseFolder(input, folder) {
+  if (!IS_FIREFOX) return input.setInputFiles(folder);
+  const files = readdirSync(folder).map((name) => ({ name, path: `${basename(folder)}/${name}`, bytes: [...readFileSync(join(folder, name))] }));
+  await input.evaluate((node, chosen) => {
+    const value = chosen.map(({ name, path, bytes }) => Object.defineProperty(new File([Uint8Array.from(bytes)], name), 'webkitRelativePath', { value: path }));
+    Object.defineProperty(node, 'files', { value, configurable: true });
+    node.dispatchEvent(new Event('change'));
+    delete node.files;
+  }, files);
+}
 
 export const sheet = (page, name = 'Rulesheet') => page.getByRole('textbox', { name });
 

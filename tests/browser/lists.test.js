@@ -50,7 +50,9 @@ test('filters are kept in the address', async (t) => {
 test('a cell of the cross table leads to its matches, which can be narrowed by result', async (t) => {
   const page = await app.open(t, `tournaments/${id}`);
   await page.locator('.cross tr', { hasText: 'random' }).getByRole('link').click();
+  await page.waitForURL(/\/matches\?/);
   await page.getByRole('combobox', { name: 'Result' }).selectOption('Draw');
+  await page.waitForURL(/result=draw/);
   await page.reload();
   assert.equal(await page.getByRole('searchbox', { name: 'Player' }).inputValue(), 'random');
   assert.equal(await page.getByRole('searchbox', { name: 'Opponent' }).inputValue(), 'uct:playouts=2');

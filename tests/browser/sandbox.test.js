@@ -31,7 +31,8 @@ for (const [name, fault, notice, skip] of [
 ]) {
   test(`the match goes on when a stylesheet ${name}`, { skip }, async (t) => {
     await upload(name, `function renderstate(state) { if (findcontrol(state, library) == 'o') { ${fault} } return document.createElement('hr') }`);
-    const page = await app.startMatch(t, name, PEOPLE);
+    // An async function that is stopped leaves a rejected promise.
+    const page = await app.startMatch(t, name, PEOPLE, { allowed: /still running/ });
     await drawn(page, 0);
     await move(page, 'mark(1,1)');
     await says(page, notice);
