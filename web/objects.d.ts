@@ -69,6 +69,16 @@ type ImportedDraft = {
     draft: Draft;
     warning: string | null;
 };
+type UnpackedFiles = {
+    files: EncodedFile[];
+};
+type EncodedFile = {
+    path: string;
+    content: string;
+};
+type KeptImages = {
+    count: number;
+};
 type LoadedDraft = {
     game: GameDetails;
     checked: CheckReport;
@@ -281,6 +291,7 @@ type TournamentDetails = {
     seed: number;
     running: boolean;
     failure: string | null;
+    warnings: string[];
 };
 type Standing = {
     name: string;

@@ -22,6 +22,8 @@ pub enum Failure {
     Usage(String),
     /// A check failed, and has said so itself.
     Reported,
+    /// By Ctrl-C.
+    Interrupted,
 }
 
 impl From<String> for Failure {
@@ -64,6 +66,7 @@ impl Failure {
     pub fn report(&self, as_json: bool) -> ExitCode {
         let (text, json) = match self {
             Self::Reported => return ExitCode::FAILURE,
+            Self::Interrupted => return ExitCode::from(super::interrupt::EXIT_STATUS),
             Self::Input(message) | Self::Usage(message) => {
                 (format!("error: {message}"), json!({ "error": message }))
             }

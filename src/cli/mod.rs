@@ -8,6 +8,7 @@ mod failure;
 mod folder;
 mod games;
 mod human;
+mod interrupt;
 mod load;
 mod matches;
 mod options;
@@ -93,8 +94,8 @@ fn run(command: Command, as_json: bool) -> CommandResult<()> {
         Command::Player(args) => return player::run(args, as_json),
         Command::Worker(args) => return worker::run(&args, as_json),
         Command::Check(args) => return check::run(&args, as_json),
+        Command::Tournament(args) => return tournament::run(&args, as_json),
         Command::Games(data) => games::run(&data)?,
-        Command::Tournament(args) => tournament::run(&args)?,
         Command::New(args) => folder::new(&args)?,
         Command::Import(args) => folder::import(&args)?,
         Command::Playtest(args) => playtest::run(&args)?,

@@ -8,16 +8,17 @@ use anygame_catalog::{Catalog, is_shipped, read_text};
 use anygame_protocol::PlayerConfig;
 use anygame_rules::text::tidy;
 use anygame_store::{GameTexts, Store};
-use anygame_tournament::nats::Dispatcher;
+use anygame_tournament::nats::{Access, Dispatcher};
 use anygame_tournament::{
-    Executor, FoundGame, Local, Plan, Resolver, Results, Schedule, Standings, Tournament, Unresolved,
-    coordinate, file, try_players,
+    Executor, FoundGame, Local, Plan, Resolver, Results, Schedule, Standings, Tournament, TournamentError,
+    Unresolved, coordinate, file, try_players,
 };
 use indicatif::HumanDuration;
 use serde_json::json;
 
 use super::data::DataArgs;
 use super::failure::{CommandResult, Failure};
+use super::interrupt;
 use super::options::cores;
 use super::output::{Report, progress_bar, say, warn, write_file};
 use super::standings;
@@ -43,6 +44,12 @@ pub struct Args {
     /// The folder with Gamemaster's JavaScript libraries, if the file names none
     #[arg(long, value_name = "DIR", env = "ANYGAME_JS_LIBRARY")]
     js_library: Option<PathBuf>,
+    /// Play the matches that failed once more
+    #[arg(long)]
+    retry_failed: bool,
+    /// Play nothing, and take the jobs that a killed run left off the NATS server
+    #[arg(long, requires = "nats", conflicts_with_all = ["retry_failed", "csv"])]
+    cancel: bool,
     #[command(flatten)]
     nats: NatsArgs,
 }
@@ -71,7 +78,7 @@ impl Resolver for Files<'_> {
     }
 }
 
-pub fn run(args: &Args) -> CommandResult<Report> {
+pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
     let origin = args.file.display().to_string();
     let text = tidy(&read_text(&args.file, MAX_FILE_BYTES)?);
     let request = file::parse(&text).map_err(|error| Failure::located(&origin, &text, error))?;
@@ -82,35 +89,69 @@ pub fn run(args: &Args) -> CommandResult<Report> {
     let earlier =
         Store::peek(&args.data.folder())?.map(|store| store.tournament_named::<Plan>(&request.name));
     let earlier = earlier.transpose()?.flatten().map(|stored| stored.plan);
+    let nats = args.nats.access();
+    if let Some(access) = nats.as_ref().filter(|_| args.cancel) {
+        let plan = earlier.ok_or_else(|| {
+            format!("no tournament called `{}` has been begun with this data folder", request.name)
+        })?;
+        return cancel(&*args.data.open()?, plan, access)?.print(as_json);
+    }
     let plan = request.plan(&mut files, earlier.as_ref()).map_err(|mistakes| {
         let diagnostics = mistakes.into_iter().map(|mistake| file::locate(mistake, &text)).collect();
         Failure::Located { origin, diagnostics, source: text.clone() }
     })?;
-    let nats = args.nats.access();
-    // Workers may have a network or a Node that this machine lacks.
-    if nats.is_none() {
-        for (name, fault) in try_players(&plan, cores(args.cores))? {
-            warn(&format!("{name} failed a trial before the run: {fault}"));
+    match try_players(&plan, cores(args.cores)) {
+        Err(error @ TournamentError::Job(_)) if nats.is_some() => {
+            warn(&format!("the outside players are left to the workers untried: {error}"));
         }
+        tried => tried?.iter().for_each(|warning| warn(warning)),
     }
     args.csv.as_ref().filter(|path| !path.is_file()).map(|path| write_file(path, "")).transpose()?;
 
     let store = args.data.open()?;
-    let tournament = Tournament::take_up(&store, plan, &files.found)?;
+    let mut tournament = Tournament::take_up(&store, plan, &files.found)?;
+    if args.retry_failed {
+        tournament.retry_failures(&store)?;
+    }
     let mut executor: Box<dyn Executor> = match &nats {
-        Some(access) => Box::new(Dispatcher::connect(access, &tournament.tag, warn)?),
+        Some(access) => Box::new(Dispatcher::connect(access, &tournament, warn)?),
         None => Box::new(Local::new(cores(args.cores), warn)),
     };
+    // Local matches end with the process, but jobs would stay on the server.
+    if nats.is_some() {
+        interrupt::catch();
+    }
     let finish =
         coordinate(&store, &tournament, &mut *executor, &mut progress(&tournament.plan, nats.is_some()))?;
+    let Some(conclusion) = finish.conclusion else {
+        say("stopped, and its jobs are withdrawn; the same command resumes it\n");
+        return Err(Failure::Interrupted);
+    };
     for reason in &finish.failures {
-        warn(&format!("a match failed in {}", reason.escape_debug()));
+        warn(&reason.escape_debug().to_string());
     }
     let standings = finish.results.standings();
     if let Some(path) = &args.csv {
         write_file(path, standings.csv())?;
     }
-    Ok(report(&tournament.plan, &standings, finish.conclusion.unwrap_or_default(), finish.played))
+    report(&tournament.plan, &standings, conclusion, finish.played).print(as_json)?;
+    if standings.failed == 0 {
+        return Ok(());
+    }
+    let advice = if args.retry_failed {
+        "a match is played again only until a later round has been drawn from it and begun"
+    } else {
+        "once the cause is mended, --retry-failed plays them again"
+    };
+    say(&format!("error: {} of the matches failed; {advice}\n", standings.failed));
+    Err(Failure::Reported)
+}
+
+fn cancel(store: &Store, plan: Plan, access: &Access) -> CommandResult<Report> {
+    let dispatcher = Dispatcher::connect(access, &Tournament::take_up(store, plan, &[])?, warn)?;
+    let count = dispatcher.queued_slots()?.len();
+    dispatcher.withdraw()?;
+    Ok(Report { text: format!("{count} jobs withdrawn"), json: json!({ "withdrawn": count }) })
 }
 
 fn progress(plan: &Plan, needs_workers: bool) -> impl FnMut(&Results, usize) -> bool {
@@ -135,7 +176,7 @@ fn progress(plan: &Plan, needs_workers: bool) -> impl FnMut(&Results, usize) -> 
         }
         bar.set_position(results.matches as u64);
         bar.set_message(left);
-        true
+        !interrupt::has_come()
     }
 }
 

@@ -96,7 +96,7 @@ test('a random match shows a stylesheet that fails only at the end, and a missin
 for (const name of ['skirmish', 'leafymcfairface']) {
   test(`the saved page of ${name} opens and draws`, { skip: !existsSync(SHARED) && 'needs ../shared' }, async (t) => {
     const page = await app.open(t, 'editor');
-    await page.locator('input[type=file]').setInputFiles(join(SHARED, `seeds/${name}.page.txt`));
+    await page.locator('input[type=file][multiple]').setInputFiles(join(SHARED, `seeds/${name}.page.txt`));
     await says(page, 'had lost its line breaks');
     await drawn(page, 0);
     assert.ok(await frameOf(page).locator('td').count() >= 64);

@@ -60,7 +60,7 @@ test('a cell of the cross table leads to its matches, which can be narrowed by r
   const { matches } = await app.api(`matches?tournament=${id}&player=random&result=draw`);
   assert.deepEqual(await links(page).allInnerTexts(), matches.map((match) => `tictactoe #${match.id}`));
   await page.getByRole('searchbox', { name: 'Player' }).fill('nobody');
-  await says(page, 'No matches yet.');
+  await says(page, 'No match fits.');
 });
 
 test('a tournament with openings is started from the form, and deleted only after a yes', async (t) => {

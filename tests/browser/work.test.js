@@ -19,7 +19,7 @@ async function textsOf(page) {
   return texts;
 }
 
-const open = (page, files) => page.locator('input[type=file]').setInputFiles(
+const open = (page, files) => page.locator('input[type=file][multiple]').setInputFiles(
   Object.entries(files).map(([name, content]) => ({ name, mimeType: 'application/octet-stream', buffer: Buffer.from(content) })));
 
 test('each browser tab keeps its own text through a reload, and both outlive their tabs', async (t) => {
@@ -98,10 +98,10 @@ test('each opened file lands in its own tab, and leaves the others alone', async
 });
 
 test('binary files, and two for one tab, are refused and change nothing', async (t) => {
-  const page = await app.open(t, 'editor');
+  const page = await app.open(t, 'editor', { allowed: /422/ });
   const zip = await (await fetch(`${app.url}api/games/tictactoe/folder.zip`)).arrayBuffer();
   for (const [files, reason] of [
-    [{ 'game.zip': zip }, 'game.zip is a zip archive'],
+    [{ 'game.zip': zip.slice(0, 200) }, 'cannot unpack game.zip'],
     [{ 'style.js': '// fine', 'photo.hrf': [0xff, 0xd8, 0xff, 0xe0, 0, 0x10, 0x4a, 0x46] }, 'photo.hrf is not a text file'],
     [{ 'a.hrf': 'role(a)', 'b.kif': '(role b)' }, 'a.hrf and b.kif would each be the rulesheet'],
   ]) {

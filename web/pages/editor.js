@@ -7,7 +7,7 @@ import { Backup, contentOf } from '../parts/backup.js';
 import { CodeEditor } from '../parts/code.js';
 import { Faults } from '../parts/faults.js';
 import { downloadLink, fileButton } from '../parts/files.js';
-import { readGameFiles } from '../parts/game-files.js';
+import { keepImages, readGameFiles } from '../parts/game-files.js';
 import { Tabs } from '../parts/tabs.js';
 import { dateText } from '../parts/words.js';
 import { Workbench } from '../parts/workbench.js';
@@ -60,6 +60,7 @@ export async function page(opened) {
   const tabs = new Tabs([['Rulesheet', editors.rulesheet.element], ['Description', editors.description.element], ['Stylesheet', editors.stylesheet.element]]);
   const [state, report] = [element('span', { class: 'faint saved', 'aria-live': 'polite' }), element('div', { class: 'playtest' })];
   const [versions, unsaved] = ['Saved versions', 'Unsaved work of other tabs'].map((label) => element('select', { 'aria-label': label, hidden: '' }));
+  const forSaved = [button('Rename…', action(alarm.watch(rename)), { hidden: '' }), button('Delete', action(alarm.watch(remove)), { hidden: '' })];
   const bench = new Workbench({ ask, current, goTo: (line) => goTo({ file: 'rulesheet', line, column: 1 }) });
   const faults = new Faults({ goTo, mark, showLine: alarm.watch((moves) => bench.showLine(moves)) });
 
@@ -156,6 +157,8 @@ export async function page(opened) {
   /** @param {GameDetails} game */
   function showVersions(game) {
     versions.hidden = game.versions.length === 0;
+    // The name may have been changed, to save a copy.
+    if (game.name === openedName() || !openedName()) forSaved.forEach((control) => { control.hidden = !openedName() || versions.hidden; });
     versions.replaceChildren(element('option', { value: '' }, 'Saved versions'),
       ...game.versions.map(({ id, number, created }) => element('option', { value: `@${id}` }, `Version ${number}, ${dateText(created)}`)));
   }
@@ -177,12 +180,7 @@ export async function page(opened) {
     if (!await maySaveAs(sent.name.trim())) return;
     /** @type {GameDetails} */
     const game = await api(`games/${address}`, sent.texts, 'PUT');
-    backup.forget();
-    history.replaceState(null, '', `/editor/${address}`);
-    // What was typed meanwhile moves to the new address.
-    if (JSON.stringify(sent) === JSON.stringify(draft())) backup.forget();
-    else backup.keep(draft());
-    showUnsaved();
+    moveTo(`/editor/${address}`, JSON.stringify(sent) !== JSON.stringify(draft()));
     showVersions(game);
     /** @type {Draft} */
     const { texts: starter } = await api('template');
@@ -218,16 +216,59 @@ export async function page(opened) {
 
   /** @param {File[]} files */
   async function open(...files) {
-    const [{ name: named, texts, warning }, before] = [await readGameFiles(files), draft()];
+    const { name: named, texts, warning, images } = await readGameFiles(files);
+    const before = draft();
     const replaced = KINDS.filter((kind) => kind in texts && before.texts[kind] && before.texts[kind] !== texts[kind]);
     if (backup.hasWork && replaced.length > 0 && !confirm(`There are changes that are not saved. Replace the ${replaced.join(' and the ')}?`)) return;
-    name.value = named ?? name.value;
+    const after = { name: named ?? before.name, texts: { ...before.texts, ...texts } };
+    const aboutImages = images.length > 0 ? await keepImages(images, after) : '';
+    if (images.length > 0) bench.forgetBoard();
+    if (Object.keys(texts).length === 0) {
+      state.textContent = `${backup.hasWork ? 'Not saved. ' : ''}${aboutImages}`;
+      await load();
+      return;
+    }
+    name.value = after.name;
     for (const kind of KINDS) editors[kind].text = texts[kind] ?? editors[kind].text;
     tabs.open(KINDS.findIndex((kind) => kind in texts));
     onInput();
-    if (warning) state.append(` Note that ${warning}.`);
+    state.append(warning ? ` Note that ${warning}.` : '', ` ${aboutImages}`.trimEnd());
   }
 
+  /**
+   * Unsaved work moves with the page.
+   * @param {string} address
+   * @param {boolean} hasWork
+   */
+  function moveTo(address, hasWork) {
+    backup.forget();
+    history.replaceState(null, '', address);
+    if (hasWork) backup.keep(draft());
+    else backup.forget();
+    showUnsaved();
+  }
+
+  async function rename() {
+    const old = openedName();
+    const wanted = prompt(`Rename ${old}, with all its saved versions, to:`, name.value)?.trim();
+    if (!wanted || wanted === old) return;
+    await api(`games/${encodeURIComponent(old)}/rename`, { name: wanted });
+    name.value = wanted;
+    moveTo(`/editor/${encodeURIComponent(wanted)}`, backup.hasWork);
+    state.textContent = `Renamed to ${wanted}.${backup.hasWork ? ' Your changes are not saved.' : ''}`;
+    await load();
+  }
+
+  async function remove() {
+    const old = openedName();
+    if (!confirm(`Delete ${old} and all its saved versions? Its matches stay.`)) return;
+    await api(`games/${encodeURIComponent(old)}`, undefined, 'DELETE');
+    moveTo('/editor', true);
+    state.textContent = `${old} is deleted. Its texts stay here as unsaved work.`;
+    await load();
+  }
+
+  const openFiles = action(alarm.watch(open), (...files) => files.map((file) => file.name).join('/'));
   name.addEventListener('input', onInput);
   versions.addEventListener('change', alarm.watch(() => versions.value && revert(versions.value, `${versions.selectedOptions[0].text}. Save makes it the latest.`)));
   unsaved.addEventListener('change', alarm.watch(() => {
@@ -240,10 +281,10 @@ export async function page(opened) {
     element('div', { class: 'row toolbar' }, element('h1', {}, 'Editor'), field('Name', name),
       button('Save', action(alarm.watch(save), () => JSON.stringify(draft())), { class: 'primary' }),
       slowButton('Check', check), slowButton('Playtest', playtest),
-      fileButton('Open files…', action(alarm.watch(open), (...files) => files.map((file) => file.name).join('/')), { multiple: '' }),
+      fileButton('Open files…', openFiles, { multiple: '' }), fileButton('Open a folder…', openFiles, { webkitdirectory: '' }),
       button('Download', action(alarm.watch(async () => element('a', { href: `/api/games/${(await load()).id}/folder.zip`, download: '' }).click()))),
       button('Start again', action(alarm.watch(() => revert(openedName(), '')))),
-      versions, unsaved, state),
+      ...forSaved, versions, unsaved, state),
     alarm.element,
     whileTyping.element,
     element('div', { class: 'split editor' }, element('div', { class: 'stack' }, tabs.element, faults.element, report), bench.element),

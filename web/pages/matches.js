@@ -7,6 +7,9 @@ import { card, element, field } from '../dom.js';
 import { fileButton, readText } from '../parts/files.js';
 import { MatchList } from '../parts/match-list.js';
 
+/** A search by name may read many matches. */
+const TYPING_PAUSE_MS = 250;
+
 /**
  * A menu whose first choice is to leave the filter out.
  * @param {string} name the filter's parameter
@@ -46,7 +49,14 @@ export async function page() {
     setParameters(Object.fromEntries(values));
     return list.load(Object.fromEntries(values.filter(([, value]) => value)));
   }, { retries: true });
-  Object.values(controls).forEach((control) => control.addEventListener('input', load));
+  let timer = 0;
+  for (const control of Object.values(controls)) {
+    control.addEventListener('input', () => {
+      clearTimeout(timer);
+      if (control instanceof HTMLInputElement) timer = setTimeout(load, TYPING_PAUSE_MS);
+      else load();
+    });
+  }
   const importer = fileButton('Import a trace…', action(alarm.watch(async (/** @type {File} */ file) => {
     if (game.selectedIndex === 0) throw new Error('Choose the trace’s game first.');
     /** @type {StoredMatches} */

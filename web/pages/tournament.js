@@ -24,14 +24,16 @@ export async function page(name) {
   const failure = new Alarm();
   const connection = new Alarm();
   const [status, bar] = [element('p', { class: 'status', role: 'status' }), element('progress', { 'aria-label': 'Matches played' })];
-  const [pause, resume] = ['Pause', 'Resume'].map((label) => button(label, action(alarm.watch(async () => show(await api(`${path}/${label.toLowerCase()}`, {}))))));
+  const warnings = element('ul', { class: 'faint' });
+  const [pause, resume, retry] = [['Pause', 'pause'], ['Resume', 'resume'], ['Play the failed matches again', 'retry']].map(([label, verb]) =>
+    button(label, action(alarm.watch(async () => show(await api(`${path}/${verb}`, {}))))));
   const remove = button('Delete', action(alarm.watch(async () => {
     if (!confirm(`Delete ${first.name} and all its matches? This cannot be undone.`)) return;
     await api(path, undefined, 'DELETE');
     isSettled = true;
     leaveFor('/tournaments');
   })));
-  let listed = -1;
+  let listed = '';
   let isSettled = false;
   let isRunning = first.running;
 
@@ -44,28 +46,33 @@ export async function page(name) {
     status.textContent = isOver ? `${now.conclusion} ${count}.` : `${now.running ? 'Running' : 'Paused'}: ${count}${now.running ? left : ''}.`;
     [bar.max, bar.value, bar.hidden] = [now.scheduled, now.matches, isOver];
     [pause.hidden, resume.hidden, remove.hidden] = [isOver || !now.running, isOver || now.running, now.running];
+    retry.hidden = now.running || now.failed === 0;
+    warnings.replaceChildren(...now.warnings.map((warning) => element('li', {}, warning)));
+    warnings.hidden = now.warnings.length === 0;
     if (now.running !== isRunning) alarm.clear();
     isRunning = now.running;
     failure.say(now.failure ?? '');
     standings.show(now);
-    if (listed !== now.matches) await matches.load({ tournament: String(now.id) });
+    // A retry changes the matches, but not their number.
+    const played = `${now.matches} ${now.failed} ${isOver}`;
+    if (listed !== played) await matches.load({ tournament: String(now.id) });
     // Only now, so that a list that failed to load is tried again.
-    [listed, isSettled] = [now.matches, isOver];
+    [listed, isSettled] = [played, isOver && !now.running];
   }
 
   async function refresh() {
     // The message stays between tries, so that it does not blink.
     if (!document.hidden && !isSettled) await api(path).then(show).then(() => connection.clear(), (error) => connection.say(error));
-    if (!isSettled) setTimeout(refresh, REFRESH_MS);
+    setTimeout(refresh, REFRESH_MS);
   }
 
   await show(first);
-  if (!isSettled) setTimeout(refresh, REFRESH_MS);
+  setTimeout(refresh, REFRESH_MS);
   return [
     element('h1', {}, first.name),
     element('p', { class: 'lead' }, `${first.format}, ${first.rounds} round(s) of ${first.games.join(', ')}, at ${first.play_clock} s a move; seed ${first.seed}`),
     element('div', { class: 'stack' },
-      card('', status, bar, connection.element, failure.element, alarm.element, element('div', { class: 'row' }, pause, resume, remove,
+      card('', status, bar, connection.element, failure.element, alarm.element, warnings, element('div', { class: 'row' }, pause, resume, retry, remove,
         link(`/api/${path}/standings.csv`, 'Export as CSV'), element('a', { href: `/api/${path}`, download: `tournament-${first.id}.json` }, 'Export as JSON'))),
       standings.element,
       card('Matches', matches.element)),

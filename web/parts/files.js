@@ -2,6 +2,7 @@
 import { button, element } from '../dom.js';
 
 const MAX_BYTES = 4 << 20;
+const MAX_BINARY_BYTES = 32 << 20;
 /** No text has the control characters from NUL to backspace, and a PDF may lack them. */
 const NOT_TEXT = /[\0-\b]|^%PDF-/;
 
@@ -29,7 +30,22 @@ export async function readText(file) {
   if (file.size > MAX_BYTES) throw new Error(`${file.name} is larger than ${MAX_BYTES >> 20} MB.`);
   const text = decode(new Uint8Array(await file.arrayBuffer()));
   if (!NOT_TEXT.test(text)) return text;
-  throw new Error(text.startsWith('PK') ? `${file.name} is a zip archive. Unpack it, and open the files in it.` : `${file.name} is not a text file.`);
+  throw new Error(`${file.name} is not a text file.`);
+}
+
+/**
+ * @param {File} file
+ * @returns {Promise<string>}
+ */
+export function readBase64(file) {
+  if (file.size > MAX_BINARY_BYTES) throw new Error(`${file.name} is larger than ${MAX_BINARY_BYTES >> 20} MB.`);
+  return new Promise((resolve, reject) => {
+    const reader = Object.assign(new FileReader(), {
+      onload: () => resolve(String(reader.result).split(',')[1] ?? ''),
+      onerror: () => reject(new Error(`${file.name} cannot be read.`)),
+    });
+    reader.readAsDataURL(file);
+  });
 }
 
 /**

@@ -58,7 +58,8 @@ export class MatchList {
     this.#pages.shown = pages;
     this.#alarm.clear();
     this.#older.hidden = !before;
-    const none = before ? 'None of the newer matches fits.' : 'No matches yet.';
+    const isSearch = ['player', 'result', 'open'].some((name) => name in this.#filter);
+    const none = before ? 'None of the newer matches fits.' : isSearch ? 'No match fits.' : 'No matches yet.';
     this.#rows.replaceChildren(matches.length > 0 ? table(['Match', 'Players', 'Result', 'Started'], matches.map(row)) : element('p', { class: 'faint' }, none));
   }
 }

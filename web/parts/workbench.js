@@ -29,6 +29,7 @@ export class Workbench {
   #rules = { text: '', isOutdated: false };
   /** Counts the positions asked for, so that a late answer about an earlier one is known. */
   #serial = 0;
+  #isBoardStale = false;
   /** @type {Promise<unknown>} */
   #arrival = Promise.resolve();
   /** @type {Promise<void> | undefined} */
@@ -88,7 +89,8 @@ export class Workbench {
       this.#position = null;
       this.#serial++;
     }
-    if (game.id !== before?.id) {
+    if (game.id !== before?.id || this.#isBoardStale) {
+      this.#isBoardStale = false;
       this.#board?.dispose();
       this.#board = game.opening && new Board(game, game.id, this.#play, onFailure);
       this.#holder.replaceChildren(this.#board?.element ?? card('', element('p', { class: 'faint' }, `There is no board until the rules are mended: ${game.fault}`)));
@@ -97,6 +99,11 @@ export class Workbench {
     }
     if (!game.opening || this.#position) return;
     this.#arrival = this.#reach(this.#line).catch(this.#alarm.watch(() => this.#reach([]), { retries: true }));
+  }
+
+  /** Has the next load draw the board afresh, as new images need. */
+  forgetBoard() {
+    this.#isBoardStale = true;
   }
 
   /** @param {string[]} line */

@@ -12,6 +12,10 @@ pub enum CatalogError {
     NoRulesheet(String),
     #[error("cannot read {}: {cause}", path.display())]
     Unreadable { path: PathBuf, cause: std::io::Error },
+    #[error("cannot write {}: {cause}", path.display())]
+    Unwritable { path: PathBuf, cause: std::io::Error },
+    #[error("`{0}` is not FOLDER/FILE with plain names, ending in .png, .jpg, .gif, .webp or .svg")]
+    NotAnImage(String),
     #[error("{} is larger than {} MB", path.display(), max_bytes >> 20)]
     TooLarge { path: PathBuf, max_bytes: usize },
     #[error(transparent)]

@@ -14,6 +14,6 @@ pub use catalog::{Catalog, GameSummary};
 pub use description::Description;
 pub use error::CatalogError;
 pub use files::{FolderFile, GameFiles, folder_contents, read_text, template, with_borrowed_stylesheet};
-pub use images::Image;
+pub use images::{Image, image_type};
 pub use names::{InvalidName, check_name};
 pub use shipped::is_shipped;

@@ -10,6 +10,10 @@ pub fn shipped_file(game: &str, file: &str) -> Option<Vec<u8>> {
     Shipped::get(&format!("{game}/{file}")).map(|file| file.data.into_owned())
 }
 
+pub fn shipped_files(game: &str) -> impl Iterator<Item = String> {
+    Shipped::iter().filter_map(move |path| Some(path.strip_prefix(game)?.strip_prefix('/')?.to_owned()))
+}
+
 pub fn shipped_text(game: &str, file: &str) -> Option<String> {
     String::from_utf8(shipped_file(game, file)?).ok()
 }

@@ -12,17 +12,12 @@ use crate::extract::Services;
 #[folder = "../../web"]
 struct Web;
 
-pub fn content_type(file: &str) -> Option<&'static str> {
-    Some(match &*file.rsplit_once('.')?.1.to_lowercase() {
-        "js" => "text/javascript; charset=utf-8",
-        "css" => "text/css; charset=utf-8",
-        "svg" => "image/svg+xml",
-        "png" => "image/png",
-        "jpg" | "jpeg" => "image/jpeg",
-        "gif" => "image/gif",
-        "webp" => "image/webp",
-        _ => return None,
-    })
+fn content_type(file: &str) -> Option<&'static str> {
+    match file.rsplit_once('.')?.1 {
+        "js" => Some("text/javascript; charset=utf-8"),
+        "css" => Some("text/css; charset=utf-8"),
+        _ => anygame_catalog::image_type(file),
+    }
 }
 
 fn respond(path: &str, content_type: &str, policy: &str) -> ApiResult<Response> {

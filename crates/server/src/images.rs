@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use anygame_catalog::image_type;
 use axum::extract::{Path, State};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 
 use crate::app::App;
-use crate::assets::content_type;
 use crate::error::{ApiError, ApiResult};
 use crate::pool::blocking;
 
@@ -15,27 +15,19 @@ pub async fn image(
     State(app): State<Arc<App>>,
     Path((folder, file)): Path<(String, String)>,
 ) -> ApiResult<Response> {
-    if !content_type(&file).is_some_and(|kind| kind.starts_with("image/")) {
+    if image_type(&file).is_none() {
         return Err(ApiError::not_found("there is no such image"));
     }
-    let (kind, bytes) = blocking(move || {
-        let found = app
-            .games
-            .catalog
-            .image(&folder, &file)
-            .and_then(|image| Some((content_type(&image.name)?, image.bytes)));
-        Ok(found.unwrap_or_else(|| {
-            (
-                "image/svg+xml",
-                stand_in(&std::path::Path::new(&file).file_stem().unwrap_or_default().to_string_lossy())
-                    .into_bytes(),
-            )
-        }))
-    })
-    .await?;
+    let stem = std::path::Path::new(&file).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let found = blocking(move || Ok(app.games.catalog.image(&folder, &file))).await?;
+    // The real image may be opened in the editor at any moment.
+    let caching = if found.is_some() { "max-age=300" } else { "no-cache" };
+    let (kind, bytes) = found
+        .and_then(|image| Some((image_type(&image.name)?, image.bytes)))
+        .unwrap_or_else(|| ("image/svg+xml", stand_in(&stem).into_bytes()));
     let headers = [
         (header::CONTENT_TYPE, kind),
-        (header::CACHE_CONTROL, "max-age=300"),
+        (header::CACHE_CONTROL, caching),
         // Opened on its own, an SVG could run scripts as this site.
         (header::CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'; style-src 'unsafe-inline'"),
     ];

@@ -9,11 +9,13 @@ use anygame_catalog::is_shipped;
 use anygame_protocol::PlayerConfig;
 use anygame_store::{GameTexts, Store, TournamentRow};
 use anygame_tournament::{
-    FoundGame, Local, Plan, Progress, Request, Resolver, Standings, Tournament, TournamentError, Unresolved,
-    coordinate,
+    FoundGame, Local, Plan, Progress, Request, Resolver, Results, Standings, Tournament, TournamentError,
+    Unresolved, coordinate, try_players,
 };
 use lru::LruCache;
 use parking_lot::Mutex;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::error::{ApiError, ApiResult};
 use crate::games::Games;
@@ -25,6 +27,15 @@ const STANDINGS_KEPT: NonZeroUsize = NonZeroUsize::new(32).unwrap();
 struct CachedStandings {
     progress: Progress,
     standings: Option<Standings>,
+}
+
+/// About a tournament's last run here.
+#[derive(Clone, Default, Serialize, JsonSchema)]
+pub struct Remarks {
+    /// Why its last run here stopped.
+    failure: Option<String>,
+    /// About the players that failed their trial before that run, and the matches that failed.
+    warnings: Vec<String>,
 }
 
 struct Run {
@@ -39,8 +50,7 @@ pub struct Tournaments {
     warn: fn(&str),
     /// One at a time.
     run: Mutex<Option<Run>>,
-    /// Why runs here stopped.
-    failures: Mutex<HashMap<i64, String>>,
+    remarks: Mutex<HashMap<i64, Remarks>>,
     leaderboard: Mutex<CachedStandings>,
     standings: Mutex<LruCache<i64, Arc<Mutex<CachedStandings>>>>,
 }
@@ -88,7 +98,7 @@ impl Tournaments {
             cores,
             warn,
             run: Mutex::default(),
-            failures: Mutex::default(),
+            remarks: Mutex::default(),
             leaderboard: Mutex::default(),
             standings: Mutex::new(LruCache::new(STANDINGS_KEPT)),
         }
@@ -100,12 +110,13 @@ impl Tournaments {
         let CachedStandings { progress, standings } =
             &mut *own.as_deref().unwrap_or(&self.leaderboard).lock();
         progress.catch_up(&self.store, tournament)?;
-        standings.take_if(|standings| standings.matches != progress.results.matches);
+        let Results { matches, failed, .. } = progress.results;
+        standings.take_if(|standings| (standings.matches, standings.failed) != (matches, failed));
         Ok(standings.get_or_insert_with(|| progress.results.standings()).clone())
     }
 
-    pub fn failure(&self, id: i64) -> Option<String> {
-        self.failures.lock().get(&id).cloned()
+    pub fn remarks(&self, id: i64) -> Remarks {
+        self.remarks.lock().get(&id).cloned().unwrap_or_default()
     }
 
     /// Gives its id.
@@ -119,10 +130,10 @@ impl Tournaments {
         if self.store.tournament_named::<Plan>(&plan.name)?.is_some() {
             return Err(ApiError::conflict(format!("there is already a tournament called `{}`", plan.name)));
         }
-        self.run(plan, &names.found)
+        self.run(plan, &names.found, false)
     }
 
-    pub fn resume(self: &Arc<Self>, mut plan: Plan) -> ApiResult<i64> {
+    pub fn resume(self: &Arc<Self>, mut plan: Plan, retries_failures: bool) -> ApiResult<i64> {
         if plan.players.iter().any(|player| matches!(player.config, PlayerConfig::Script(_))) {
             return Err(ApiError::refused("it has js: players, so resume it from the command line"));
         }
@@ -137,7 +148,7 @@ impl Tournaments {
                 entrant.config = config;
             }
         }
-        self.run(plan, &[])
+        self.run(plan, &[], retries_failures)
     }
 
     pub fn delete(&self, row: &TournamentRow) -> ApiResult<()> {
@@ -146,7 +157,7 @@ impl Tournaments {
         anygame_tournament::delete(&self.store, row).map_err(refusal)?;
         *leaderboard = CachedStandings::default();
         self.standings.lock().pop(&row.id);
-        self.failures.lock().remove(&row.id);
+        self.remarks.lock().remove(&row.id);
         Ok(())
     }
 
@@ -160,27 +171,39 @@ impl Tournaments {
         Ok(())
     }
 
-    fn run(self: &Arc<Self>, plan: Plan, texts: &[GameTexts]) -> ApiResult<i64> {
+    fn run(self: &Arc<Self>, plan: Plan, texts: &[GameTexts], retries_failures: bool) -> ApiResult<i64> {
         let mut run = self.run.lock();
         if run.is_some() {
             return Err(ApiError::conflict(
                 "the server runs one tournament at a time; pause the other, or wait for it",
             ));
         }
-        let tournament = Tournament::take_up(&self.store, plan, texts).map_err(refusal)?;
+        let mut tournament = Tournament::take_up(&self.store, plan, texts).map_err(refusal)?;
+        if retries_failures {
+            tournament.retry_failures(&self.store)?;
+        }
         let id = tournament.id;
         let is_paused = Arc::<AtomicBool>::default();
         *run = Some(Run { id, is_paused: Arc::clone(&is_paused) });
-        self.failures.lock().remove(&id);
+        self.remarks.lock().remove(&id);
         let this = Arc::clone(self);
         std::thread::spawn(move || {
-            let mut executor = Local::new(this.cores, this.warn);
-            let outcome = coordinate(&this.store, &tournament, &mut executor, &mut |_, _| {
-                !is_paused.load(Ordering::Relaxed)
-            });
-            this.failures.lock().extend(outcome.err().map(|error| (id, error.to_string())));
+            let failure = this.play(&tournament, &is_paused).err().map(|error| error.to_string());
+            this.remarks.lock().entry(id).or_default().failure = failure;
             *this.run.lock() = None;
         });
         Ok(id)
+    }
+
+    fn play(&self, tournament: &Tournament, is_paused: &AtomicBool) -> Result<(), TournamentError> {
+        let remark =
+            |warnings| self.remarks.lock().entry(tournament.id).or_default().warnings.extend(warnings);
+        remark(try_players(&tournament.plan, self.cores)?);
+        let mut executor = Local::new(self.cores, self.warn);
+        let finish = coordinate(&self.store, tournament, &mut executor, &mut |_, _| {
+            !is_paused.load(Ordering::Relaxed)
+        })?;
+        remark(finish.failures.into_iter().collect());
+        Ok(())
     }
 }

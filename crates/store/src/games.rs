@@ -49,6 +49,11 @@ fn latest(connection: &Connection, name: &str) -> rusqlite::Result<Option<GameTe
         .optional()
 }
 
+fn unnumber(connection: &Connection, name: &str) -> rusqlite::Result<bool> {
+    Ok(connection.execute("UPDATE versions SET number = NULL WHERE game = ? AND number NOT NULL", [name])?
+        > 0)
+}
+
 impl Store {
     /// Adds a version, unless the latest is the same.
     pub fn save_game(&self, game: &GameTexts) -> Stored {
@@ -63,6 +68,23 @@ impl Store {
                 )?;
             }
             Ok(())
+        })
+    }
+
+    /// Gives whether there was such a game. Its texts stay without numbers, since matches may refer to them.
+    pub fn delete_game(&self, name: &str) -> Stored<bool> {
+        self.write(|store| unnumber(store, name))
+    }
+
+    /// With all its versions. Gives `false`, and does nothing, if there is no such game or the new name is taken.
+    pub fn rename_game(&self, name: &str, new_name: &str) -> Stored<bool> {
+        let copy = "INSERT INTO versions (game, number, rulesheet, stylesheet, description, created)
+            SELECT ?2, number, rulesheet, stylesheet, description, created FROM versions
+            WHERE game = ?1 AND number NOT NULL ORDER BY number";
+        self.write(|store| {
+            Ok(latest(store, new_name)?.is_none()
+                && store.execute(copy, [name, new_name])? > 0
+                && unnumber(store, name)?)
         })
     }
 

@@ -46,7 +46,7 @@ pub struct Clock {
     pub increment: f64,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TournamentSlot {
     pub tournament: i64,
     /// The match's number in it.
@@ -211,6 +211,18 @@ impl Store {
     /// Gives the ids of those that were new. The rows' own ids and verdicts are ignored.
     pub fn add_matches(&self, matches: &[StoredMatch]) -> Stored<Vec<i64>> {
         self.write(|store| matches.iter().filter_map(|each| add_match(store, each).transpose()).collect())
+    }
+
+    /// Puts a tournament's match in place of the one that has its slot, under a new id.
+    pub fn replace_match(&self, new: &StoredMatch) -> Stored {
+        let Some(TournamentSlot { tournament, slot }) = new.row.slot else { return Ok(()) };
+        self.write(|store| {
+            // The old one goes last, or the new one might get its id.
+            let vacate = "UPDATE matches SET slot = NULL WHERE tournament = ? AND slot = ?";
+            store.execute(vacate, [tournament, slot as i64])?;
+            add_match(store, new)?;
+            delete_matches(store, "SELECT id FROM matches WHERE tournament = ? AND slot IS NULL", tournament)
+        })
     }
 
     /// Adds a match on the server, perhaps as the rematch of another, and gives its id.

@@ -63,6 +63,10 @@ impl Store {
         self.read(|store| store.query_row(&select_by("id"), [id], stored_tournament).optional())
     }
 
+    pub fn has_tournament(&self, id: i64) -> Stored<bool> {
+        self.read(|store| store.prepare_cached("SELECT 1 FROM tournaments WHERE id = ?")?.exists([id]))
+    }
+
     pub fn tournament_named<Plan: DeserializeOwned>(
         &self,
         name: &str,
@@ -108,6 +112,13 @@ impl Store {
     pub fn conclude_tournament(&self, id: i64, conclusion: &str) -> Stored {
         let update = "UPDATE tournaments SET conclusion = ? WHERE id = ?";
         self.write(|store| store.execute(update, params![conclusion, id]).map(drop))
+    }
+
+    /// The highest of a tournament's recorded matches.
+    pub fn last_slot(&self, id: i64) -> Stored<Option<usize>> {
+        let query = "SELECT max(slot) FROM matches WHERE tournament = ?";
+        let slot: Option<i64> = self.read(|store| store.query_row(query, [id], |row| row.get(0)))?;
+        Ok(slot.map(|slot| slot as usize))
     }
 
     /// Shows `visit` each match that is selected, with its errors.

@@ -1,6 +1,6 @@
 //! Runs a tournament: hands out the matches that are not yet recorded, and records what comes back.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use anygame_protocol::PlayerConfig;
 use anygame_referee::transcript::{ErrorNote, Verdict, fingerprint};
@@ -8,11 +8,11 @@ use anygame_store::{MatchRow, Occupant, Seat, Selection, Store, StoredMatch, Tou
 
 use crate::error::TournamentError;
 use crate::executor::Executor;
-use crate::job::{Finished, Job};
+use crate::job::Finished;
 use crate::plan::{Format, Plan};
 use crate::results::Results;
 use crate::schedule::{Pairing, Schedule};
-use crate::stored::{Tournament, match_result};
+use crate::stored::{Tournament, has_failed, match_result};
 
 /// How far ahead to look for a match whose players are free.
 const LOOKAHEAD: usize = 512;
@@ -33,6 +33,8 @@ struct Coordinator<'a> {
     tournament: &'a Tournament,
     waiting: VecDeque<Pairing>,
     under_way: HashMap<usize, Pairing>,
+    /// The slots of failed matches that are played again.
+    retried: HashSet<usize>,
     results: Results,
     played: usize,
     failures: BTreeSet<String>,
@@ -51,6 +53,7 @@ pub fn coordinate(
         tournament,
         waiting: VecDeque::new(),
         under_way: HashMap::new(),
+        retried: HashSet::new(),
         results: Results::default(),
         played: 0,
         failures: BTreeSet::new(),
@@ -66,7 +69,7 @@ pub fn coordinate(
             }
         {
             match schedule.next_batch(&this.results) {
-                Some(batch) => this.enqueue(batch)?,
+                Some(batch) => this.enqueue(batch, schedule.needs_results())?,
                 None => is_drawn = true,
             }
         }
@@ -76,13 +79,16 @@ pub fn coordinate(
             executor.close();
             return Ok(this.finish(Some(conclusion)));
         } else if !report(&this.results, this.played) {
+            executor.cancel()?;
             return Ok(this.finish(None));
         }
         this.hand_out(executor)?;
         this.record(executor.collect()?)?;
         executor.confirm();
-        if executor.has_lost_jobs() {
-            this.under_way.drain().for_each(|(_, pairing)| this.waiting.push_front(pairing));
+        if let Some(surviving) = executor.surviving_slots() {
+            for (_, pairing) in this.under_way.extract_if(|slot, _| !surviving.contains(slot)) {
+                this.waiting.push_front(pairing);
+            }
         }
     }
 }
@@ -95,24 +101,30 @@ impl Coordinator<'_> {
     fn count(&mut self, row: &MatchRow, verdict: Option<&Verdict>, errors: &[ErrorNote]) {
         self.results.add(&match_result(row, verdict, errors));
         let failure = verdict.filter(|verdict| verdict.goals.is_empty() && self.failures.len() < MAX_REASONS);
-        self.failures
-            .extend(failure.and_then(|verdict| Some(format!("{}: {}", row.game, verdict.reason.as_ref()?))));
+        self.failures.extend(failure.and_then(|verdict| {
+            Some(format!("a match failed in {}: {}", row.game, verdict.reason.as_ref()?))
+        }));
     }
 
     fn is_idle(&self) -> bool {
         self.waiting.is_empty() && self.under_way.is_empty()
     }
 
-    fn enqueue(&mut self, batch: Vec<Pairing>) -> Result<(), TournamentError> {
+    /// `decides_next` says that the later batches are drawn from its results.
+    fn enqueue(&mut self, batch: Vec<Pairing>, decides_next: bool) -> Result<(), TournamentError> {
         let slots = batch.first().zip(batch.last()).map_or(0..0, |(first, last)| first.slot..last.slot + 1);
+        let tournament = self.tournament.id;
+        let retries = self.tournament.retries_failures
+            && !(decides_next && self.store.last_slot(tournament)?.is_some_and(|last| last >= slots.end));
         let mut recorded = Vec::new();
-        self.store.for_each_result(
-            Selection::Slots { tournament: self.tournament.id, slots },
-            &mut |row, errors| {
+        self.store.for_each_result(Selection::Slots { tournament, slots }, &mut |row, errors| {
+            if retries && has_failed(row) {
+                self.retried.extend(row.slot.map(|place| place.slot));
+            } else {
                 recorded.extend(row.slot.map(|place| place.slot));
                 self.count(row, row.verdict.as_ref(), errors);
-            },
-        )?;
+            }
+        })?;
         self.waiting
             .extend(batch.into_iter().filter(|pairing| recorded.binary_search(&pairing.slot).is_err()));
         Ok(())
@@ -133,21 +145,20 @@ impl Coordinator<'_> {
         let mut busy: Vec<_> =
             if has_addresses { self.under_way.values().flat_map(addresses).collect() } else { Vec::new() };
         let mut place = 0;
-        let mut slots = Vec::new();
-        while place < self.waiting.len().min(LOOKAHEAD) && self.under_way.len() < executor.capacity() {
+        let mut offered = Vec::new();
+        while place < self.waiting.len().min(LOOKAHEAD)
+            && self.under_way.len() + offered.len() < executor.capacity()
+        {
             if addresses(&self.waiting[place]).iter().any(|address| busy.contains(address)) {
                 place += 1;
             } else if let Some(pairing) = self.waiting.remove(place) {
                 busy.extend(addresses(&pairing));
-                slots.push(pairing.slot);
-                self.under_way.insert(pairing.slot, pairing);
+                offered.push(pairing);
             }
         }
-        let mut slots = slots.iter();
-        executor.submit(&mut slots.by_ref().map(|slot| Job::new(plan, &self.under_way[slot])))?;
-        for pairing in slots.rev().filter_map(|slot| self.under_way.remove(slot)) {
-            self.waiting.push_front(pairing);
-        }
+        let taken = executor.submit(plan, &offered)?;
+        offered.drain(taken..).rev().for_each(|pairing| self.waiting.push_front(pairing));
+        self.under_way.extend(offered.into_iter().map(|pairing| (pairing.slot, pairing)));
         Ok(())
     }
 
@@ -177,7 +188,11 @@ impl Coordinator<'_> {
                 slot: Some(TournamentSlot { tournament: self.tournament.id, slot }),
                 ..MatchRow::default()
             };
-            matches.push(StoredMatch { row, transcript });
+            let played = StoredMatch { row, transcript };
+            if self.retried.remove(&slot) {
+                self.store.replace_match(&played)?;
+            }
+            matches.push(played);
         }
         if !matches.is_empty() {
             self.store.add_matches(&matches)?;

@@ -1,14 +1,18 @@
 //! Where matches are played.
 
+use std::collections::HashSet;
+
 use crate::error::TournamentError;
-use crate::job::{Finished, Job};
+use crate::job::Finished;
+use crate::plan::Plan;
+use crate::schedule::Pairing;
 
 pub trait Executor {
     /// How many jobs it should have at a time.
     fn capacity(&self) -> usize;
 
-    /// Those that it leaves in the iterator are offered again.
-    fn submit(&mut self, jobs: &mut dyn Iterator<Item = Job>) -> Result<(), TournamentError>;
+    /// Gives how many it took, from the first on. The others are offered again.
+    fn submit(&mut self, plan: &Plan, pairings: &[Pairing]) -> Result<usize, TournamentError>;
 
     /// Waits a moment for results. One may come twice.
     fn collect(&mut self) -> Result<Vec<Finished>, TournamentError>;
@@ -16,9 +20,14 @@ pub trait Executor {
     /// Hears that all that it has collected is in the store.
     fn confirm(&mut self) {}
 
-    /// Whether the jobs that it was given are gone, and must be given again.
-    fn has_lost_jobs(&mut self) -> bool {
-        false
+    /// If jobs may have been lost, the slots of those that it still has. The others must be given again.
+    fn surviving_slots(&mut self) -> Option<HashSet<usize>> {
+        None
+    }
+
+    /// Hears that the run is stopped, so that its jobs are no longer wanted.
+    fn cancel(&mut self) -> Result<(), TournamentError> {
+        Ok(())
     }
 
     /// Hears that the tournament is over.

@@ -9,12 +9,13 @@ use serde::{Deserialize, Serialize};
 use crate::plan::Plan;
 use crate::schedule::Pairing;
 
+/// On its way to a worker, it has the digests of its rulesheet and its players in their place.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Job {
+pub struct Job<Rulesheet = String, Player = PlayerConfig> {
     pub slot: usize,
     pub game: String,
-    pub rulesheet: String,
-    pub players: Vec<PlayerConfig>,
+    pub rulesheet: Rulesheet,
+    pub players: Vec<Player>,
     pub conditions: Conditions,
     #[serde(default)]
     pub opening: Opening,
@@ -34,21 +35,38 @@ impl Serialize for Finished {
     }
 }
 
-impl Job {
-    pub fn new(plan: &Plan, pairing: &Pairing) -> Self {
-        let game = &plan.games[pairing.game];
+impl<Rulesheet, Player> Job<Rulesheet, Player> {
+    /// `player` takes a place in the plan's list.
+    pub fn of(
+        plan: &Plan,
+        pairing: &Pairing,
+        rulesheet: Rulesheet,
+        player: impl Fn(usize) -> Player,
+    ) -> Self {
         let Plan { start_clock, play_clock, penalty, dice, .. } = *plan;
         Self {
             slot: pairing.slot,
-            game: game.name.clone(),
-            rulesheet: game.rulesheet.clone(),
-            players: pairing.seats.iter().map(|&player| plan.players[player].config.clone()).collect(),
+            game: plan.games[pairing.game].name.clone(),
+            rulesheet,
+            players: pairing.seats.iter().copied().map(player).collect(),
             conditions: Conditions { start_clock, play_clock, seed: pairing.seed, penalty, dice },
             opening: Opening {
                 steps: plan.openings,
                 seed: plan.seed.rotate_left(32) ^ (pairing.round as u64) << 16 ^ pairing.game as u64,
             },
         }
+    }
+
+    pub fn with_texts(self, rulesheet: String, players: Vec<PlayerConfig>) -> Job {
+        let Self { slot, game, conditions, opening, .. } = self;
+        Job { slot, game, rulesheet, players, conditions, opening }
+    }
+}
+
+impl Job {
+    pub fn new(plan: &Plan, pairing: &Pairing) -> Self {
+        let rulesheet = plan.games[pairing.game].rulesheet.clone();
+        Self::of(plan, pairing, rulesheet, |player| plan.players[player].config.clone())
     }
 
     /// Built-in players think in turn, but scripts may all think at once.

@@ -1,6 +1,7 @@
 //! Plays a tournament's matches on this machine.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
@@ -9,14 +10,16 @@ use parking_lot::Mutex;
 use crate::error::{JobError, TournamentError};
 use crate::executor::Executor;
 use crate::job::{Finished, Job};
+use crate::plan::Plan;
 use crate::runner::Runner;
+use crate::schedule::Pairing;
 
 /// Enough jobs for each core that none runs dry while results are being written.
 const JOBS_A_CORE: usize = 64;
 const PATIENCE: Duration = Duration::from_millis(200);
 
 pub struct Local {
-    runner: Arc<Runner>,
+    is_stopped: Arc<AtomicBool>,
     cores: usize,
     jobs: Sender<Job>,
     finished: Receiver<Result<Finished, JobError>>,
@@ -30,22 +33,27 @@ impl Local {
         let (outbox, finished) = mpsc::channel();
         let runner = Arc::new(Runner::new(cores, warn));
         let queue = Arc::new(Mutex::new(queue));
+        let is_stopped = Arc::<AtomicBool>::default();
         for _ in 0..cores {
-            let (runner, queue, outbox) = (Arc::clone(&runner), Arc::clone(&queue), outbox.clone());
+            let runner = Arc::clone(&runner);
+            let queue = Arc::clone(&queue);
+            let outbox = outbox.clone();
+            let is_stopped = Arc::clone(&is_stopped);
             let next = move || queue.lock().recv().ok();
-            let play =
-                move |job: Job| runner.play(&job).map(|transcript| Finished { slot: job.slot, transcript });
+            let play = move |job: Job| {
+                runner.play(&job, &is_stopped).map(|transcript| Finished { slot: job.slot, transcript })
+            };
             std::thread::spawn(move || {
                 std::iter::from_fn(next).try_for_each(|job| outbox.send(play(job)).ok())
             });
         }
-        Self { runner, cores, jobs, finished, failure: None }
+        Self { is_stopped, cores, jobs, finished, failure: None }
     }
 }
 
 impl Drop for Local {
     fn drop(&mut self) {
-        self.runner.stop();
+        self.is_stopped.store(true, Ordering::Relaxed);
     }
 }
 
@@ -54,11 +62,11 @@ impl Executor for Local {
         JOBS_A_CORE * self.cores
     }
 
-    fn submit(&mut self, jobs: &mut dyn Iterator<Item = Job>) -> Result<(), TournamentError> {
-        for job in jobs {
-            self.jobs.send(job).map_err(|_| TournamentError::NoThreads)?;
+    fn submit(&mut self, plan: &Plan, pairings: &[Pairing]) -> Result<usize, TournamentError> {
+        for pairing in pairings {
+            self.jobs.send(Job::new(plan, pairing)).map_err(|_| TournamentError::NoThreads)?;
         }
-        Ok(())
+        Ok(pairings.len())
     }
 
     /// What this machine cannot play stops the run, so that it can be mended and resumed.

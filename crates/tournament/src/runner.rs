@@ -29,7 +29,6 @@ pub struct Runner {
     queue: Mutex<Queue>,
     changed: Condvar,
     games: GameCache,
-    is_stopped: AtomicBool,
     warn: fn(&str),
     warnings_given: Mutex<HashSet<String>>,
 }
@@ -41,19 +40,13 @@ impl Runner {
             queue: Mutex::default(),
             changed: Condvar::new(),
             games: GameCache::new(GAMES_KEPT),
-            is_stopped: AtomicBool::new(false),
             warn,
             warnings_given: Mutex::default(),
         }
     }
 
-    /// Has matches broken off at their next step.
-    pub fn stop(&self) {
-        self.is_stopped.store(true, Ordering::Relaxed);
-    }
-
-    /// A fault of the rules is a result, not an error.
-    pub fn play(&self, job: &Job) -> Result<Transcript, JobError> {
+    /// A fault of the rules is a result, not an error. `is_stopped` breaks the match off at its next step.
+    pub fn play(&self, job: &Job, is_stopped: &AtomicBool) -> Result<Transcript, JobError> {
         let needed = job.cores().min(self.cores);
         let mut queue = self.queue.lock();
         let ticket = queue.next_ticket;
@@ -65,13 +58,13 @@ impl Runner {
         queue.now_serving += 1;
         drop(queue);
         self.changed.notify_all();
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.referee(job)));
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.referee(job, is_stopped)));
         self.queue.lock().cores_in_use -= needed;
         self.changed.notify_all();
         outcome.unwrap_or(Err(JobError::Panicked))
     }
 
-    fn referee(&self, job: &Job) -> Result<Transcript, JobError> {
+    fn referee(&self, job: &Job, is_stopped: &AtomicBool) -> Result<Transcript, JobError> {
         let mut players =
             job.players.iter().map(|player| player.build(Some(1))).collect::<Result<Vec<_>, _>>()?;
         let mut players: Vec<_> = players.iter_mut().map(|player| &mut **player as &mut dyn Player).collect();
@@ -81,7 +74,7 @@ impl Runner {
         };
         let played = job.opening.play(&mut game_match).and_then(|()| {
             driver::run(&mut game_match, &mut players, job.conditions, |_| {
-                !self.is_stopped.load(Ordering::Relaxed)
+                !is_stopped.load(Ordering::Relaxed)
             })
         });
         let view = game_match.view(Viewer::Referee);

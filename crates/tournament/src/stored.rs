@@ -1,11 +1,14 @@
 //! A tournament in the store: taking it up, and reading its results back.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::time::Duration;
 
 use anygame_referee::Ending;
 use anygame_referee::transcript::{ErrorNote, Verdict};
-use anygame_store::{GameTexts, MatchRow, Occupant, Seat, Selection, Store, StoreError, TournamentRow};
+use anygame_store::{
+    GameTexts, MatchRow, Occupant, Seat, Selection, Store, StoreError, TournamentRow, TournamentSlot,
+};
 
 use crate::error::TournamentError;
 use crate::identities::Identities;
@@ -23,6 +26,9 @@ pub struct Tournament {
     pub plan: Plan,
     /// By game, the id of its texts.
     pub(crate) versions: Vec<i64>,
+    /// Whether its plan has changed since the last run.
+    pub(crate) is_amended: bool,
+    pub(crate) retries_failures: bool,
     _claim: File,
 }
 
@@ -63,11 +69,18 @@ impl Tournament {
         }
         let id = stored.row.id;
         let claim = await_claim(store, id, &plan.name)?;
-        if plan != stored.plan {
+        let is_amended = plan != stored.plan;
+        if is_amended {
             store.extend_tournament(id, scheduled, &plan)?;
         }
         let versions = plan.games.iter().map(|game| version(store, game, texts)).collect::<Result<_, _>>()?;
-        Ok(Self { id, tag: stored.tag, plan, versions, _claim: claim })
+        Ok(Self { id, tag: stored.tag, plan, versions, is_amended, retries_failures: false, _claim: claim })
+    }
+
+    /// Has this run play the failed matches again, but for those from which later pairings have been drawn.
+    pub fn retry_failures(&mut self, store: &Store) -> Result<(), StoreError> {
+        self.retries_failures = true;
+        store.extend_tournament(self.id, Schedule::most_matches(&self.plan), &self.plan)
     }
 }
 
@@ -82,6 +95,10 @@ fn version(
     };
     let bare = || GameTexts { name: name.clone(), rulesheet: rulesheet.clone(), ..GameTexts::default() };
     store.keep_texts(&texts.unwrap_or_else(bare))
+}
+
+pub(crate) fn has_failed(row: &MatchRow) -> bool {
+    row.verdict.as_ref().is_none_or(|verdict| verdict.goals.is_empty())
 }
 
 pub(crate) fn match_result(row: &MatchRow, verdict: Option<&Verdict>, errors: &[ErrorNote]) -> MatchResult {
@@ -117,12 +134,15 @@ pub struct Progress {
     pub results: Results,
     last_match: i64,
     identities: Identities,
+    /// A retry may replace these.
+    failed: HashSet<TournamentSlot>,
 }
 
 impl Progress {
     /// Adds the new results of one tournament, or of all.
     pub fn catch_up(&mut self, store: &Store, tournament: Option<i64>) -> Result<(), StoreError> {
         let mut failure = Ok(());
+        let mut is_outdated = false;
         store.for_each_result(
             Selection::Newer { tournament, after: self.last_match },
             &mut |row, errors| {
@@ -133,9 +153,15 @@ impl Progress {
                 if failure.is_ok() {
                     self.last_match = row.id;
                     self.results.add(&result);
+                    is_outdated |= row.slot.is_some_and(|place| self.failed.contains(&place));
+                    self.failed.extend(row.slot.filter(|_| has_failed(row)));
                 }
             },
         )?;
+        if is_outdated {
+            *self = Self::default();
+            return self.catch_up(store, tournament);
+        }
         failure
     }
 }

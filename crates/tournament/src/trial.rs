@@ -12,8 +12,8 @@ use parking_lot::Mutex;
 use crate::error::{JobError, TournamentError};
 use crate::plan::{Entrant, Plan};
 
-/// The first error of each player that made one, by name. A script that does not parse is refused.
-pub fn try_players(plan: &Plan, cores: usize) -> Result<BTreeMap<String, PlayerFault>, TournamentError> {
+/// A warning for each player that made an error. A script that does not parse is refused.
+pub fn try_players(plan: &Plan, cores: usize) -> Result<Vec<String>, TournamentError> {
     let games = GameCache::new(1);
     let queue =
         Mutex::new(plan.players.iter().filter(|entrant| !matches!(entrant.config, PlayerConfig::BuiltIn(_))));
@@ -28,15 +28,15 @@ pub fn try_players(plan: &Plan, cores: usize) -> Result<BTreeMap<String, PlayerF
             });
         }
     });
-    let mut faults = BTreeMap::new();
+    let mut warnings = Vec::new();
     for (Entrant { name, config }, outcome) in outcomes.into_inner().into_values() {
         let Some(fault) = outcome? else { continue };
         if config.is_syntax_error(&fault) {
             return Err(TournamentError::DoesNotParse { name: name.clone(), cause: fault.detail });
         }
-        faults.insert(name.clone(), fault);
+        warnings.push(format!("{name} failed a trial before the run: {fault}"));
     }
-    Ok(faults)
+    Ok(warnings)
 }
 
 /// Has the player begin the first game, against random moves, and aborts that once it has moved.

@@ -1,10 +1,9 @@
 //! Games and their texts.
 
 use std::collections::BTreeSet;
-use std::io::{Cursor, Write};
 use std::sync::Arc;
 
-use anygame_catalog::{Description, GameSummary, check_name, folder_contents, is_shipped};
+use anygame_catalog::{Description, GameSummary, check_name, is_shipped};
 use anygame_engine::answer_query;
 use anygame_referee::position::Position;
 use anygame_rules::text::tidy;
@@ -14,11 +13,10 @@ use axum::Json;
 use axum::extract::State;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use zip::write::{SimpleFileOptions, ZipWriter};
 
 use crate::app::App;
 use crate::error::{ApiError, ApiResult};
-use crate::extract::{Body, Download, Operator, Path, Reply, Services, Upload};
+use crate::extract::{Body, Operator, Path, Reply, Services, Upload};
 use crate::games::GameVersion;
 use crate::pool::blocking;
 use crate::sample::Sample;
@@ -159,22 +157,42 @@ pub async fn save(
     .await
 }
 
-pub async fn folder(State(app): Services, Path(path): Path<GamePath>) -> ApiResult<Download> {
-    blocking(move || zipped(&app.games.find(&path.game)?.texts).map_err(ApiError::failed)).await
+fn not_saved(name: &str) -> ApiError {
+    ApiError::not_found(format!("no game called `{name}` has been saved here"))
 }
 
-fn zipped(texts: &GameTexts) -> zip::result::ZipResult<Download> {
-    let name = Some(&*texts.name).filter(|name| check_name(name).is_ok()).unwrap_or("game");
-    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
-    for file in folder_contents(texts) {
-        archive.start_file(format!("{name}/{}", file.name), SimpleFileOptions::default())?;
-        archive.write_all(file.text.as_bytes())?;
-    }
-    Ok(Download {
-        name: format!("{name}.zip"),
-        content_type: "application/zip",
-        content: archive.finish()?.into_inner(),
+pub async fn delete(State(app): Services, _: Operator, Path(path): Path<GamePath>) -> Reply<GameList> {
+    blocking(move || {
+        if !app.store.delete_game(&path.game)? {
+            return Err(not_saved(&path.game));
+        }
+        Ok(Json(GameList { games: app.games.catalog.list()? }))
     })
+    .await
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewName {
+    name: String,
+}
+
+pub async fn rename(
+    State(app): Services,
+    _: Operator,
+    Path(path): Path<GamePath>,
+    Body(NewName { name }): Body<NewName>,
+) -> Reply<GameDetails> {
+    check_name(&name).map_err(ApiError::refused)?;
+    blocking(move || {
+        if app.games.catalog.list()?.iter().any(|game| game.name == name) {
+            return Err(ApiError::conflict(format!("there is already a game called `{name}`")));
+        } else if !app.store.rename_game(&path.game, &name)? {
+            return Err(not_saved(&path.game));
+        }
+        GameDetails::of(&app, &*app.games.find(&name)?).map(Json)
+    })
+    .await
 }
 
 pub async fn sample(State(app): Services, Path(path): Path<GamePath>) -> Reply<Sample> {

@@ -2,6 +2,7 @@
 
 mod authoring;
 mod feed;
+mod files;
 mod games;
 mod matches;
 mod players;

@@ -12,7 +12,7 @@ use axum::http::header;
 use axum::routing::get;
 use schemars::generate::SchemaSettings;
 
-use crate::api::{authoring, feed, games, matches, players, replay, tournaments};
+use crate::api::{authoring, feed, files, games, matches, players, replay, tournaments};
 use crate::app::App;
 use crate::extract::OPERATOR_SCHEME;
 
@@ -29,8 +29,16 @@ fn games() -> ApiRouter<Arc<App>> {
         )
         .api_route("/api/games/{game}", put_with(games::save, about("Save a new version of a game")))
         .api_route(
+            "/api/games/{game}",
+            delete_with(games::delete, about("Delete a saved game; its matches stay")),
+        )
+        .api_route(
+            "/api/games/{game}/rename",
+            post_with(games::rename, about("Give a saved game another name")),
+        )
+        .api_route(
             "/api/games/{game}/folder.zip",
-            get_with(games::folder, about("A game as a zipped folder")),
+            get_with(files::folder, about("A game as a zipped folder, with its images")),
         )
         .api_route(
             "/api/games/{game}/sample",
@@ -52,6 +60,8 @@ fn authoring() -> ApiRouter<Arc<App>> {
             "/api/import",
             post_with(authoring::import, about("Read a rulesheet or a saved Gamemaster page")),
         )
+        .api_route("/api/unzip", post_with(files::unzip, about("Read the files in a zip archive")))
+        .api_route("/api/images", post_with(files::keep_images, about("Keep images for stylesheets")))
         .api_route(
             "/api/drafts",
             post_with(authoring::draft, about("Load texts without saving them, and check them by reading")),
@@ -120,6 +130,13 @@ fn tournaments() -> ApiRouter<Arc<App>> {
         .api_route(
             "/api/tournaments/{id}/resume",
             post_with(tournaments::resume, about("Carry on with a tournament")),
+        )
+        .api_route(
+            "/api/tournaments/{id}/retry",
+            post_with(
+                tournaments::retry,
+                about("Carry on with a tournament, and play its failed matches again"),
+            ),
         )
         .api_route(
             "/api/tournaments/{id}/standings.csv",

@@ -11,6 +11,7 @@ use crate::app::App;
 use crate::error::{ApiError, ApiResult};
 use crate::extract::{Body, Download, Operator, Path, Reply, Services};
 use crate::pool::blocking;
+use crate::tournaments::Remarks;
 
 const LISTED: usize = 200;
 
@@ -49,13 +50,13 @@ pub struct TournamentDetails {
     seed: u64,
     /// Here, or from the command line.
     running: bool,
-    /// Why its last run here stopped.
-    failure: Option<String>,
+    #[serde(flatten)]
+    remarks: Remarks,
 }
 
 fn describe(app: &App, id: i64) -> Reply<TournamentDetails> {
-    // In this order, a tournament that has just ended is never shown as paused.
-    let running = is_running(&app.store, find(app, id)?.row.id);
+    // In this order, a tournament that has just ended is never shown as paused. Asking makes a file for the id.
+    let running = app.store.has_tournament(id)? && is_running(&app.store, id);
     let StoredTournament { row, plan, .. } = find(app, id)?;
     Ok(Json(TournamentDetails {
         row,
@@ -66,7 +67,7 @@ fn describe(app: &App, id: i64) -> Reply<TournamentDetails> {
         play_clock: plan.play_clock.as_secs_f64(),
         seed: plan.seed,
         running,
-        failure: app.tournaments.failure(id),
+        remarks: app.tournaments.remarks(id),
     }))
 }
 
@@ -98,7 +99,15 @@ pub async fn resume(
     _: Operator,
     Path(path): Path<TournamentPath>,
 ) -> Reply<TournamentDetails> {
-    blocking(move || describe(&app, app.tournaments.resume(find(&app, path.id)?.plan)?)).await
+    blocking(move || describe(&app, app.tournaments.resume(find(&app, path.id)?.plan, false)?)).await
+}
+
+pub async fn retry(
+    State(app): Services,
+    _: Operator,
+    Path(path): Path<TournamentPath>,
+) -> Reply<TournamentDetails> {
+    blocking(move || describe(&app, app.tournaments.resume(find(&app, path.id)?.plan, true)?)).await
 }
 
 pub async fn pause(

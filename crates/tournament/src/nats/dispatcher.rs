@@ -1,10 +1,12 @@
 //! The coordinator's side: publishes jobs, and takes results until they are stored.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use async_nats::HeaderMap;
 use async_nats::jetstream::Message;
 use async_nats::jetstream::consumer::PullConsumer;
+use futures_util::TryStreamExt;
 use futures_util::future::join_all;
 use tokio::runtime::Runtime;
 
@@ -12,22 +14,25 @@ use crate::error::TournamentError;
 use crate::executor::Executor;
 use crate::job::{Finished, Job};
 use crate::nats::error::NatsError;
-use crate::nats::link::{Access, JOBS, Link, PAUSE, RESULTS, pull, runtime, timely};
-use crate::nats::message::{Order, RemoteKinds, unpack};
+use crate::nats::link::{Access, JOBS, Link, PAUSE, RESULTS, TEXTS, pull, runtime, timely};
+use crate::nats::message::{Order, RemoteKinds, pack, unpack};
+use crate::nats::outdated;
+use crate::nats::texts::{self, Digest, Text};
+use crate::plan::Plan;
+use crate::schedule::Pairing;
+use crate::stored::Tournament;
 
 /// The jobs that are out at a time, and so the most cores that one tournament can keep busy.
 const WINDOW: usize = 8192;
 const BATCH: usize = 256;
-/// A batch that is not acknowledged in time is sent again, so it must be small enough for a slow link.
-const BATCH_BYTES: usize = 128 << 10;
 /// After this long at publishing, the results get their turn.
 const PUBLISHING_TIME: Duration = Duration::from_secs(1);
-/// After this long without a result, it looks whether any job is left on the server.
+/// After this long without a result, it looks which of its jobs are left on the server.
 const SILENCE: Duration = Duration::from_secs(15);
+const WORKER_CHECK_INTERVAL: Duration = Duration::from_secs(2);
 
 struct Publication {
     subject: String,
-    id: String,
     payload: Vec<u8>,
 }
 
@@ -35,31 +40,75 @@ pub struct Dispatcher {
     runtime: Runtime,
     link: Link,
     tag: String,
+    /// In the order of the plan.
+    rulesheets: Vec<Text>,
+    players: Vec<Text>,
+    published_texts: HashSet<Digest>,
+    /// The slots of the jobs that should be on the server. Those that an earlier run left there are not sent again.
+    queued: HashSet<usize>,
     /// `None` after an error, in case the server has forgotten it.
     consumer: Option<PullConsumer>,
     unconfirmed: Vec<Message>,
     heard_at: Instant,
-    /// Part of each job's id, by which the server drops repeats. It changes when they are wanted.
+    /// `None` once outdated workers have been told.
+    workers_checked_at: Option<Instant>,
+    /// Part of each message's id, by which the server drops repeats. It changes when they are wanted.
     generation: i64,
     warn: fn(&str),
     has_warned: bool,
 }
 
 impl Dispatcher {
-    pub fn connect(access: &Access, tag: &str, warn: fn(&str)) -> Result<Self, NatsError> {
+    pub fn connect(access: &Access, tournament: &Tournament, warn: fn(&str)) -> Result<Self, NatsError> {
         let runtime = runtime()?;
         let link = runtime.block_on(Link::connect(access))?;
-        Ok(Self {
+        let Plan { games, players, .. } = &tournament.plan;
+        let rulesheets = games.iter().map(|game| Text::new(&game.name, &game.rulesheet, &link));
+        let players = players.iter().map(|player| Text::new(&player.name, &player.config, &link));
+        let mut this = Self {
+            rulesheets: rulesheets.collect::<Result<_, _>>()?,
+            players: players.collect::<Result<_, _>>()?,
             runtime,
             link,
-            tag: tag.to_owned(),
+            tag: tournament.tag.clone(),
+            published_texts: HashSet::new(),
+            queued: HashSet::new(),
             consumer: None,
             unconfirmed: Vec::new(),
             heard_at: Instant::now(),
-            generation: 0,
+            workers_checked_at: Some(Instant::now()),
+            generation: anygame_store::now(),
             warn,
             has_warned: false,
+        };
+        // They may name a player's old address.
+        if tournament.is_amended {
+            this.withdraw()?;
+        }
+        this.queued = this.queued_slots()?;
+        Ok(this)
+    }
+
+    /// Takes the tournament's jobs off the server, also those of earlier runs. Results that are there stay.
+    pub fn withdraw(&self) -> Result<(), NatsError> {
+        self.runtime.block_on(async {
+            self.link.purge(JOBS, &self.own_jobs()).await?;
+            self.link.purge(TEXTS, &format!("{}.*", self.tag)).await
         })
+    }
+
+    /// Those of the tournament's jobs that wait, or are being played.
+    pub fn queued_slots(&self) -> Result<HashSet<usize>, NatsError> {
+        self.runtime.block_on(async {
+            let stream = self.link.stream(JOBS).await?;
+            let subjects = timely(stream.info_with_subjects(JOBS.subject(&self.own_jobs()))).await?;
+            let subjects: Vec<_> = timely(subjects.try_collect()).await?;
+            Ok(subjects.iter().filter_map(|(subject, _)| subject.rsplit('.').next()?.parse().ok()).collect())
+        })
+    }
+
+    fn own_jobs(&self) -> String {
+        format!("*.{}.*", self.tag)
     }
 
     fn wait_out(&mut self, error: &NatsError) {
@@ -69,35 +118,62 @@ impl Dispatcher {
         std::thread::sleep(PAUSE);
     }
 
-    fn publication(&self, job: Job) -> Result<Publication, NatsError> {
-        let subject = JOBS.subject(RemoteKinds::of(&job).subject());
-        let id = format!("{}-{}-{}", self.tag, job.slot, self.generation);
-        let order = Order { tag: self.tag.clone(), job };
-        let payload = order.pack();
-        if payload.len() > self.link.max_payload() {
-            return Err(NatsError::TooLarge { game: order.job.game, bytes: payload.len() });
+    fn publication(&self, plan: &Plan, pairing: &Pairing) -> Publication {
+        let kinds = RemoteKinds::of(pairing.seats.iter().map(|&player| &plan.players[player].config));
+        let rulesheet = &self.rulesheets[pairing.game].digest;
+        let job = Job::of(plan, pairing, rulesheet, |player| &self.players[player].digest);
+        Publication {
+            subject: JOBS.subject(&format!("{}.{}.{}", kinds.subject(), self.tag, pairing.slot)),
+            payload: pack(&Order { tag: self.tag.clone(), job }),
         }
-        Ok(Publication { subject, id, payload })
     }
 
-    async fn publish(&self, batch: &[Publication]) -> Result<(), NatsError> {
-        let mut receipts = Vec::new();
-        for Publication { subject, id, payload } in batch {
-            let mut headers = HeaderMap::new();
-            headers.insert("Nats-Msg-Id", &**id);
-            receipts.push(
-                timely(self.link.jetstream.publish_with_headers(
-                    subject.clone(),
-                    headers,
-                    payload.clone().into(),
-                ))
-                .await?,
-            );
+    /// The texts go first, and one at a time, so that each is acknowledged in time over a slow link.
+    fn send(&mut self, plan: &Plan, batch: &[Pairing]) -> Result<(), NatsError> {
+        let batch: Vec<_> = batch.iter().filter(|pairing| !self.queued.contains(&pairing.slot)).collect();
+        for pairing in &batch {
+            let players = pairing.seats.iter().map(|&player| &self.players[player]);
+            for Text { digest, packed } in players.chain([&self.rulesheets[pairing.game]]) {
+                if !self.published_texts.contains(digest) {
+                    self.publish(vec![Publication {
+                        subject: texts::subject(&self.tag, digest),
+                        payload: packed.clone(),
+                    }])?;
+                    self.published_texts.insert(digest.clone());
+                }
+            }
         }
-        join_all(receipts.into_iter().map(|receipt| timely(receipt.into_future())))
-            .await
-            .into_iter()
-            .try_for_each(|receipt| receipt.map(drop))
+        self.publish(batch.iter().map(|pairing| self.publication(plan, pairing)).collect())?;
+        self.queued.extend(batch.iter().map(|pairing| pairing.slot));
+        Ok(())
+    }
+
+    fn publish(&self, batch: Vec<Publication>) -> Result<(), NatsError> {
+        self.runtime.block_on(async {
+            let mut receipts = Vec::new();
+            for Publication { subject, payload } in batch {
+                let mut headers = HeaderMap::new();
+                headers.insert("Nats-Msg-Id", format!("{subject}-{}", self.generation));
+                receipts.push(
+                    timely(self.link.jetstream.publish_with_headers(subject, headers, payload.into()))
+                        .await?,
+                );
+            }
+            join_all(receipts.into_iter().map(|receipt| timely(receipt.into_future())))
+                .await
+                .into_iter()
+                .try_for_each(|receipt| receipt.map(drop))
+        })
+    }
+
+    fn check_workers(&mut self, plan: &Plan) {
+        if self.workers_checked_at.is_some_and(|time| time.elapsed() > WORKER_CHECK_INTERVAL) {
+            let found = self.runtime.block_on(outdated::notify(&self.link, &self.tag, plan)).unwrap_or(false);
+            self.workers_checked_at = (!found).then(Instant::now);
+            if found {
+                (self.warn)(outdated::WARNING);
+            }
+        }
     }
 }
 
@@ -106,28 +182,20 @@ impl Executor for Dispatcher {
         WINDOW
     }
 
-    fn submit(&mut self, jobs: &mut dyn Iterator<Item = Job>) -> Result<(), TournamentError> {
+    fn submit(&mut self, plan: &Plan, pairings: &[Pairing]) -> Result<usize, TournamentError> {
+        self.check_workers(plan);
         let began = Instant::now();
-        while began.elapsed() < PUBLISHING_TIME {
-            let mut batch = Vec::new();
-            let mut bytes = 0;
-            while batch.len() < BATCH
-                && bytes < BATCH_BYTES
-                && let Some(job) = jobs.next()
-            {
-                let publication = self.publication(job)?;
-                bytes += publication.payload.len();
-                batch.push(publication);
-            }
-            if batch.is_empty() {
+        let mut taken = 0;
+        for batch in pairings.chunks(BATCH).take_while(|_| began.elapsed() < PUBLISHING_TIME) {
+            if let Err(error) = self.send(plan, batch) {
+                self.wait_out(&error);
+                // The server may have lost its storage.
+                let _ = self.runtime.block_on(join_all([JOBS, TEXTS].map(|queue| self.link.stream(queue))));
                 break;
             }
-            while let Err(error) = self.runtime.block_on(self.publish(&batch)) {
-                self.wait_out(&error);
-                let _ = self.runtime.block_on(self.link.stream(JOBS));
-            }
+            taken += batch.len();
         }
-        Ok(())
+        Ok(taken)
     }
 
     fn collect(&mut self) -> Result<Vec<Finished>, TournamentError> {
@@ -149,7 +217,12 @@ impl Executor for Dispatcher {
         if !self.unconfirmed.is_empty() {
             self.heard_at = Instant::now();
         }
-        Ok(self.unconfirmed.iter().filter_map(|message| unpack(&message.payload)).collect())
+        let finished: Vec<Finished> =
+            self.unconfirmed.iter().filter_map(|message| unpack(&message.payload)).collect();
+        for result in &finished {
+            self.queued.remove(&result.slot);
+        }
+        Ok(finished)
     }
 
     fn confirm(&mut self) {
@@ -158,27 +231,34 @@ impl Executor for Dispatcher {
         self.runtime.block_on(async { join_all(messages.iter().map(|message| timely(message.ack()))).await });
     }
 
-    /// So it is if the server has lost its storage, or a result came before its match was due.
-    fn has_lost_jobs(&mut self) -> bool {
+    /// Jobs are lost with the server's storage, or when their result comes before their match is due.
+    fn surviving_slots(&mut self) -> Option<HashSet<usize>> {
         if self.heard_at.elapsed() < SILENCE {
-            return false;
+            return None;
         }
         self.heard_at = Instant::now();
         self.consumer = None;
-        let is_empty = self
-            .runtime
-            .block_on(self.link.stream(JOBS))
-            .is_ok_and(|stream| stream.cached_info().state.messages == 0);
-        self.generation = if is_empty { anygame_store::now() } else { self.generation };
-        is_empty
+        let queued = self.queued_slots().ok()?;
+        self.generation = anygame_store::now();
+        if !self.queued.is_subset(&queued) {
+            self.published_texts.clear();
+        }
+        self.queued.clone_from(&queued);
+        Some(queued)
+    }
+
+    fn cancel(&mut self) -> Result<(), TournamentError> {
+        Ok(self.withdraw()?)
     }
 
     fn close(&mut self) {
+        // What is left behind expires.
+        let _ = self.withdraw();
         self.runtime.block_on(async {
             if let Ok(stream) = self.link.stream(RESULTS).await {
                 let _ = timely(stream.delete_consumer(&self.tag)).await;
-                let _ = timely(stream.purge().filter(RESULTS.subject(&self.tag)).into_future()).await;
             }
+            let _ = self.link.purge(RESULTS, &self.tag).await;
         });
     }
 }

@@ -17,8 +17,8 @@ pub enum NatsError {
     Silent,
     #[error(transparent)]
     Request(async_nats::Error),
-    #[error("a match of {game} takes {} kB, more than the NATS server allows; raise its max_payload", bytes >> 10)]
-    TooLarge { game: String, bytes: usize },
+    #[error("{name} takes {} kB, more than the NATS server allows; raise its max_payload", bytes >> 10)]
+    TooLarge { name: String, bytes: usize },
     #[error("cannot start the threads for NATS: {0}")]
     Runtime(std::io::Error),
 }

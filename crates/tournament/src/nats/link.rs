@@ -1,11 +1,11 @@
-//! The connection to a NATS server, and its two streams.
+//! The connection to a NATS server, and its streams.
 
 use std::future::Future;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use async_nats::jetstream::consumer::{PullConsumer, pull};
-use async_nats::jetstream::stream::{Config, RetentionPolicy, Stream};
+use async_nats::jetstream::stream::{Config, LastRawMessageErrorKind, RetentionPolicy, Stream};
 use async_nats::jetstream::{self, Context, Message};
 use async_nats::{Client, ConnectOptions, ServerAddr};
 use futures_util::StreamExt;
@@ -16,16 +16,34 @@ use crate::nats::error::NatsError;
 pub struct Queue {
     name: &'static str,
     prefix: &'static str,
+    /// Stands for the rest of a subject.
+    wildcard: &'static str,
+    retention: RetentionPolicy,
 }
 
 impl Queue {
+    const fn of_work(name: &'static str, prefix: &'static str, wildcard: &'static str) -> Self {
+        Self { name, prefix, wildcard, retention: RetentionPolicy::WorkQueue }
+    }
+
     pub fn subject(self, name: &str) -> String {
         format!("{}.{name}", self.prefix)
     }
 }
 
-pub const JOBS: Queue = Queue { name: "ANYGAME_JOBS", prefix: "anygame.jobs" };
-pub const RESULTS: Queue = Queue { name: "ANYGAME_RESULTS", prefix: "anygame.results" };
+/// By `KINDS.TAG.SLOT`, so that a tournament's own can be listed and withdrawn.
+pub const JOBS: Queue = Queue::of_work("ANYGAME_MATCHES", "anygame.matches", ">");
+/// By `KINDS`. These carry their texts.
+pub const FIRST_RELEASE_JOBS: Queue = Queue::of_work("ANYGAME_JOBS", "anygame.jobs", "*");
+/// By `TAG`.
+pub const RESULTS: Queue = Queue::of_work("ANYGAME_RESULTS", "anygame.results", "*");
+/// Rulesheets and players, by `TAG.DIGEST`.
+pub const TEXTS: Queue = Queue {
+    name: "ANYGAME_TEXTS",
+    prefix: "anygame.texts",
+    wildcard: ">",
+    retention: RetentionPolicy::Limits,
+};
 /// A message that is neither acknowledged nor reported as in hand for this long is delivered again.
 pub const ACK_WAIT: Duration = Duration::from_secs(8);
 /// What an abandoned tournament leaves behind is dropped after this.
@@ -101,7 +119,7 @@ impl Link {
             .await
             .map_err(|cause| NatsError::Connect { place: place.clone(), cause: cause.into() })?;
         let link = Self { jetstream: jetstream::new(client.clone()), client };
-        for stream in [JOBS, RESULTS] {
+        for stream in [JOBS, FIRST_RELEASE_JOBS, RESULTS, TEXTS] {
             link.stream(stream)
                 .await
                 .map_err(|cause| NatsError::NoJetStream { place: place.clone(), cause: cause.into() })?;
@@ -113,24 +131,44 @@ impl Link {
     pub async fn stream(&self, queue: Queue) -> Result<Stream, NatsError> {
         let config = Config {
             name: queue.name.to_owned(),
-            subjects: vec![queue.subject("*")],
-            retention: RetentionPolicy::WorkQueue,
+            subjects: vec![queue.subject(queue.wildcard)],
+            retention: queue.retention,
+            max_messages_per_subject: if queue.retention == RetentionPolicy::Limits { 1 } else { -1 },
             max_age: MAX_AGE,
             ..Config::default()
         };
         timely(self.jetstream.get_or_create_stream(config)).await
     }
 
+    /// That of the subjects which begin with `name`.
     pub async fn consumer(&self, queue: Queue, name: &str) -> Result<PullConsumer, NatsError> {
+        let rest = if queue.wildcard == ">" { ".>" } else { "" };
         let config = pull::Config {
             durable_name: Some(name.to_owned()),
-            filter_subject: queue.subject(name),
+            filter_subject: queue.subject(name) + rest,
             ack_wait: ACK_WAIT,
             max_ack_pending: 100_000,
             max_waiting: 100_000,
             ..Default::default()
         };
         timely(self.stream(queue).await?.get_or_create_consumer(name, config)).await
+    }
+
+    /// The payload of the newest message with this subject, if the stream has one.
+    pub async fn read(&self, queue: Queue, subject: &str) -> Result<Option<Vec<u8>>, NatsError> {
+        let stream = self.stream(queue).await?;
+        timely(async {
+            match stream.get_last_raw_message_by_subject(subject).await {
+                Err(error) if error.kind() == LastRawMessageErrorKind::NoMessageFound => Ok(None),
+                found => found.map(|message| Some(message.payload.into())),
+            }
+        })
+        .await
+    }
+
+    /// Drops the messages whose subjects fit `pattern`.
+    pub async fn purge(&self, queue: Queue, pattern: &str) -> Result<(), NatsError> {
+        timely(self.stream(queue).await?.purge().filter(queue.subject(pattern)).into_future()).await.map(drop)
     }
 
     pub fn max_payload(&self) -> usize {

@@ -4,12 +4,8 @@ use anygame_protocol::PlayerConfig;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::job::Job;
-
 /// The first byte of a message, which deflated JSON follows.
 const FORMAT: u8 = 1;
-/// That of a job with an opening. A worker of the first release would skip the opening, so it must refuse the job.
-const FORMAT_WITH_OPENING: u8 = 2;
 const MAX_UNPACKED: usize = 256 << 20;
 
 /// The outside players that a job has, or that a worker takes.
@@ -20,12 +16,19 @@ pub struct RemoteKinds {
 }
 
 impl RemoteKinds {
-    pub(crate) fn of(job: &Job) -> Self {
-        let has = |is_kind: fn(&PlayerConfig) -> bool| job.players.iter().any(is_kind);
-        Self {
-            js: has(|player| matches!(player, PlayerConfig::Script(_))),
-            http: has(|player| matches!(player, PlayerConfig::Http(_))),
-        }
+    /// Those that fewest workers may take come first.
+    pub(crate) const ALL: [Self; 4] = [
+        Self { js: true, http: true },
+        Self { js: true, http: false },
+        Self { js: false, http: true },
+        Self { js: false, http: false },
+    ];
+
+    pub(crate) fn of<'a>(players: impl IntoIterator<Item = &'a PlayerConfig>) -> Self {
+        players.into_iter().fold(Self::default(), |kinds, player| Self {
+            js: kinds.js || matches!(player, PlayerConfig::Script(_)),
+            http: kinds.http || matches!(player, PlayerConfig::Http(_)),
+        })
     }
 
     pub(crate) fn includes(self, other: Self) -> bool {
@@ -39,29 +42,30 @@ impl RemoteKinds {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Order {
+pub struct Order<Job> {
     /// The tournament's, which names the subject for the result.
     pub tag: String,
     pub job: Job,
 }
 
-impl Order {
-    pub fn pack(&self) -> Vec<u8> {
-        pack_as(if self.job.opening.steps > 0 { FORMAT_WITH_OPENING } else { FORMAT }, self)
+impl<Job: DeserializeOwned> Order<Job> {
+    pub fn unpack(bytes: &[u8]) -> Option<Self> {
+        unpack(bytes).filter(|order: &Self| is_token(&order.tag))
     }
 }
 
-pub fn pack(value: &impl Serialize) -> Vec<u8> {
-    pack_as(FORMAT, value)
+/// Whether it is safe as a part of a subject.
+pub fn is_token(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
 
-fn pack_as(format: u8, value: &impl Serialize) -> Vec<u8> {
-    [vec![format], miniz_oxide::deflate::compress_to_vec(&serde_json::to_vec(value).unwrap_or_default(), 1)]
+pub fn pack(value: &impl Serialize) -> Vec<u8> {
+    [vec![FORMAT], miniz_oxide::deflate::compress_to_vec(&serde_json::to_vec(value).unwrap_or_default(), 1)]
         .concat()
 }
 
 pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
-    let [FORMAT | FORMAT_WITH_OPENING, deflated @ ..] = bytes else { return None };
+    let [FORMAT, deflated @ ..] = bytes else { return None };
     serde_json::from_slice(&miniz_oxide::inflate::decompress_to_vec_with_limit(deflated, MAX_UNPACKED).ok()?)
         .ok()
 }

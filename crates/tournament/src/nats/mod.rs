@@ -1,9 +1,11 @@
-//! A tournament's jobs and results on two work queues of NATS JetStream.
+//! A tournament's jobs and results on work queues of NATS JetStream.
 
 mod dispatcher;
 pub(crate) mod error;
 mod link;
 mod message;
+mod outdated;
+mod texts;
 mod worker;
 
 pub use dispatcher::Dispatcher;

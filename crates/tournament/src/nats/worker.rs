@@ -1,17 +1,23 @@
 //! The worker's side: takes a job, plays it, publishes the result, and only then acknowledges the job.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anygame_referee::transcript::Transcript;
+use async_nats::jetstream::consumer::PullConsumer;
 use async_nats::jetstream::{AckKind, Message};
-use futures_util::future::join_all;
+use futures_util::future::{join_all, try_join_all};
 
 use crate::error::JobError;
-use crate::job::Finished;
+use crate::job::{Finished, Job};
 use crate::nats::error::NatsError;
-use crate::nats::link::{ACK_WAIT, Access, JOBS, Link, PAUSE, RESULTS, pull, runtime, timely};
-use crate::nats::message::{Order, RemoteKinds, pack, unpack};
+use crate::nats::link::{
+    ACK_WAIT, Access, FIRST_RELEASE_JOBS, JOBS, Link, PAUSE, Queue, RESULTS, pull, runtime, timely,
+};
+use crate::nats::message::{Order, RemoteKinds, pack};
+use crate::nats::outdated::NOTICE_SLOT;
+use crate::nats::texts::TextCache;
 use crate::runner::Runner;
 
 /// A job that has been tried this often, by any workers, is recorded as failed.
@@ -21,6 +27,7 @@ const RETRY_DELAY: Duration = Duration::from_secs(1);
 struct Worker {
     link: Link,
     runner: Arc<Runner>,
+    texts: TextCache,
     allowed: RemoteKinds,
     warn: fn(&str),
 }
@@ -37,6 +44,7 @@ pub fn work(
         let worker = Worker {
             link: Link::connect(access).await?,
             runner: Arc::new(Runner::new(cores, warn)),
+            texts: TextCache::new(),
             allowed,
             warn,
         };
@@ -44,6 +52,21 @@ pub fn work(
         join_all((0..cores).map(|core| worker.keep_serving(core == 0))).await;
         Ok(())
     })
+}
+
+/// Counted from 1.
+fn attempt(message: &Message) -> i64 {
+    message.info().map_or(1, |info| info.delivered)
+}
+
+/// A message of the first consumer that has one waiting.
+async fn next(consumers: &[PullConsumer]) -> Result<Option<Message>, NatsError> {
+    for consumer in consumers {
+        if let Some(message) = pull(consumer, 1, false).await?.pop() {
+            return Ok(Some(message));
+        }
+    }
+    Ok(None)
 }
 
 impl Worker {
@@ -60,57 +83,93 @@ impl Worker {
     }
 
     async fn serve(&self) -> Result<std::convert::Infallible, NatsError> {
-        let kinds = [(true, true), (true, false), (false, true), (false, false)]
-            .map(|(js, http)| RemoteKinds { js, http });
-        let mut consumers = Vec::new();
-        for kind in kinds.into_iter().filter(|&kind| self.allowed.includes(kind)) {
-            consumers.push(self.link.consumer(JOBS, kind.subject()).await?);
-        }
+        let consumers = self.consumers(JOBS).await?;
+        let first_release_consumers = self.consumers(FIRST_RELEASE_JOBS).await?;
+        let builtin = self.link.consumer(JOBS, RemoteKinds::default().subject()).await?;
         loop {
-            // The jobs that fewest workers may take come first.
-            for (place, consumer) in consumers.iter().enumerate() {
-                if let Some(message) = pull(consumer, 1, place + 1 == consumers.len()).await?.pop() {
-                    self.handle(&message).await?;
-                    break;
-                }
+            if let Some(message) = next(&consumers).await? {
+                self.handle(&message).await?;
+            } else if let Some(message) = next(&first_release_consumers).await? {
+                self.handle_first_release(&message).await?;
+            } else if let Some(message) = pull(&builtin, 1, true).await?.pop() {
+                self.handle(&message).await?;
             }
         }
     }
 
+    async fn consumers(&self, queue: Queue) -> Result<Vec<PullConsumer>, NatsError> {
+        let allowed = RemoteKinds::ALL.into_iter().filter(|&kinds| self.allowed.includes(kinds));
+        try_join_all(allowed.map(|kinds| self.link.consumer(queue, kinds.subject()))).await
+    }
+
     async fn handle(&self, message: &Message) -> Result<(), NatsError> {
-        let attempt = message.info().map_or(1, |info| info.delivered);
-        let is_sound = |order: &Order| {
-            !order.tag.is_empty() && order.tag.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        let Some(Order { tag, job }) = Order::unpack(&message.payload) else {
+            return self.refuse(message).await;
         };
-        let Some(Order { tag, job }) = unpack(&message.payload).filter(is_sound) else {
-            (self.warn)("a job cannot be read; is it from another release of anygame?");
-            return timely(message.ack_with(if attempt < MAX_ATTEMPTS {
-                AckKind::Nak(Some(RETRY_DELAY))
-            } else {
-                AckKind::Term
-            }))
-            .await;
-        };
-        let slot = job.slot;
+        match self.texts.complete(&self.link, &tag, job).await? {
+            Some(job) => self.answer(message, &tag, job, Some(JOBS)).await,
+            // If it is still wanted, its coordinator will miss it, and send it again with its texts.
+            None => timely(message.ack()).await,
+        }
+    }
+
+    async fn handle_first_release(&self, message: &Message) -> Result<(), NatsError> {
+        match Order::<Job>::unpack(&message.payload) {
+            Some(order) if order.job.slot == NOTICE_SLOT => timely(message.ack()).await,
+            Some(Order { tag, job }) => self.answer(message, &tag, job, None).await,
+            None => self.refuse(message).await,
+        }
+    }
+
+    async fn refuse(&self, message: &Message) -> Result<(), NatsError> {
+        (self.warn)("a job cannot be read; if it is from a later release of anygame, upgrade this worker");
+        let kind =
+            if attempt(message) < MAX_ATTEMPTS { AckKind::Nak(Some(RETRY_DELAY)) } else { AckKind::Ack };
+        timely(message.ack_with(kind)).await
+    }
+
+    /// Plays the job, and breaks it off if it is withdrawn from `queue` meanwhile.
+    async fn play(&self, message: &Message, job: Job, queue: Option<Queue>) -> Result<Transcript, JobError> {
         let runner = Arc::clone(&self.runner);
+        let is_withdrawn = Arc::<AtomicBool>::default();
+        let is_stopped = Arc::clone(&is_withdrawn);
+        let mut playing = tokio::task::spawn_blocking(move || runner.play(&job, &is_stopped));
+        loop {
+            if let Ok(outcome) = tokio::time::timeout(ACK_WAIT / 4, &mut playing).await {
+                return outcome.unwrap_or(Err(JobError::Panicked));
+            }
+            let _ = timely(message.ack_with(AckKind::Progress)).await;
+            if let Some(queue) = queue
+                && let Ok(queued) = self.link.read(queue, &message.subject).await
+                && queued.is_none_or(|payload| payload != message.payload)
+            {
+                is_withdrawn.store(true, Ordering::Relaxed);
+            }
+        }
+    }
+
+    async fn answer(
+        &self,
+        message: &Message,
+        tag: &str,
+        job: Job,
+        queue: Option<Queue>,
+    ) -> Result<(), NatsError> {
+        let attempt = attempt(message);
+        let slot = job.slot;
         let outcome = if attempt > MAX_ATTEMPTS {
             Err(JobError::Abandoned)
-        } else if !self.allowed.includes(RemoteKinds::of(&job)) {
+        } else if !self.allowed.includes(RemoteKinds::of(&job.players)) {
             Err(JobError::NotAllowed)
         } else {
-            let mut playing = tokio::task::spawn_blocking(move || runner.play(&job));
-            loop {
-                match tokio::time::timeout(ACK_WAIT / 4, &mut playing).await {
-                    Ok(outcome) => break outcome.unwrap_or(Err(JobError::Panicked)),
-                    Err(_) => drop(timely(message.ack_with(AckKind::Progress)).await),
-                }
-            }
+            self.play(message, job, queue).await
         };
         let fits = |payload: Vec<u8>| {
             if payload.len() <= self.link.max_payload() { Ok(payload) } else { Err(JobError::TooLarge) }
         };
         let payload = match outcome.and_then(|transcript| fits(pack(&Finished { slot, transcript }))) {
             Ok(payload) => payload,
+            Err(JobError::BrokenOff) => return timely(message.ack()).await,
             Err(reason) if attempt < MAX_ATTEMPTS => {
                 (self.warn)(&format!("match {slot} is handed back: {reason}"));
                 return timely(message.ack_with(AckKind::Nak(Some(RETRY_DELAY)))).await;
@@ -122,7 +181,7 @@ impl Worker {
         };
         // A match may have taken hours, so its result waits for the server.
         while timely(async {
-            self.link.jetstream.publish(RESULTS.subject(&tag), payload.clone().into()).await?.await
+            self.link.jetstream.publish(RESULTS.subject(tag), payload.clone().into()).await?.await
         })
         .await
         .is_err()
