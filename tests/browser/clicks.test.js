@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { App, PERSON, ROOT, buttonOf, cell, clickAt, drawn, frameOf, goBack, hold, inferred, launch, multiClick, press, says, secondClick } from './harness.js';
+import { App, PERSON, ROOT, buttonOf, cell, clickAt, drawn, fillNumber, frameOf, goBack, hold, inferred, launch, multiClick, press, says, secondClick } from './harness.js';
 
 const EVENTS = ['pointerdown', 'mousedown', 'mouseup', 'click', 'dblclick'];
 const app = await App.start(Object.fromEntries(EVENTS.flatMap((type) => [
@@ -153,7 +153,7 @@ test('a tournament is started and paused once', async (t) => {
   const sent = changesOf(page);
   await page.getByLabel('Name', { exact: true }).fill('Once');
   await page.getByLabel('Tic-tac-toe').check();
-  await page.getByLabel('Rounds').fill('1000');
+  await fillNumber(page.getByLabel('Rounds'), '1000');
   await doubleClick(page, buttonOf(page, 'Start'), 0);
   await doubleClick(page, buttonOf(page, 'Pause'));
   await says(page, 'Paused');

@@ -180,6 +180,12 @@ export async function chooseFolder(input, folder) {
   }, files);
 }
 
+/** In Firefox, `fill` adds to what a field for a number holds. */
+export async function fillNumber(input, text) {
+  await input.clear();
+  await input.fill(text);
+}
+
 export const sheet = (page, name = 'Rulesheet') => page.getByRole('textbox', { name });
 
 /** Opens one of the editor's tabs, and gives its text area. */

@@ -1,7 +1,7 @@
 // Lists of matches, their filters, and a replay's analysis.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { App, LAPTOP, answerDialogs, bodySent, buttonOf, hold, isInView, multiClick, press, says, screenshot } from './harness.js';
+import { App, LAPTOP, answerDialogs, bodySent, buttonOf, fillNumber, hold, isInView, multiClick, press, says, screenshot } from './harness.js';
 
 const app = await App.start();
 after(() => app.stop());
@@ -68,7 +68,7 @@ test('a tournament with openings is started from the form, and deleted only afte
   await page.getByRole('textbox', { name: 'Name', exact: true }).fill('Brief');
   await page.locator('input[value=tictactoe]').check();
   await page.getByRole('textbox', { name: 'Players' }).fill('random\nuct:playouts=2');
-  await page.getByRole('spinbutton', { name: 'Random opening steps' }).fill('2');
+  await fillNumber(page.getByRole('spinbutton', { name: 'Random opening steps' }), '2');
   assert.equal(JSON.parse(await bodySent(page, 'Brief', () => press(page, 'Start'))).openings, 2);
   const names = async () => (await app.api('tournaments')).tournaments.map(({ name }) => name).sort();
   answerDialogs(page, false);

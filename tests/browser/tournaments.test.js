@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { after, test } from 'node:test';
-import { App, PHONE, answerDialogs, drawn, press, says, screenshot } from './harness.js';
+import { App, PHONE, answerDialogs, drawn, fillNumber, press, says, screenshot } from './harness.js';
 
 const app = await App.start({}, ['--token', 'sesame']);
 after(() => app.stop());
@@ -12,8 +12,8 @@ async function start(page, name, players, rounds) {
   await page.getByLabel('Tic-tac-toe').check();
   await page.getByLabel('Connect Four').check();
   await page.getByRole('textbox', { name: 'Players' }).fill(players);
-  await page.getByLabel('Rounds').fill(rounds);
-  await page.getByLabel('Play clock').fill('60');
+  await fillNumber(page.getByLabel('Rounds'), rounds);
+  await fillNumber(page.getByLabel('Play clock'), '60');
   await press(page, 'Start');
 }
 
