@@ -27,7 +27,7 @@ impl fmt::Debug for Game {
 }
 
 impl Game {
-    /// Loads a game. It runs on a circuit if one can be built within ten seconds, and otherwise
+    /// Loads a game. It runs on a circuit if one can be built with a fixed amount of work, and otherwise
     /// on the interpreter, with the same results.
     pub fn new(rules: &Rules) -> Result<Self, Diagnostic> {
         Ok(Self { id: GameId::fresh(), inner: engine::Game::new(&rules.0).map_err(Diagnostic::wrap)? })
@@ -49,7 +49,7 @@ impl Game {
 
     /// The position in which play begins.
     pub fn initial_state(&self) -> State {
-        self.id.wrap_state(self.inner.initial_state())
+        self.id.wrap_state(&self.inner, &self.inner.initial_state())
     }
 
     pub(crate) fn own_role(&self, role: Role) -> Result<engine::Role, Diagnostic> {

@@ -25,10 +25,30 @@ pub struct Move {
 }
 
 /// A position, which has meaning only in the game that it came from. The default is of no game.
+///
+/// It has no history, so a [`Machine`](crate::Machine) takes no notice of repetition rules. A
+/// [`Match`](crate::Match) does.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct State {
     game: GameId,
     inner: engine::State,
+    path: Path,
+}
+
+/// The state with the way to it, which a match hands to a built-in player of a game with a repetition rule.
+#[derive(Clone, Debug, Default)]
+struct Path(Option<engine::State>);
+
+impl PartialEq for Path {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Path {}
+
+impl std::hash::Hash for Path {
+    fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
 }
 
 /// Tells a game and its clones from all others. No game has the default.
@@ -49,8 +69,16 @@ impl GameId {
         moves.iter().map(|&action| self.wrap_move(action)).collect()
     }
 
-    pub fn wrap_state(self, inner: engine::State) -> State {
-        State { game: self, inner }
+    pub fn wrap_state(self, game: &engine::Game, state: &engine::State) -> State {
+        State {
+            game: self,
+            inner: game.without_path(state),
+            path: Path(game.has_paths().then(|| state.clone())),
+        }
+    }
+
+    pub fn own_state_with_path(self, state: &State) -> Result<&engine::State, Diagnostic> {
+        Ok(state.path.0.as_ref().unwrap_or(self.own_state(state)?))
     }
 
     pub fn own_move(self, action: Move) -> Result<engine::Move, Diagnostic> {

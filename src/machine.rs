@@ -73,7 +73,7 @@ impl Machine {
     pub fn play(&mut self, state: &State, moves: &[Move]) -> Result<Option<State>, Diagnostic> {
         let id = self.game.id;
         let next = self.inner.play(id.own_state(state)?, &id.own_moves(moves)?).map_err(Diagnostic::wrap)?;
-        Ok(next.map(|state| id.wrap_state(state)))
+        Ok(next.map(|state| id.wrap_state(&self.game.inner, &self.game.inner.without_path(&state))))
     }
 
     /// The facts of a state as sorted text, such as `cell(1,1,x)`.
@@ -139,7 +139,7 @@ impl Machine {
         let facts = saved_state::read(self.game.inner.rules(), text)?;
         let state =
             self.inner.state_with(&facts).ok_or_else(|| saved_state::damaged("a fact has a variable"))?;
-        Ok(self.game.id.wrap_state(state))
+        Ok(self.game.id.wrap_state(&self.game.inner, &state))
     }
 
     /// Plays at least `count` uniformly random games from a state, and at least one. A circuit plays

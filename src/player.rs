@@ -84,7 +84,11 @@ impl Player for BuiltInPlayer {
         if legal.is_empty() {
             return Err("there is no move to choose from".into());
         }
-        Ok(game.wrap_move(self.inner.choose(game.own_state(state)?, &game.own_moves(legal)?, deadline)?))
+        Ok(game.wrap_move(self.inner.choose(
+            game.own_state_with_path(state)?,
+            &game.own_moves(legal)?,
+            deadline,
+        )?))
     }
 
     fn observe(&mut self, moves: &[(Role, Move)]) {

@@ -181,7 +181,7 @@ impl Match {
     fn catch_up(&mut self) {
         let view = self.inner.view(Viewer::Referee);
         let id = self.game.id;
-        self.state = id.wrap_state(view.state().clone());
+        self.state = id.wrap_state(view.game(), view.state());
         let new_steps = view.steps_from(self.steps.len());
         self.steps.extend(new_steps.map(|step| {
             step.iter().map(|record| (Role(record.role), id.wrap_move(record.action))).collect()
@@ -214,7 +214,8 @@ impl anygame_players::Player for Adapter<'_> {
         deadline: Instant,
     ) -> Result<engine::Move, PlayerError> {
         let id = self.game.id;
-        let action = self.player.choose(&id.wrap_state(state.clone()), &id.wrap_moves(legal), deadline)?;
+        let action =
+            self.player.choose(&id.wrap_state(&self.game.inner, state), &id.wrap_moves(legal), deadline)?;
         Ok(id
             .own_move(action)
             .map_err(|error| referee::PlayerFault::new(referee::FaultKind::Illegal, error.message))?)

@@ -86,6 +86,7 @@ type LoadedDraft = {
 type CheckReport = {
     diagnostics: DiagnosticNote[];
     explored: Extent | null;
+    speed: string | null;
 };
 type DiagnosticNote = {
     severity: "error" | "warning";

@@ -26,7 +26,7 @@ enum Path {
     Bulk,
     /// A different early position in each lane, with 16 playouts from each
     Leaves,
-    /// One state at a time, as tree search steps
+    /// One state at a time, on the programs that search steps with
     Single,
 }
 
@@ -84,9 +84,10 @@ pub fn run(args: &Args) -> CommandResult<Report> {
             circuit.kernel, circuit.facts, circuit.gates_per_step
         )
     });
+    let remark = game.cost_remark().map_or(String::new(), |remark| format!("\ncost         {remark}"));
     let goal_texts: Vec<_> = goals.iter().map(|(role, goal)| format!("{role} {goal:.2}")).collect();
     let text = format!(
-        "engine       {engine}\nload         {load_seconds:.3} s\nplayouts/s   {}\nstates/s     {}\nmean length  {mean_length:.3}\nmean goals   {}",
+        "engine       {engine}\nload         {load_seconds:.3} s\nplayouts/s   {}\nstates/s     {}\nmean length  {mean_length:.3}\nmean goals   {}{remark}",
         rate(playout_rate),
         rate(state_rate),
         goal_texts.join(", ")
@@ -106,6 +107,7 @@ pub fn run(args: &Args) -> CommandResult<Report> {
             "phases": circuit.phases,
             "gates_per_step": circuit.gates_per_step,
             "goals_by_interpreter": circuit.leaves_goals,
+            "dearest_rules": game.dearest_rules(),
         })),
     });
     Ok(Report { text, json })
@@ -135,8 +137,12 @@ fn measure(game: &Game, args: &Args, seed: u64) -> Result<Totals, Diagnostic> {
     let started = Instant::now();
     while totals.playouts == 0.0 || totals.seconds < args.seconds.as_secs_f64() {
         if args.path == Path::Single {
-            let (goals, steps) = machine.playout(starts[0], MAX_STEPS, &mut random)?;
-            scores = Scores { each, sums: goals.to_vec(), steps: steps as u64 };
+            scores = Scores { each, sums: vec![0.0; totals.goals.len()], steps: 0 };
+            for _ in 0..each {
+                let (goals, steps) = machine.playout(starts[0], MAX_STEPS, &mut random)?;
+                scores.sums.iter_mut().zip(goals).for_each(|(sum, goal)| *sum += goal);
+                scores.steps += steps as u64;
+            }
         } else {
             machine.playouts(&starts, each, MAX_STEPS, &mut random, &mut scores)?;
         }
@@ -147,7 +153,8 @@ fn measure(game: &Game, args: &Args, seed: u64) -> Result<Totals, Diagnostic> {
             *total += scores.sums[role..].iter().step_by(roles).sum::<f64>();
         }
         let before = std::mem::replace(&mut totals.seconds, started.elapsed().as_secs_f64());
-        if args.path == Path::Bulk && totals.seconds - before < BATCH_TIME.min(args.seconds / 8).as_secs_f64()
+        if args.path != Path::Leaves
+            && totals.seconds - before < BATCH_TIME.min(args.seconds / 8).as_secs_f64()
         {
             each = scores.each * 2;
         }

@@ -49,6 +49,7 @@ pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
         text +=
             &format!("Comments in the rulesheet silence these warnings: {}.\n", report.silenced.join(", "));
     }
+    text.extend(report.speed.iter().map(|remark| format!("{remark}\n")));
     let errors = report.count(Severity::Error);
     let warnings = report.count(Severity::Warning) + images.len();
     let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });

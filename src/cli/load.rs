@@ -34,9 +34,9 @@ pub struct GameArgs {
     /// The instructions for the circuit: auto, avx512, avx2 or portable
     #[arg(long, default_value = "auto", help_heading = "Engine")]
     kernel: Kernel,
-    /// The time that building the circuit may take
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds, help_heading = "Engine")]
-    ground_seconds: Duration,
+    /// A limit on the time for building the circuit, besides that on its work
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Engine")]
+    ground_seconds: Option<Duration>,
     /// The memory that the grounder's tables may take
     #[arg(long, value_name = "MB", default_value_t = 1024, help_heading = "Engine")]
     ground_memory: u32,
@@ -66,11 +66,22 @@ pub fn warn_of_interpreter(name: &str, reason: &NoCircuit) {
 
 impl GameArgs {
     pub fn load(&self) -> CommandResult<LoadedGame> {
+        self.load_with(self.ground_seconds)
+    }
+
+    /// Waits no longer than this for a circuit, unless the user has asked for one or given a time.
+    pub fn load_within(&self, time: Duration) -> CommandResult<LoadedGame> {
+        self.load_with(self.ground_seconds.or((self.engine == Engine::Auto).then_some(time)))
+    }
+
+    fn load_with(&self, time: Option<Duration>) -> CommandResult<LoadedGame> {
         let mut loaded = self.interpreted()?;
         // Rules without an end are refused here, before the grounder spends its budget on them.
         loaded.game.machine().turn(&loaded.game.initial_state()).map_err(|error| loaded.fault(error))?;
         if self.engine != Engine::Interpreter {
-            match loaded.game.compiled(&self.options()?) {
+            let mut options = self.options()?;
+            options.budget.time = time;
+            match loaded.game.compiled(&options) {
                 Ok(compiled) => loaded.game = compiled,
                 Err(reason) if self.engine == Engine::Auto => {
                     warn_of_interpreter(&loaded.files.texts.name, &reason)
@@ -120,6 +131,6 @@ impl GameArgs {
             memory: (self.ground_memory as usize) << 20,
             ..Budget::default()
         };
-        Ok(CircuitOptions { kernel: self.kernel, budget, ..CircuitOptions::default() })
+        Ok(CircuitOptions { kernel: self.kernel, budget, ..CircuitOptions::cached_in(&self.data.folder()) })
     }
 }

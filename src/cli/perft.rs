@@ -1,10 +1,12 @@
 //! `anygame perft`
 
-use anygame_engine::{MAX_STEPS, perft};
+use std::time::Instant;
+
+use anygame_engine::{MAX_STEPS, perft_while};
 use serde_json::json;
 
 use super::failure::CommandResult;
-use super::load::GameArgs;
+use super::load::{GameArgs, warn_of_interpreter};
 use super::output::Report;
 
 #[derive(clap::Args)]
@@ -17,8 +19,20 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> CommandResult<Report> {
-    let loaded = args.game.load()?;
-    let counts = perft(&loaded.game, args.depth as usize).map_err(|error| loaded.fault(error))?;
+    let mut loaded = args.game.load_without_waiting()?;
+    // The interpreter counts until there is a circuit, which then starts again.
+    let counts = loop {
+        let circuit = || loaded.game.await_circuit(Instant::now());
+        let counted = perft_while(&loaded.game, args.depth as usize, &|| circuit().is_none());
+        if let Some(counts) = counted.map_err(|error| loaded.fault(error))? {
+            break counts;
+        }
+        loaded.game = circuit()
+            .and_then(|outcome| {
+                outcome.inspect_err(|reason| warn_of_interpreter(&loaded.files.texts.name, reason)).ok()
+            })
+            .unwrap_or_else(|| loaded.game.without_circuit());
+    };
     let text = counts.iter().map(u128::to_string).collect::<Vec<_>>().join(" ");
     // JSON's integers end at 64 bits.
     let counts: Vec<_> = counts

@@ -5,13 +5,12 @@ use std::time::Duration;
 
 use anygame_author::playtest::playtest;
 use anygame_catalog::GameSummary;
-use anygame_engine::Budget;
 use anygame_referee::fresh_seed;
 use indicatif::ProgressBar;
 use serde_json::json;
 
 use super::failure::CommandResult;
-use super::load::{Engine, GameArgs, LoadedGame, warn_of_interpreter};
+use super::load::GameArgs;
 use super::options::seconds;
 use super::output::{Report, write_file};
 
@@ -30,25 +29,8 @@ pub struct Args {
     game: GameArgs,
 }
 
-/// A short playtest does not wait for a circuit longer than it plays, unless the user has asked for that.
-fn load(args: &Args) -> CommandResult<LoadedGame> {
-    if args.game.engine != Engine::Auto || args.game.options()?.budget.time != Budget::default().time {
-        return args.game.load();
-    }
-    let mut options = args.game.options()?;
-    options.budget.time = options.budget.time.min(args.seconds);
-    let mut loaded = args.game.load_for_a_glance()?;
-    // Rules without an end are refused before the grounder spends its budget on them.
-    loaded.game.machine().turn(&loaded.game.initial_state()).map_err(|error| loaded.fault(error))?;
-    match loaded.game.compiled(&options) {
-        Ok(compiled) => loaded.game = compiled,
-        Err(reason) => warn_of_interpreter(&loaded.files.texts.name, &reason),
-    }
-    Ok(loaded)
-}
-
 pub fn run(args: &Args) -> CommandResult<Report> {
-    let loaded = load(args)?;
+    let loaded = args.game.load_within(args.seconds)?;
     // Better to learn now that it cannot be written.
     args.report.as_ref().filter(|path| !path.is_file()).map(|path| write_file(path, "")).transpose()?;
     let spinner = ProgressBar::new_spinner().with_message(format!("playing for about {:.0?}", args.seconds));

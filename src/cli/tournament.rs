@@ -115,7 +115,7 @@ pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
     }
     let mut executor: Box<dyn Executor> = match &nats {
         Some(access) => Box::new(Dispatcher::connect(access, &tournament, warn)?),
-        None => Box::new(Local::new(cores(args.cores), warn)),
+        None => Box::new(Local::new(cores(args.cores), Some(store.folder()), warn)),
     };
     // Local matches end with the process, but jobs would stay on the server.
     if nats.is_some() {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anygame_tournament::nats::{self, Access, Identity, RemoteKinds};
 use serde_json::json;
 
+use super::data::DataArgs;
 use super::failure::{CommandResult, Failure};
 use super::options::cores;
 use super::output::{Report, warn};
@@ -54,6 +55,8 @@ pub struct Args {
     #[arg(long)]
     allow_http: bool,
     #[command(flatten)]
+    data: DataArgs,
+    #[command(flatten)]
     nats: NatsArgs,
 }
 
@@ -68,7 +71,12 @@ pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
         text: format!("playing matches on {cores} core(s) (Ctrl-C stops it)"),
         json: json!({ "cores": cores }),
     };
-    Ok(nats::work(&access, cores, RemoteKinds { js: args.allow_js, http: args.allow_http }, warn, || {
-        drop(ready.print(as_json))
-    })?)
+    Ok(nats::work(
+        &access,
+        cores,
+        &args.data.folder(),
+        RemoteKinds { js: args.allow_js, http: args.allow_http },
+        warn,
+        || drop(ready.print(as_json)),
+    )?)
 }

@@ -71,13 +71,21 @@ fn query_answers_and_applies() {
 
 #[test]
 fn past_the_budget_auto_falls_back_and_circuit_fails() {
-    let tight = ["perft", "skirmish", "2", "--ground-memory", "0"];
+    let tight = ["bench", "skirmish", "--seconds", "0.01", "--ground-memory", "0"];
     let ran = run(&tight);
-    assert_eq!(ran.out, "20 400\n");
+    assert!(ran.out.contains("interpreter"));
     assert!(
         ran.err.contains("runs on the interpreter, which is slower, because grounding it takes more than")
     );
     assert_fails(&[&tight[..], &["--engine", "circuit"]].concat(), 1, "has no circuit");
+}
+
+#[test]
+fn perft_does_not_wait_for_a_circuit_that_it_can_do_without() {
+    let scratch = Scratch::new();
+    let perft = |depth| json(&["perft", "skirmish", depth, "--data", &scratch.path("data")]);
+    assert_eq!(perft("1"), json!({ "counts": [20], "engine": "interpreter" }));
+    assert_eq!(perft("5")["counts"].as_array().unwrap()[..2], [20, 400]);
 }
 
 #[test]
@@ -88,7 +96,10 @@ fn verify_accepts_a_written_trace_and_finds_a_change() {
     let text = std::fs::read_to_string(&trace).unwrap();
     for engine in ["interpreter", "circuit"] {
         let report = json(&["verify", "tictactoe", &trace, "--engine", engine]);
-        assert_eq!(report, json!({ "states": text.lines().count(), "engine": engine }));
+        assert_eq!(
+            report,
+            json!({ "states": text.lines().count(), "engine": engine, "wholly_compiled": engine == "circuit" })
+        );
     }
     let changed = scratch.file("changed.jsonl", text.replacen("control(o)", "control(z)", 1));
     assert_fails(&["verify", "tictactoe", &changed], 1, "line 2 of the trace: match 0, step 1 differs");

@@ -143,3 +143,16 @@ fn a_proved_move_does_not_hide_a_better_one() {
         (&json!("dial(3)"), &json!(100.0))
     );
 }
+
+#[test]
+fn the_referee_and_every_search_honour_a_repetition_rule() {
+    let (scratch, game) = (Scratch::new(), test_game("perpetual.hrf"));
+    assert_eq!(json(&["solve", &game])["goals"]["weak"], 50);
+    for player in ["best", "mcts", "alphabeta", "uct"].map(|name| format!("{name}:playouts=5000")) {
+        let trace = scratch.path("trace.jsonl");
+        let report = json(&["match", &game, &player, "random", "--trace", &trace, "--play-clock", "600"]);
+        assert_eq!(report["players"][0]["mean_goal"], 50.0, "{player}");
+        assert_eq!(json(&["verify", &game, &trace])["states"], 5);
+    }
+    assert_eq!(json(&["check", &game])["diagnostics"], json!([]));
+}

@@ -19,16 +19,17 @@ pub fn rulesheets(folder: &str) -> Vec<PathBuf> {
     paths
 }
 
-/// Verifies each game on both engines, and gives the names of those that have no circuit.
+/// Verifies each game that has a trace on both engines, and gives the names of those that are not wholly compiled.
 fn verify_all(folder: &str, count: usize) -> Vec<String> {
-    let games = rulesheets(folder);
+    let games: Vec<_> =
+        rulesheets(folder).into_iter().filter(|game| game.with_extension("trace.jsonl").exists()).collect();
     assert_eq!(games.len(), count);
     let mut interpreted = Vec::new();
     for game in games {
         let trace = game.with_extension("trace.jsonl");
         let verify = ["verify", game.to_str().unwrap(), trace.to_str().unwrap()];
         json(&[&verify[..], &["--engine", "interpreter"]].concat());
-        if json(&verify)["engine"] != "circuit" {
+        if json(&verify)["wholly_compiled"] != true {
             interpreted.push(game.file_stem().unwrap().to_str().unwrap().to_owned());
         }
     }
@@ -38,15 +39,19 @@ fn verify_all(folder: &str, count: usize) -> Vec<String> {
 #[test]
 #[ignore = "needs ../shared"]
 fn gamemasters_games_verify() {
-    let interpreted = verify_all("games/epilog", 65);
-    assert!(interpreted.len() <= 4, "{interpreted:?}");
+    assert_eq!(verify_all("games/epilog", 65), ["badqueens", "queens"]);
 }
 
 #[test]
 #[ignore = "needs ../shared"]
 fn kif_games_verify() {
-    let interpreted = verify_all("games/kif", 89);
-    assert!(interpreted.len() <= 9, "{interpreted:?}");
+    assert_eq!(verify_all("games/kif", 89), ["gt_two_thirds_6p", "laikLee_hex", "sudoku"]);
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_hard_games_verify_on_circuits() {
+    assert_eq!(verify_all("games/hard", 13), [""; 0]);
 }
 
 #[test]

@@ -65,7 +65,7 @@ export class Faults {
     // The old notes stay, dimmed, so that the page does not jump at each key.
     this.#list.inert = !report;
     const notes = report ? [...report.diagnostics, ...(this.#drawing?.subject === this.#subject ? [this.#drawing.note] : [])] : [];
-    this.#extent.textContent = report ? extentOf(notes.length, report.explored) : 'Not checked yet.';
+    this.#extent.textContent = report ? `${extentOf(notes.length, report.explored)} ${report.speed ?? ''}`.trim() : 'Not checked yet.';
     if (report) this.#list.replaceChildren(...notes.map((note) => this.#item(note)));
     this.#editor.mark(notes);
   }

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use parking_lot::{Condvar, Mutex};
 
-use crate::budget::NoCircuit;
+use crate::budget::{NoCircuit, Obstacle};
 use crate::game::{CircuitOptions, Game};
 
 #[derive(Default)]
@@ -36,7 +36,7 @@ impl Game {
         let game = self.without_circuit();
         std::thread::spawn(move || {
             let attempt = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| game.compiled(&options)));
-            *progress.outcome.lock() = Some(attempt.unwrap_or(Err(NoCircuit::Cancelled)));
+            *progress.outcome.lock() = Some(attempt.unwrap_or(Err(Obstacle::Cancelled.into())));
             progress.finished.notify_all();
         });
         Self { grounding: Some(Arc::new(grounding)), ..self.without_circuit() }

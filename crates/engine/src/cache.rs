@@ -1,6 +1,7 @@
 //! Loaded games by their rulesheets, so that each is parsed and compiled once.
 
 use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -20,6 +21,7 @@ struct Source {
 /// A rulesheet, and as much of its game as has been asked for.
 pub struct CachedGame {
     source: Source,
+    data: Option<PathBuf>,
     interpreted: OnceLock<Result<Game, Diagnostic>>,
     grounding: OnceLock<Game>,
 }
@@ -38,7 +40,8 @@ impl CachedGame {
     /// The game on the interpreter, while its circuit is built in the background.
     pub fn grounding(&self) -> Result<&Game, Diagnostic> {
         let game = self.interpreted()?;
-        Ok(self.grounding.get_or_init(|| game.grounding_in_background(CircuitOptions::default())))
+        let options = || self.data.as_deref().map(CircuitOptions::cached_in).unwrap_or_default();
+        Ok(self.grounding.get_or_init(|| game.grounding_in_background(options())))
     }
 
     /// Waits for the circuit. A game that gets none is given on the interpreter.
@@ -62,12 +65,19 @@ pub struct GameCache {
     games: Mutex<LruCache<Source, Arc<CachedGame>>>,
     /// Those whose circuits [`GameCache::grounding_within`] has ordered, until they are ready.
     groundings: Mutex<Vec<Game>>,
+    data: Option<PathBuf>,
 }
 
 impl GameCache {
     pub fn new(capacity: usize) -> Self {
         let capacity = NonZeroUsize::new(capacity).unwrap_or(NonZeroUsize::MIN);
-        Self { games: Mutex::new(LruCache::new(capacity)), groundings: Mutex::default() }
+        Self { games: Mutex::new(LruCache::new(capacity)), groundings: Mutex::default(), data: None }
+    }
+
+    /// Its circuits are also kept in this data folder.
+    #[must_use]
+    pub fn kept_in(self, data: Option<&Path>) -> Self {
+        Self { data: data.map(Path::to_owned), ..self }
     }
 
     pub fn get(&self, rulesheet: &str) -> Arc<CachedGame> {
@@ -82,6 +92,7 @@ impl GameCache {
         }
         let game = Arc::new(CachedGame {
             source: key.clone(),
+            data: self.data.clone(),
             interpreted: OnceLock::new(),
             grounding: OnceLock::new(),
         });

@@ -1,18 +1,26 @@
 //! A loaded game.
 
 use std::fmt;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anygame_rules::{Diagnostic, Rules};
 use smallvec::SmallVec;
 
 use crate::background::Grounding;
-use crate::budget::{Budget, NoCircuit};
+use crate::budget::{Budget, Meter, NoCircuit};
 use crate::circuit::Circuit;
+use crate::costs::RuleCost;
+use crate::disk_cache::Entry;
 use crate::interpreter::{Definition, canonicalise};
 use crate::kernel::Kernel;
 use crate::machine::Machine;
+use crate::repetition::{PATH_MARK, occurrences};
 use crate::terms::{TermId, Terms};
+
+/// A game that compiles quicker than this is not worth a file.
+const MIN_CACHED_TIME: Duration = Duration::from_millis(50);
 
 /// One of a game's roles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -39,7 +47,7 @@ impl Move {
 /// A position, which has meaning only in the game that it came from.
 //
 // A bit for each fact of the circuit, if there is one, then the ids of any other facts, in
-// canonical order. So equal positions are equal words.
+// canonical order. So equal positions are equal words. With a repetition rule, the path follows.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct State(pub(crate) SmallVec<[u64; 4]>);
 
@@ -50,8 +58,10 @@ impl State {
     }
 
     pub fn set_words(&mut self, words: &[u64]) {
-        self.0.clear();
-        self.0.extend_from_slice(words);
+        if self.0.len() != words.len() {
+            self.0.resize(words.len(), 0);
+        }
+        self.0.copy_from_slice(words);
     }
 }
 
@@ -62,11 +72,20 @@ pub struct CircuitOptions {
     /// Off, the circuit is as the grounder made it. Tests compare the two.
     pub optimises: bool,
     pub budget: Budget,
+    /// The folder in which compiled games are kept.
+    pub cache: Option<PathBuf>,
 }
 
 impl Default for CircuitOptions {
     fn default() -> Self {
-        Self { kernel: Kernel::best(), optimises: true, budget: Budget::default() }
+        Self { kernel: Kernel::best(), optimises: true, budget: Budget::default(), cache: None }
+    }
+}
+
+impl CircuitOptions {
+    /// With the cache that a data folder has.
+    pub fn cached_in(data: &Path) -> Self {
+        Self { cache: Some(data.join("circuits")), ..Self::default() }
     }
 }
 
@@ -82,6 +101,13 @@ pub struct CircuitSummary {
     pub size: usize,
     /// Whether the interpreter works out the goals.
     pub leaves_goals: bool,
+}
+
+impl CircuitSummary {
+    /// Whether it is large enough for an author to want to know why.
+    fn is_dear(self) -> bool {
+        self.size > 25_000
+    }
 }
 
 /// A game that is ready to play. It never changes, is cheap to clone, and can be shared between
@@ -100,7 +126,7 @@ impl fmt::Debug for Game {
 }
 
 impl Game {
-    /// Loads a game. It runs on a circuit if one can be built within ten seconds, and otherwise
+    /// Loads a game. It runs on a circuit if one can be built within the default budget, and otherwise
     /// on the interpreter, with the same results.
     pub fn new(rules: &Rules) -> Result<Self, Diagnostic> {
         let game = Self::interpreted(rules)?;
@@ -132,6 +158,37 @@ impl Game {
         Arc::ptr_eq(&self.definition, &other.definition)
     }
 
+    fn bit_words(&self) -> usize {
+        self.circuit.as_ref().map_or(0, |circuit| circuit.words)
+    }
+
+    /// The words of a state's position, and the keys of its path. The first state of a line of play has none.
+    #[inline]
+    pub(crate) fn split<'a>(&self, state: &'a State) -> (&'a [u64], &'a [u64]) {
+        match state.0.split_last() {
+            Some((&last, rest)) if rest.len() >= self.bit_words() && last & PATH_MARK != 0 => {
+                rest.split_at(rest.len() - (last ^ PATH_MARK) as usize)
+            }
+            _ => (&state.0, &[]),
+        }
+    }
+
+    /// Whether it has a repetition rule, so that its states remember how they were reached.
+    pub fn has_paths(&self) -> bool {
+        self.definition.repetition.is_some()
+    }
+
+    /// The state as if play began there.
+    pub fn without_path(&self, state: &State) -> State {
+        State(SmallVec::from_slice(self.split(state).0))
+    }
+
+    /// How often the state's position has come up, if that ends the game.
+    pub fn final_repeats(&self, state: &State) -> Option<usize> {
+        let limit = self.definition.repetition.as_ref()?.ends_at?;
+        Some(occurrences(self.split(state).1)).filter(|&count| count >= limit)
+    }
+
     /// The state with these facts, which are in canonical order.
     pub(crate) fn state_of(&self, facts: &[TermId]) -> State {
         let Some(circuit) = &self.circuit else {
@@ -149,7 +206,7 @@ impl Game {
 
     /// Replaces `facts` by those of `state`, in canonical order.
     pub(crate) fn facts_of(&self, state: &State, terms: &mut Terms, facts: &mut Vec<TermId>) {
-        let (bits, others) = state.0.split_at(self.circuit.as_ref().map_or(0, |circuit| circuit.words));
+        let (bits, others) = self.split(state).0.split_at(self.bit_words());
         facts.clear();
         facts.extend(others.iter().map(|&id| TermId::from_index(id as usize)));
         facts.iter().max().into_iter().for_each(|&newest| terms.catch_up(newest));
@@ -172,7 +229,15 @@ impl Game {
 
     /// The same game on a circuit. The two share roles and moves; [`Machine::adopt`] carries states.
     pub fn compiled(&self, options: &CircuitOptions) -> Result<Self, NoCircuit> {
-        let circuit = Circuit::new(&self.definition, options.kernel, options.optimises, &options.budget)?;
+        let entry = options.cache.as_ref().map(|folder| Entry::new(folder, &self.definition, options));
+        let circuit = entry.as_ref().and_then(|entry| entry.load(&self.definition)).unwrap_or_else(|| {
+            let began = Instant::now();
+            let meter = Meter::start(&options.budget);
+            let mut outcome = Circuit::new(&self.definition, options.kernel, options.optimises, &meter)
+                .map_err(|obstacle| meter.explain(obstacle));
+            entry.filter(|_| began.elapsed() >= MIN_CACHED_TIME).inspect(|entry| entry.save(&mut outcome));
+            outcome
+        })?;
         Ok(Self {
             definition: Arc::clone(&self.definition),
             circuit: Some(Arc::new(circuit)),
@@ -220,6 +285,22 @@ impl Game {
         })
     }
 
+    /// The rules that most of the circuit's gates come from.
+    pub fn dearest_rules(&self) -> &[RuleCost] {
+        self.circuit.as_ref().map_or(&[], |circuit| &circuit.dearest)
+    }
+
+    /// Says why the circuit is slow, if it is.
+    pub fn cost_remark(&self) -> Option<String> {
+        let summary = self.circuit_summary().filter(|summary| summary.is_dear() || summary.leaves_goals)?;
+        let goals = if summary.leaves_goals { ", and leaves the goals to the interpreter" } else { "" };
+        let rules = crate::costs::listed(self.dearest_rules());
+        Some(format!(
+            "its circuit has {} gates a step{goals}; the dearest rules are {rules}",
+            summary.gates_per_step
+        ))
+    }
+
     /// A superset of the facts that can ever hold, if the grounder has proved one.
     pub fn possible_facts(&self) -> Option<Vec<String>> {
         let circuit = self.circuit.as_ref().filter(|circuit| circuit.within_bounds == circuit.facts.len())?;
@@ -235,7 +316,7 @@ impl Game {
     /// Calls `visit` with a small number for each fact of a state. They may differ from run to run.
     #[inline]
     pub fn for_each_fact_key(&self, state: &State, mut visit: impl FnMut(usize)) {
-        let (bits, others) = state.0.split_at(self.circuit.as_ref().map_or(0, |circuit| circuit.words));
+        let (bits, others) = self.split(state).0.split_at(self.bit_words());
         crate::for_each_bit(bits, 0..64 * bits.len(), &mut visit);
         others.iter().for_each(|&id| visit(64 * bits.len() + id as usize));
     }

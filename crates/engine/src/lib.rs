@@ -9,6 +9,8 @@ mod builtins;
 mod cache;
 mod circuit;
 mod components;
+mod costs;
+mod disk_cache;
 mod facts;
 mod game;
 mod ground;
@@ -21,17 +23,19 @@ mod perft;
 mod plan;
 mod program;
 pub mod random;
+mod repetition;
 mod tabling;
 mod terms;
 
-pub use budget::{Budget, NoCircuit};
+pub use budget::{Budget, NoCircuit, Obstacle};
 pub use cache::{CachedGame, GameCache};
 pub use components::for_each_component;
+pub use costs::RuleCost;
 pub use game::{CircuitOptions, CircuitSummary, Game, Move, Role, State};
 pub use interpreter::{Probe, answer_query, apply_move};
 pub use kernel::{Kernel, UnknownKernel};
 pub use machine::{Ending, Goals, JointMove, MAX_STEPS, Machine, Scores, Turn};
-pub use perft::perft;
+pub use perft::{perft, perft_while};
 
 /// If Epilog has a built-in relation of this name, whether its last argument is a result.
 pub fn builtin_has_result(name: &str) -> Option<bool> {

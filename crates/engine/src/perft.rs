@@ -8,13 +8,27 @@ const BATCH: usize = 64;
 
 /// For each length from 1 to `depth`, the number of sequences of joint moves.
 pub fn perft(game: &Game, depth: usize) -> Result<Vec<u128>, Diagnostic> {
-    let mut counts = vec![0; depth];
-    count(&mut game.machine(), &[game.initial_state()], &mut counts)?;
-    Ok(counts)
+    perft_while(game, depth, &|| true).map(Option::unwrap_or_default)
 }
 
-fn count(machine: &mut Machine, states: &[State], counts: &mut [u128]) -> Result<(), Diagnostic> {
-    let Some((here, deeper)) = counts.split_first_mut() else { return Ok(()) };
+/// Gives `None` as soon as `goes_on` says no.
+pub fn perft_while(
+    game: &Game,
+    depth: usize,
+    goes_on: &dyn Fn() -> bool,
+) -> Result<Option<Vec<u128>>, Diagnostic> {
+    let mut counts = vec![0; depth];
+    Ok(count(&mut game.machine(), &[game.initial_state()], &mut counts, goes_on)?.then_some(counts))
+}
+
+/// Gives whether it finished.
+fn count(
+    machine: &mut Machine,
+    states: &[State],
+    counts: &mut [u128],
+    goes_on: &dyn Fn() -> bool,
+) -> Result<bool, Diagnostic> {
+    let Some((here, deeper)) = counts.split_first_mut() else { return Ok(true) };
     let mut turns = vec![Turn::default(); states.len()];
     machine.inspect_all(&states.iter().collect::<Vec<_>>(), &mut turns, false)?;
     *here += turns.iter().map(|turn| turn.joint_count() as u128).sum::<u128>();
@@ -32,7 +46,9 @@ fn count(machine: &mut Machine, states: &[State], counts: &mut [u128]) -> Result
             &batch.iter().map(|(state, moves)| (*state, &moves[..])).collect::<Vec<_>>(),
             &mut next,
         )?;
-        crate::deep(|| count(machine, &next, deeper))?;
+        if !goes_on() || !crate::deep(|| count(machine, &next, deeper, goes_on))? {
+            return Ok(false);
+        }
     }
-    Ok(())
+    Ok(true)
 }

@@ -5,6 +5,7 @@ use rand_core::RngCore;
 pub type Random = rand_xoshiro::Xoshiro256PlusPlus;
 
 /// A uniformly random number below `bound`, which is not 0.
+#[inline]
 pub fn below(random: &mut Random, bound: usize) -> usize {
     let bound = bound as u64;
     loop {

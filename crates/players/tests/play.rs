@@ -32,8 +32,8 @@ const ROADS: &str = "role(a) role(b) other(a,b) other(b,a) init(control(a)) init
     goal(R,100) :- resigned & other(WINNER,R)";
 
 fn compiled(source: &str) -> Game {
-    let mut options = CircuitOptions::default();
-    options.budget.time = Duration::from_secs(600);
+    let options = CircuitOptions::default();
+
     Game::interpreted(&Rules::parse(source).unwrap()).unwrap().compiled(&options).unwrap()
 }
 

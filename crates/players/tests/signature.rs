@@ -56,8 +56,8 @@ fn signature(kernel: Kernel) -> String {
     let mut text = String::new();
     for (path, specs) in SEARCHES {
         let source = std::fs::read_to_string(format!("{}/../../{path}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-        let mut options = CircuitOptions { kernel, ..CircuitOptions::default() };
-        options.budget.time = Duration::from_secs(600);
+        let options = CircuitOptions { kernel, ..CircuitOptions::default() };
+
         let game = Game::interpreted(&Rules::parse(&source).unwrap()).unwrap().compiled(&options).unwrap();
         for spec in specs {
             writeln!(text, "{path} {spec}{}", opening(&game, spec)).unwrap();

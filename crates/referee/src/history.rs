@@ -114,7 +114,13 @@ impl History {
     pub fn natural_end(&self) -> Option<End> {
         let end = match self.game_fault() {
             Some(fault) => End::new(Ending::Fault, Some(fault.to_string())),
-            None => self.turn.ending.map(|_| End::new(Ending::Rules, None))?,
+            None => self.turn.ending.map(|_| {
+                let repeats = self.game.final_repeats(self.state());
+                End::new(
+                    Ending::Rules,
+                    repeats.map(|count| format!("the same position came up {count} times")),
+                )
+            })?,
         };
         Some(End { goals: self.turn.goals.to_vec(), ..end })
     }

@@ -70,7 +70,7 @@ impl Games {
         Self {
             catalog: Catalog::of(store),
             store: Arc::clone(store),
-            cache: GameCache::new(GAMES_KEPT.get()),
+            cache: GameCache::new(GAMES_KEPT.get()).kept_in(Some(store.folder())),
             versions: Mutex::new(LruCache::new(GAMES_KEPT)),
             hasher: RandomState::new(),
         }

@@ -199,7 +199,7 @@ impl Tournaments {
         let remark =
             |warnings| self.remarks.lock().entry(tournament.id).or_default().warnings.extend(warnings);
         remark(try_players(&tournament.plan, self.cores)?);
-        let mut executor = Local::new(self.cores, self.warn);
+        let mut executor = Local::new(self.cores, Some(self.store.folder()), self.warn);
         let finish = coordinate(&self.store, tournament, &mut executor, &mut |_, _| {
             !is_paused.load(Ordering::Relaxed)
         })?;

@@ -1,5 +1,6 @@
 //! Plays a tournament's matches on this machine.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -28,10 +29,11 @@ pub struct Local {
 }
 
 impl Local {
-    pub fn new(cores: usize, warn: fn(&str)) -> Self {
+    /// Circuits are kept in the `data` folder.
+    pub fn new(cores: usize, data: Option<&Path>, warn: fn(&str)) -> Self {
         let (jobs, queue) = mpsc::channel::<Job>();
         let (outbox, finished) = mpsc::channel();
-        let runner = Arc::new(Runner::new(cores, warn));
+        let runner = Arc::new(Runner::new(cores, data, warn));
         let queue = Arc::new(Mutex::new(queue));
         let is_stopped = Arc::<AtomicBool>::default();
         for _ in 0..cores {
@@ -94,7 +96,7 @@ mod tests {
     #[test]
     fn results_that_come_with_a_failure_are_kept() {
         let (outbox, finished) = mpsc::channel();
-        let mut local = Local::new(1, |_| ());
+        let mut local = Local::new(1, None, |_| ());
         local.finished = finished;
         let result = |slot| Ok(Finished { slot, transcript: Transcript::default() });
         [result(0), Err(JobError::Panicked), result(2)]

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anygame_engine::{Game, GameCache};
@@ -34,12 +35,12 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub fn new(cores: usize, warn: fn(&str)) -> Self {
+    pub fn new(cores: usize, data: Option<&Path>, warn: fn(&str)) -> Self {
         Self {
             cores,
             queue: Mutex::default(),
             changed: Condvar::new(),
-            games: GameCache::new(GAMES_KEPT),
+            games: GameCache::new(GAMES_KEPT).kept_in(data),
             warn,
             warnings_given: Mutex::default(),
         }

@@ -27,6 +27,8 @@ pub struct CheckReport {
     diagnostics: Vec<DiagnosticNote>,
     /// Null if the game was not played.
     explored: Option<Extent>,
+    /// Names the rules that cost most, if the game has no circuit or a dear one.
+    speed: Option<String>,
 }
 
 impl DiagnosticNote {
@@ -50,6 +52,6 @@ impl CheckReport {
                 .filter(|each| report.shows(each))
                 .map(|each| DiagnosticNote::new(each, "stylesheet")),
         );
-        Self { diagnostics: diagnostics.collect(), explored: report.extent }
+        Self { diagnostics: diagnostics.collect(), explored: report.extent, speed: report.speed.clone() }
     }
 }

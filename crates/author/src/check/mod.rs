@@ -20,7 +20,7 @@ pub(crate) mod variables;
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use anygame_engine::{Budget, CircuitOptions, Game};
+use anygame_engine::{CircuitOptions, Game, Obstacle};
 use anygame_rules::{Diagnostic, Rules, Severity, Span};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -71,6 +71,8 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// `None` if it was not played.
     pub extent: Option<Extent>,
+    /// A sentence on the rules that cost most, if the game has no circuit or a dear one.
+    pub speed: Option<String>,
     /// The codes of the warnings that comments kept out of `findings`.
     pub silenced: Vec<&'static str>,
     silences: Silences,
@@ -211,12 +213,24 @@ pub fn check_for(
             match (Game::interpreted(rules), play_time) {
                 (Err(error), _) => notes.adopt(error, None),
                 (Ok(game), Some(time)) => {
-                    let budget = |options: CircuitOptions| CircuitOptions {
-                        budget: Budget { time: options.budget.time.min(time), ..options.budget },
-                        ..options
-                    };
-                    let game =
-                        options.and_then(|options| game.compiled(&budget(options)).ok()).unwrap_or(game);
+                    let mut game = game;
+                    if let Some(mut options) = options {
+                        options.budget.limit_time(time);
+                        report.speed = match game.compiled(&options) {
+                            Ok(compiled) => {
+                                game = compiled;
+                                game.cost_remark().map(|remark| format!("It may play slowly: {remark}."))
+                            }
+                            Err(reason) => Some(match reason.obstacle {
+                                Obstacle::OutOfTime(_) => {
+                                    format!("It was checked on the interpreter, because {reason}.")
+                                }
+                                _ => {
+                                    format!("It runs on the interpreter, which is slower, because {reason}.")
+                                }
+                            }),
+                        };
+                    }
                     report.extent = Some(play::check(&outline, &game, Instant::now() + time, &mut notes));
                 }
                 _ => {}

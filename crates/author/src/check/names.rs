@@ -142,6 +142,7 @@ fn undefined(outline: &Outline<'_>, notes: &mut Notes<'_>) {
 
 fn unused(outline: &Outline<'_>, notes: &mut Notes<'_>) {
     let mut used: FxHashSet<_> = entries(outline).into_iter().chain(outline.moves().map(signature)).collect();
+    used.extend([("repetition", 1), ("repetition", 2)]);
     for clause in &outline.clauses {
         let atoms = clause
             .literals

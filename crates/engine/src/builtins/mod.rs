@@ -13,14 +13,49 @@ type Function = fn(&mut Terms, &[TermId]) -> Option<TermId>;
 /// The widest shift of `bitlsh`, which keeps a slip from asking for a number of gigabytes.
 const MAX_SHIFT: usize = 1 << 14;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    Plus,
+    Minus,
+    Times,
+    Min,
+    Max,
+    Less,
+    Leq,
+}
+
+impl Operation {
+    pub fn is_test(self) -> bool {
+        matches!(self, Self::Less | Self::Leq)
+    }
+
+    fn apply(self, terms: &mut Terms, inputs: &[f64]) -> Option<TermId> {
+        let numbers = inputs.iter().copied();
+        terms.of_number(match (self, inputs) {
+            (Self::Less, [a, b]) => return (a < b).then_some(TermId::NIL),
+            (Self::Leq, [a, b]) => return (a <= b).then_some(TermId::NIL),
+            (Self::Less | Self::Leq, _) => return None,
+            (Self::Plus, _) => numbers.sum(),
+            (Self::Times, _) => numbers.product(),
+            (Self::Minus, _) => numbers.reduce(|a, b| a - b)?,
+            (Self::Min, _) => numbers.reduce(f64::min)?,
+            (Self::Max, _) => numbers.reduce(f64::max)?,
+        })
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Builtin {
     /// Holds or not, and has no result.
     Test(fn(&Terms, &[TermId]) -> Option<bool>),
+    /// One that a circuit can also do on binary numbers.
+    Arithmetic(Operation),
     Unary(number::Unary),
     Variadic(number::Variadic),
     Statistic(number::Variadic),
     Function(Function),
+    /// Gives `symbol` or `funterm`.
+    HasType,
     /// A number from 0 up to 1. The interpreter supplies it; a circuit cannot.
     Random,
     /// Milliseconds since 1970, likewise.
@@ -31,8 +66,14 @@ impl Builtin {
     pub fn named(name: &str) -> Option<Self> {
         let numeric = || number::unary(name).map(Self::Unary).or(number::variadic(name).map(Self::Variadic));
         Some(match name {
-            "leq" => Self::Test(|terms, args| pair(args, |id| terms.number(id)).map(|(a, b)| a <= b)),
-            "less" => Self::Test(|terms, args| pair(args, |id| terms.number(id)).map(|(a, b)| a < b)),
+            "plus" => Self::Arithmetic(Operation::Plus),
+            "minus" => Self::Arithmetic(Operation::Minus),
+            "times" => Self::Arithmetic(Operation::Times),
+            "min" => Self::Arithmetic(Operation::Min),
+            "max" => Self::Arithmetic(Operation::Max),
+            "less" => Self::Arithmetic(Operation::Less),
+            "leq" => Self::Arithmetic(Operation::Leq),
+            "hastype" => Self::HasType,
             "symleq" => Self::Test(|terms, args| pair(args, |id| Some(terms.text(id))).map(|(a, b)| a <= b)),
             "symless" => Self::Test(|terms, args| pair(args, |id| Some(terms.text(id))).map(|(a, b)| a < b)),
             "mutex" => Self::Test(|_, args| Some((0..args.len()).all(|at| !args[..at].contains(&args[at])))),
@@ -46,7 +87,11 @@ impl Builtin {
 
     /// Whether the last argument is a result.
     pub fn has_result(self) -> bool {
-        !matches!(self, Self::Test(_))
+        match self {
+            Self::Test(_) => false,
+            Self::Arithmetic(operation) => !operation.is_test(),
+            _ => true,
+        }
     }
 
     /// Whether the same inputs can give different results.
@@ -61,6 +106,17 @@ impl Builtin {
         let value = match self {
             Self::Test(test) => return test(terms, inputs)?.then_some(TermId::NIL),
             Self::Function(function) => return function(terms, inputs),
+            Self::HasType => {
+                return Some(terms.symbol(if terms.args(*inputs.first()?).is_empty() {
+                    "symbol"
+                } else {
+                    "funterm"
+                }));
+            }
+            Self::Arithmetic(operation) => {
+                let inputs = numbers(inputs)?;
+                return operation.apply(terms, &inputs);
+            }
             Self::Unary(function) => function(terms.number(*inputs.first()?)?),
             Self::Variadic(function) => function(&numbers(inputs)?)?,
             Self::Statistic(function) => function(&numbers(&terms.list(*inputs.first()?)?)?)?,
@@ -103,9 +159,6 @@ fn function(name: &str) -> Option<Function> {
             let parts = terms.list(*inputs.first()?)?;
             let (&functor, args) = parts.split_first()?;
             terms.args(functor).is_empty().then(|| terms.compound(functor, args))
-        },
-        "hastype" => |terms, inputs| {
-            Some(terms.symbol(if terms.args(*inputs.first()?).is_empty() { "symbol" } else { "funterm" }))
         },
         "stringappend" => text::append,
         "symbolize" => text::symbolize,

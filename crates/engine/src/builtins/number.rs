@@ -55,16 +55,11 @@ pub fn unary(name: &str) -> Option<Unary> {
 
 pub type Variadic = fn(&[f64]) -> Option<f64>;
 
-/// The functions of several numbers, by name.
+/// The other functions of several numbers, by name.
 pub fn variadic(name: &str) -> Option<Variadic> {
     Some(match name {
-        "plus" => |xs| Some(xs.iter().sum()),
-        "times" => |xs| Some(xs.iter().product()),
-        "minus" => |xs| fold(xs, |a, b| a - b),
         "quotient" => |xs| fold(xs, |a, b| a / b),
         "remainder" => |xs| fold(xs, |a, b| a % b),
-        "min" => |xs| fold(xs, f64::min),
-        "max" => |xs| fold(xs, f64::max),
         "hypot" => |xs| Some(xs.iter().fold(0.0, |a: f64, &b| a.hypot(b))),
         "pow" => |xs| Some(xs.first()?.powf(*xs.get(1)?)),
         "atan2" => |xs| Some(xs.first()?.atan2(*xs.get(1)?)),

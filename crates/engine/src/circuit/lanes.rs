@@ -10,6 +10,7 @@ use super::draw::LaneRandom;
 use super::playout_program::{ADVANCE, CHECK, SCORE};
 use super::wiring::FIRST_FACT;
 use crate::kernel::{Block, Memory, Task, Vector, transpose};
+use crate::netlist::ACTIVE_SLOT;
 use crate::netlist::arithmetic::width;
 use crate::random::Random;
 
@@ -61,7 +62,8 @@ pub struct Lanes {
 
 impl Lanes {
     pub fn new(circuit: &Circuit) -> Self {
-        let slot_count = circuit.phases.iter().map(|phase| phase.playout.code.slot_count).max().unwrap_or(0);
+        let slot_count =
+            circuit.phases.iter().map(|phase| phase.playout.code.slot_count()).max().unwrap_or(0);
         let [memory, facts, starts] =
             [slot_count, 64 * circuit.words, circuit.packing.planes.len()].map(Memory::new);
         Self {
@@ -150,11 +152,13 @@ impl Task for Batch<'_> {
             }
 
             let memory = self.lanes.memory.slots();
+            memory[ACTIVE_SLOT] = live.block();
             program.code.run(CHECK, memory);
             let mut escaping = V::load(&memory[slots.escape]) & live;
             done = (done | V::load(&memory[slots.over])) & live & !escaping;
             if done.any() {
                 memory[slots.done] = done.block();
+                memory[ACTIVE_SLOT] = done.block();
                 program.code.run(SCORE, memory);
                 escaping = escaping | (V::load(&memory[slots.goal_escape]) & done);
             }
@@ -171,6 +175,7 @@ impl Task for Batch<'_> {
                     let (last, index) = memory[draw.last.start..draw.index.end].split_at_mut(draw.last.len());
                     random.draw(last, live, index);
                 }
+                memory[ACTIVE_SLOT] = live.block();
                 program.code.run(ADVANCE, memory);
             }
             step += 1;

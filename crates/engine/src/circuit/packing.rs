@@ -2,6 +2,7 @@
 //! board, in place of 64. Large circuits are limited by the cache, so this is worth extra gates.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::grid::{Grid, Spelling};
 use crate::kernel::{Block, Vector};
@@ -12,9 +13,11 @@ use crate::terms::{TermId, Terms};
 const MIN_GROUP: usize = 16;
 const MAX_ARGUMENTS: usize = 6;
 
+#[derive(Serialize, Deserialize)]
 pub struct Packing {
     pub groups: Vec<Vec<usize>>,
     /// For each group. The last cell, in a row and column of its own, stands for "none".
+    #[serde(skip)]
     pub grids: Vec<Grid>,
     /// For each group, the planes of its rows and of its columns.
     pub lines: Vec<[Vec<usize>; 2]>,

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::grid::Grid;
 use super::packing::Packing;
 use super::scale::GoalScale;
@@ -20,7 +22,7 @@ pub const SCORE: usize = 1;
 pub const ADVANCE: usize = 2;
 
 /// The slots that all phases share.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Slots {
     pub over: Slot,
     pub escape: Slot,
@@ -39,11 +41,13 @@ impl Slots {
 }
 
 /// The caller puts a number from 0 to `last`, both given as binary digits, in `index`.
+#[derive(Serialize, Deserialize)]
 pub struct Draw {
     pub last: Range<Slot>,
     pub index: Range<Slot>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct PlayoutProgram {
     pub code: Executable<8>,
     pub draws: Vec<Draw>,
@@ -72,8 +76,8 @@ impl PlayoutProgram {
     ) -> Self {
         let outputs = &logic.outputs;
         let net = &mut Netlist::new(slots.results.end);
-        let mut wiring =
-            Wiring::new(&logic.graph, &outputs.lits(), grids.iter().chain(&packing.grids).collect());
+        let loops = logic.loops();
+        let mut wiring = Wiring::new(net, logic, &loops, grids.iter().chain(&packing.grids).collect());
         for (chosen, lines) in wiring.chosen[grids.len()..].iter_mut().zip(&packing.lines) {
             *chosen = lines
                 .each_ref()

@@ -1,12 +1,14 @@
 //! Goals as small whole numbers, which lanes can add up.
 
+use serde::{Deserialize, Serialize};
+
 use crate::netlist::arithmetic::width;
 
 /// Goals that are not whole, or span more than this, are rounded to this many steps.
 const MAX_STEPS: f64 = (1 << 20) as f64;
 
 /// A goal is `lowest + unit × code`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct GoalScale {
     pub lowest: f64,
     pub unit: f64,

@@ -3,12 +3,14 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::grid::Grid;
 use super::wiring::{FIRST_FACT, Wiring};
 use crate::kernel::{Executable, Kernel, transpose};
 use crate::logic::Logic;
 use crate::netlist::arithmetic::width;
-use crate::netlist::{Netlist, Slot};
+use crate::netlist::{ACTIVE_SLOT, Netlist, Slot};
 
 pub const STEP_LANES: usize = 64;
 /// Up to this many states, moving their bits one by one beats a transposition.
@@ -25,6 +27,7 @@ pub const FIRST_CONTROL_BIT: usize = 2;
 
 pub type NarrowSlots = [[u64; 2]];
 
+#[derive(Serialize, Deserialize)]
 pub struct StepProgram {
     pub code: Executable<2>,
     facts: Range<Slot>,
@@ -36,6 +39,8 @@ pub struct StepProgram {
     /// For each seat, the first slots of its rows and of its columns.
     lines: Vec<[Slot; 2]>,
     all_lines: Range<Slot>,
+    /// Of inspecting and advancing a batch, roughly in cycles.
+    pub cost: usize,
 }
 
 impl StepProgram {
@@ -43,7 +48,8 @@ impl StepProgram {
         let outputs = &logic.outputs;
         let facts = FIRST_FACT..FIRST_FACT + outputs.next.len();
         let net = &mut Netlist::new(facts.end);
-        let mut wiring = Wiring::new(&logic.graph, &outputs.lits(), grids.iter().collect());
+        let loops = logic.loops();
+        let mut wiring = Wiring::new(net, logic, &loops, grids.iter().collect());
         let start = net.mark();
 
         let lits =
@@ -78,11 +84,13 @@ impl StepProgram {
             .iter()
             .map(|goals| [0.0].into_iter().chain(goals.iter().map(|goal| goal.0)).collect())
             .collect();
-        Self { code: Executable::new(net, kernel), facts, findings, scores, values, lines, all_lines }
+        let cost = net.len() / 2 + 4 * (facts.len() + findings.len()) + 200;
+        Self { code: Executable::new(net, kernel), cost, facts, findings, scores, values, lines, all_lines }
     }
 
     /// Puts `count` states in the lanes.
     pub fn load<'a>(&self, slots: &mut NarrowSlots, count: usize, state: impl Fn(usize) -> &'a [u64]) {
+        slots[ACTIVE_SLOT] = [u64::MAX >> (64 - count), 0];
         for (word, planes) in slots[self.facts.clone()].chunks_mut(64).enumerate() {
             if count <= FEW {
                 let first = state(0)[word];

@@ -1,43 +1,100 @@
 //! Lowers logic to a netlist on demand, depth first, which keeps few values alive.
 
+use std::ops::Range;
+
 use super::grid::Grid;
-use crate::logic::{Graph, Lit, Node, count_uses};
+use crate::logic::{Lit, Logic, Loops, Node, count_uses};
 use crate::netlist::{FIRST_FREE_SLOT, Mark, Netlist, Slot, Wire};
 
 /// Both programs keep the state's facts in the slots from here.
 pub const FIRST_FACT: Slot = FIRST_FREE_SLOT;
 
 pub struct Wiring<'a> {
-    graph: &'a Graph,
+    logic: &'a Logic,
+    loops: &'a Loops,
+    /// Holds the values of whichever loop is running.
+    loop_slots: Range<Slot>,
     grids: Vec<&'a Grid>,
     uses: Vec<u32>,
     wires: Vec<Option<Wire>>,
+    /// The nodes that have wires, in the order in which they got them.
+    wired: Vec<usize>,
     /// For each seat, whether each row and each column holds its move.
     pub chosen: Vec<[Vec<Wire>; 2]>,
 }
 
 impl<'a> Wiring<'a> {
-    pub fn new(graph: &'a Graph, roots: &[Lit], grids: Vec<&'a Grid>) -> Self {
-        let chosen = vec![Default::default(); grids.len()];
-        Self { graph, grids, uses: count_uses(graph, roots), wires: vec![None; graph.len()], chosen }
+    pub fn new(net: &mut Netlist, logic: &'a Logic, loops: &'a Loops, grids: Vec<&'a Grid>) -> Self {
+        Self {
+            logic,
+            loops,
+            loop_slots: net.new_slots(loops.all.iter().map(|each| each.values.len()).max().unwrap_or(0)),
+            chosen: vec![Default::default(); grids.len()],
+            grids,
+            uses: count_uses(&logic.graph, &logic.outputs.lits()),
+            wires: vec![None; logic.graph.len()],
+            wired: Vec::new(),
+        }
     }
 
     pub fn wire(&mut self, net: &mut Netlist, lit: Lit) -> Wire {
-        let wire = self.wires[lit.node()].unwrap_or_else(|| match self.graph.node(lit.node()) {
+        let node = lit.node();
+        if let Some(wire) = self.wires[node] {
+            return wire.negated_if(lit.is_negated());
+        }
+        let wire = match self.logic.graph.node(node) {
             Node::Fact(fact) => net.read(FIRST_FACT + fact),
             Node::Moves(seat, set) => {
                 self.grids[*seat as usize].recognise(net, set, &self.chosen[*seat as usize])
             }
             Node::And(inputs) => crate::deep(|| self.conjunction(net, inputs)),
-            Node::False | Node::Recursive(_) => Wire::ZERO,
-        });
-        self.wires[lit.node()] = Some(wire);
+            Node::Loop(number) => crate::deep(|| match self.loops.places[*number] {
+                Some(place) => {
+                    self.add_loop(net, place);
+                    self.wire(net, Lit::of(node))
+                }
+                None => self.wire(net, self.logic.outputs.loops[*number]),
+            }),
+            Node::False => Wire::ZERO,
+        };
+        self.wires[node] = Some(wire);
+        self.wired.push(node);
         wire.negated_if(lit.is_negated())
+    }
+
+    /// Gauss-Seidel iteration. Sweeps go forwards and backwards in turn, which crosses a board in a few.
+    fn add_loop(&mut self, net: &mut Netlist, place: usize) {
+        let this = &self.loops.all[place];
+        for &input in &this.inputs {
+            self.wire(net, input);
+        }
+        let is_needed = self.conjunction(net, &this.guards);
+        let slots = self.loop_slots.start..self.loop_slots.start + this.values.len();
+        net.begin_loop(slots.clone(), is_needed);
+        let mut order: Vec<_> = this.values.iter().copied().zip(slots.clone()).collect();
+        for _ in 0..2 {
+            let (mark, wired) = (net.mark(), self.wired.len());
+            order.iter().for_each(|&(value, slot)| self.wires[value] = Some(net.read(slot)));
+            let mut has_grown = Wire::ZERO;
+            for &(value, slot) in &order {
+                let new = self.wire(net, self.logic.sources(value)[0]);
+                let growth = net.and(new, !net.read(slot));
+                has_grown = net.or(has_grown, growth);
+                net.write(slot, new);
+                self.wires[value] = Some(new);
+            }
+            net.forget_since(mark);
+            net.end_sweep(slots.clone(), has_grown);
+            self.wired.drain(wired..).for_each(|node| self.wires[node] = None);
+            order.reverse();
+        }
+        order.iter().for_each(|&(value, slot)| self.wires[value] = Some(net.read(slot)));
     }
 
     fn conjunction(&mut self, net: &mut Netlist, inputs: &[Lit]) -> Wire {
         // One instruction takes in a private pair, or two other inputs if they stand together.
-        let is_pair = |lit: &Lit| self.uses[lit.node()] == 1 && self.graph.inputs(lit.node()).len() == 2;
+        let is_pair =
+            |lit: &Lit| self.uses[lit.node()] == 1 && self.logic.graph.inputs(lit.node()).len() == 2;
         let (pairs, others): (Vec<Lit>, Vec<Lit>) = inputs.iter().partition(|lit| is_pair(lit));
         others.into_iter().chain(pairs).fold(Wire::ONE, |all, input| {
             let input = self.wire(net, input);
@@ -50,7 +107,7 @@ impl<'a> Wiring<'a> {
         let mut wanted: Vec<_> = lits.iter().map(|&lit| !lit).collect();
         wanted.sort_unstable();
         wanted.dedup();
-        for node in (0..self.graph.len()).filter(|&node| self.graph.inputs(node) == wanted) {
+        for node in (0..self.logic.graph.len()).filter(|&node| self.logic.graph.inputs(node) == wanted) {
             self.wires[node].get_or_insert(wire);
         }
     }

@@ -9,6 +9,7 @@ use crate::terms::{TermId, Terms};
 
 /// How far past the sampled values a counter without a declaration is followed, at the least.
 const MARGIN: f64 = 12.0;
+const MAX_WRITTEN_LIMIT: f64 = 1000.0;
 /// How many times the largest known fact's size a fact may have.
 const SIZE_FACTOR: u32 = 2;
 
@@ -45,6 +46,7 @@ impl Bounds {
         declared: &[TermId],
         sampled: &[TermId],
         invents_symbols: bool,
+        is_well_sampled: bool,
         written_terms: usize,
         terms: &Terms,
     ) -> Self {
@@ -63,8 +65,15 @@ impl Bounds {
                 });
             }
         }
+        let written = (0..written_terms).filter_map(|id| terms.number(TermId::from_index(id)));
+        let largest_written = written.filter(|&number| number <= MAX_WRITTEN_LIMIT).fold(0.0, f64::max);
         for range in ranges.values_mut().filter(|range| !range.is_declared) {
-            let margin = (range.high - range.low).clamp(MARGIN, 20.0 * MARGIN);
+            // The samples may have been cut short, and a long count is likely to end at a number that the rules name.
+            if !is_well_sampled && range.high - range.low > MARGIN {
+                range.high = range.high.max(largest_written);
+            }
+            let margin =
+                (range.high - range.low).clamp(MARGIN, 20.0 * MARGIN).max((range.high - range.low) / 2.0);
             range.low -= margin;
             range.high += margin;
         }

@@ -1,5 +1,6 @@
 //! The conditions under which the grounder's partial solutions hold.
 
+use super::binary::Binary;
 use crate::logic::{Graph, Lit};
 use crate::terms::{TermId, Tuples};
 
@@ -30,8 +31,13 @@ impl Condition {
 
 /// Combines conditions. Without a graph it knows only "always", "never" and "maybe", which is
 /// enough to find out what can happen.
+#[derive(Default)]
 pub struct Algebra {
     pub graph: Option<Graph>,
+    /// The definitions of the graph's loop values.
+    pub loops: Vec<Lit>,
+    /// Set within calls with a choice, which tend to ask "any but this one" many times. Elsewhere it hinders factoring.
+    pub shares_disjunctions: bool,
 }
 
 impl Algebra {
@@ -73,7 +79,7 @@ impl Algebra {
         self.condition(!lit)
     }
 
-    fn or(&mut self, alternatives: &mut [Condition]) -> Condition {
+    pub fn or(&mut self, alternatives: &mut [Condition]) -> Condition {
         if alternatives.contains(&Condition::ALWAYS) {
             return Condition::ALWAYS;
         }
@@ -83,7 +89,10 @@ impl Algebra {
         let mut by_moves: Vec<_> = alternatives.chunk_by(|a, b| a.state == b.state).map(unite).collect();
         by_moves.sort_unstable();
         let unite = |equal: &[(Lit, Lit)]| Condition {
-            state: graph.or(equal.iter().map(|each| each.1)),
+            state: match self.shares_disjunctions {
+                true => graph.shared_or(equal.iter().map(|each| each.1)),
+                false => graph.or(equal.iter().map(|each| each.1)),
+            },
             moves: equal[0].0,
         };
         match by_moves.chunk_by(|a, b| a.0 == b.0).map(unite).collect::<Vec<_>>()[..] {
@@ -95,45 +104,11 @@ impl Algebra {
         }
     }
 
-    /// For each number that the count of true conditions can be, when it is that.
-    pub fn counts(&mut self, conditions: &[Condition]) -> Vec<(usize, Condition)> {
-        let open: Vec<_> = conditions
-            .iter()
-            .filter(|&&each| each != Condition::ALWAYS)
-            .map(|&each| self.lit(each))
-            .collect();
-        let least = conditions.len() - open.len();
-        let most = open.len();
-        let Some(graph) = &mut self.graph else {
-            return (least..=least + most)
-                .map(|count| (count, if most == 0 { Condition::ALWAYS } else { Self::maybe() }))
-                .collect();
-        };
-        // Add in binary, a column at a time, and decode.
-        let mut column = open;
-        let mut digits = Vec::new();
-        while let Some((&first, rest)) = column.split_first() {
-            let mut sum = first;
-            let mut add = |pair: &[Lit]| {
-                let a = pair[0];
-                let b = pair.get(1).copied().unwrap_or(Lit::FALSE);
-                let half = graph.xor(a, b);
-                let carries = [graph.and([a, b]), graph.and([half, sum])];
-                sum = graph.xor(half, sum);
-                graph.or(carries)
-            };
-            column = rest.chunks(2).map(&mut add).collect();
-            digits.push(sum);
-        }
-        let equals = |count: usize| {
-            let wanted =
-                digits.iter().enumerate().map(|(place, digit)| digit.negated_if(count >> place & 1 == 0));
-            (
-                least + count,
-                Condition::on_state(wanted.rev().fold(Lit::TRUE, |all, digit| graph.and([all, digit]))),
-            )
-        };
-        (0..=most).map(equals).collect()
+    /// The number of the conditions that hold.
+    pub fn count(&mut self, conditions: &[Condition]) -> Binary {
+        let open = conditions.iter().filter(|&&each| each != Condition::ALWAYS);
+        let open: Vec<_> = open.map(|&each| self.lit(each)).collect();
+        Binary::count(conditions.len() - open.len(), open, self.graph.as_mut())
     }
 }
 
@@ -152,6 +127,48 @@ impl Rows {
 
     pub fn len(&self) -> usize {
         self.conditions.len()
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    pub fn has_symbolic(&self, column: usize) -> bool {
+        self.iter().any(|(values, _)| super::symbolic::is_symbolic(values[column]))
+    }
+
+    pub fn extend(&mut self, more: &Self) {
+        self.values.extend_from_slice(&more.values);
+        self.conditions.extend_from_slice(&more.conditions);
+    }
+
+    /// In groups that agree on all the other columns.
+    pub fn grouped_apart_from(&self, columns: &[usize]) -> Vec<Self> {
+        let mut keys = Tuples::new(self.width - columns.len());
+        let mut groups = Vec::new();
+        let mut key = Vec::new();
+        for (values, condition) in self.iter() {
+            key.clear();
+            key.extend(
+                (0..self.width).filter(|column| !columns.contains(column)).map(|column| values[column]),
+            );
+            let (group, _) = keys.insert(&key);
+            groups.resize_with(keys.len(), || Self::new(self.width));
+            groups[group].push(values.iter().copied(), condition);
+        }
+        groups
+    }
+
+    /// In parts whose conditions have the same moves.
+    pub fn split_by_moves(&self) -> Vec<Self> {
+        let mut parts = std::collections::BTreeMap::new();
+        for (values, condition) in self.iter() {
+            parts
+                .entry(condition.moves)
+                .or_insert_with(|| Self::new(self.width))
+                .push(values.iter().copied(), condition);
+        }
+        parts.into_values().collect()
     }
 
     pub fn bytes(&self) -> usize {

@@ -1,10 +1,16 @@
 //! Grounding: turns a game's rules into Boolean logic over its possible facts and moves.
 
+mod binary;
 mod bounds;
 mod conditions;
 mod evaluator;
+mod ledger;
+mod rigid;
 mod samples;
+mod signatures;
+mod symbolic;
 mod universe;
+mod usage;
 
 use std::sync::Arc;
 
@@ -12,17 +18,19 @@ use rustc_hash::FxHashMap;
 
 use bounds::Bounds;
 use evaluator::{Evaluator, Grounded};
+use signatures::Signatures;
+use symbolic::Symbolics;
 pub use universe::Universe;
 
-use crate::budget::{Meter, NoCircuit};
+use crate::budget::{Meter, Obstacle};
 use crate::interpreter::{Definition, Interpreter, goal_value};
 use crate::logic::{Graph, Lit, Logic, Outputs};
 use crate::plan::{GameProcedures, Order, Planner, ProcedureId};
 use crate::terms::{TermId, Terms};
 
 /// Goals that take more rows than this are left to the interpreter, at the end of each playout.
-const MAX_GOAL_WORK: usize = 5_000_000;
-const MAX_GATES: usize = 2_000_000;
+const MAX_GOAL_WORK: usize = 10_000_000;
+const MAX_GATES: usize = 4_000_000;
 
 /// A role's goals, and when each is its own.
 type GoalCases = Vec<(f64, Lit)>;
@@ -30,6 +38,8 @@ type GoalCases = Vec<(f64, Lit)>;
 pub struct GroundGame {
     pub universe: Universe,
     pub logic: Logic,
+    /// The facts that always hold, which the logic takes for granted.
+    pub rigid: Vec<usize>,
     /// The true facts of each state of some random matches.
     pub samples: Vec<Vec<Vec<usize>>>,
     pub terms: Terms,
@@ -37,7 +47,7 @@ pub struct GroundGame {
 
 pub fn ground(definition: &Arc<Definition>, meter: &Meter<'_>) -> Grounded<GroundGame> {
     let mut interpreter = Interpreter::new(Arc::clone(definition), definition.terms.clone());
-    interpreter.set_deadline(Some(meter.deadline));
+    interpreter.set_deadline(meter.deadline);
     let program = definition.program();
     let invents_symbols = program.invents_symbols();
     let declared =
@@ -49,38 +59,51 @@ pub fn ground(definition: &Arc<Definition>, meter: &Meter<'_>) -> Grounded<Groun
     let terms = interpreter.terms().clone();
     drop(interpreter);
 
-    let bounds = Bounds::new(&declared, &sampled, invents_symbols, definition.terms.len(), &terms);
+    let bounds =
+        Bounds::new(&declared, &sampled, invents_symbols, samples.len() > 1, definition.terms.len(), &terms);
     let mut planner = Planner::new(program, &terms, Order::Compact);
     let procedures = planner.game(&definition.predicates)?;
     let plans = planner.finish();
     let on_state =
         [procedures.legal, procedures.terminal].into_iter().chain(procedures.goals.iter().copied());
     if on_state.into_iter().any(|id| plans.procedures[id.0].reads.has_moves()) {
-        return Err(NoCircuit::Unsupported("`legal`, `terminal` or `goal` that depends on `does`"));
+        return Err(Obstacle::Unsupported("`legal`, `terminal` or `goal` that depends on `does`"));
     }
-    let mut evaluator = Evaluator::new(program, &plans, terms, meter);
-    let universe = universe::discover(&mut evaluator, &procedures, &definition.seats, &sampled, &bounds)?;
+    let usage = usage::analyse(program, &plans);
+    let mut evaluator =
+        Evaluator::new(program, &plans, &usage, Symbolics::new(terms, Signatures::new(&samples)), meter);
+    let rigid = rigid::rigid_facts(definition);
+    evaluator.take_for_granted(&rigid);
+    let built = universe::discover(&mut evaluator, &procedures, &definition.seats, &sampled, &bounds)
+        .and_then(|universe| {
+            Ok((Gates::new(&mut evaluator, definition, &universe).build(&procedures)?, universe))
+        });
+    meter.dearest.replace(evaluator.dearest());
+    let (logic, universe) = built?;
+    meter.dearest.replace(evaluator.ledger.dearest_in_gates(&logic, &program.rules));
+    let terms = evaluator.values.terms.clone();
+    drop(evaluator);
 
     let numbers: FxHashMap<_, _> = universe.facts.iter().copied().zip(0..).collect();
-    let (logic, terms) = Gates::new(evaluator, definition, &universe).build(&procedures)?;
-    let logic = logic.unrolled(meter)?;
+    let logic = logic.with_tidy_loops();
     if logic.size() > MAX_GATES {
-        return Err(NoCircuit::TooLarge("gates"));
+        return Err(Obstacle::TooLarge("gates"));
     }
-    let numbered = |facts: &Vec<TermId>| facts.iter().map(|fact| numbers[fact]).collect();
+    let numbered = |facts: &Vec<TermId>| -> Vec<_> { facts.iter().map(|fact| numbers[fact]).collect() };
     let samples = samples.iter().map(|states| states.iter().map(numbered).collect()).collect();
-    Ok(GroundGame { universe, logic, samples, terms })
+    let rigid = numbered(&rigid);
+    Ok(GroundGame { universe, logic, rigid, samples, terms })
 }
 
 /// Asks the game's questions of all states at once, and wires the answers into outputs.
-struct Gates<'a> {
-    evaluator: Evaluator<'a>,
+struct Gates<'a, 'e> {
+    evaluator: &'a mut Evaluator<'e>,
     definition: &'a Definition,
     universe: &'a Universe,
 }
 
-impl<'a> Gates<'a> {
-    fn new(mut evaluator: Evaluator<'a>, definition: &'a Definition, universe: &'a Universe) -> Self {
+impl<'a, 'e> Gates<'a, 'e> {
+    fn new(evaluator: &'a mut Evaluator<'e>, definition: &'a Definition, universe: &'a Universe) -> Self {
         let mut graph = Graph::new(universe.moves.iter().map(Vec::len).collect());
         let mut leaves: Vec<_> =
             universe.facts.iter().zip(0..).map(|(&fact, number)| (fact, graph.fact(number))).collect();
@@ -92,18 +115,19 @@ impl<'a> Gates<'a> {
                 ));
             }
         }
+        evaluator.values.signatures.facts.clone_from(&universe.facts);
         evaluator.start_building(graph, leaves);
         Self { evaluator, definition, universe }
     }
 
     fn graph(&mut self) -> &mut Graph {
-        self.evaluator.algebra.graph.as_mut().expect("building has started")
+        self.evaluator.values.algebra.graph.as_mut().expect("building has started")
     }
 
     /// The answers of a procedure with at most one output.
     fn answers(&mut self, procedure: ProcedureId, inputs: &[TermId]) -> Grounded<Vec<(TermId, Lit)>> {
         let rows = self.evaluator.ask(procedure, inputs)?;
-        let algebra = &mut self.evaluator.algebra;
+        let algebra = &mut self.evaluator.values.algebra;
         Ok(rows
             .iter()
             .map(|(values, when)| (values.first().copied().unwrap_or_default(), algebra.lit(when)))
@@ -126,7 +150,7 @@ impl<'a> Gates<'a> {
         Ok(wanted.iter().map(|term| self.graph().or(ways.remove(term).unwrap_or_default())).collect())
     }
 
-    fn build(mut self, procedures: &GameProcedures) -> Grounded<(Logic, Terms)> {
+    fn build(mut self, procedures: &GameProcedures) -> Grounded<Logic> {
         let definition = self.definition;
         let universe = self.universe;
         let mut legal = Vec::new();
@@ -151,17 +175,18 @@ impl<'a> Gates<'a> {
                 next[fact] = graph.or([next[fact], stays]);
             }
         }
+        escapes.append(&mut self.evaluator.values.clashes);
         self.evaluator.limit_work(MAX_GOAL_WORK);
         let (goals, goal_escape) = match self.goals(&procedures.goals) {
-            Err(NoCircuit::TooLarge(_) | NoCircuit::Unsupported(_) | NoCircuit::Rules(_)) => {
+            Err(obstacle) if !matches!(obstacle, Obstacle::OutOfTime(_) | Obstacle::Cancelled) => {
                 (vec![Vec::new(); definition.roles.len()], Lit::TRUE)
             }
             other => other?,
         };
-        let outputs =
-            Outputs { terminal, escape: self.graph().or(escapes), goal_escape, control, legal, goals, next };
-        let empty = Graph::new(Vec::new());
-        Ok((Logic { graph: std::mem::replace(self.graph(), empty), outputs }, self.evaluator.terms))
+        let escape = self.graph().or(escapes);
+        let loops = std::mem::take(&mut self.evaluator.values.algebra.loops);
+        let outputs = Outputs { terminal, escape, goal_escape, control, legal, goals, next, loops };
+        Ok(Logic { graph: std::mem::replace(self.graph(), Graph::new(Vec::new())), outputs })
     }
 
     fn goals(&mut self, cases: &[ProcedureId]) -> Grounded<(Vec<GoalCases>, Lit)> {
@@ -174,7 +199,7 @@ impl<'a> Gates<'a> {
                 let answers = self.answers(case, &[role])?.into_iter();
                 ranks.push(
                     answers
-                        .map(|(value, lit)| (goal_value(value, &self.evaluator.terms), lit))
+                        .map(|(value, lit)| (goal_value(value, &self.evaluator.values.terms), lit))
                         .collect::<Vec<_>>(),
                 );
             }
@@ -195,6 +220,7 @@ impl<'a> Gates<'a> {
             values.retain(|&(value, _)| value != 0.0);
             goals.push(by_value(values, graph));
         }
+        unclear.append(&mut self.evaluator.values.clashes);
         Ok((goals, self.graph().or(unclear)))
     }
 }

@@ -10,12 +10,12 @@ use rustc_hash::FxHashSet;
 
 use super::bounds::Bounds;
 use super::evaluator::{Evaluator, Grounded};
-use crate::budget::NoCircuit;
+use crate::budget::Obstacle;
 use crate::plan::GameProcedures;
 use crate::terms::{TermId, Terms};
 
 const MAX_FACTS: usize = 100_000;
-const MAX_MOVES: usize = 100_000;
+const MAX_MOVES: usize = 400_000;
 
 pub struct Universe {
     /// Those within the bounds come first.
@@ -54,22 +54,23 @@ pub fn discover(
             }
         }
         if known_moves.len() > MAX_MOVES {
-            return Err(NoCircuit::TooLarge("possible moves"));
+            return Err(Obstacle::TooLarge("possible moves"));
         }
         for &addition in &procedures.additions {
             let found = evaluator.ask(addition, &[])?;
             for fact in found.iter().map(|(values, _)| values[0]).filter(|&fact| known_facts.insert(fact)) {
-                if bounds.admit(fact, &evaluator.terms) { &mut new_facts } else { &mut beyond }.push(fact);
+                if bounds.admit(fact, &evaluator.values.terms) { &mut new_facts } else { &mut beyond }
+                    .push(fact);
             }
         }
         if known_facts.len() > MAX_FACTS {
-            return Err(NoCircuit::TooLarge("possible facts"));
+            return Err(Obstacle::TooLarge("possible facts"));
         } else if new_facts.is_empty() {
             break;
         }
     }
     for list in moves.iter_mut().chain([&mut facts, &mut beyond]) {
-        list.sort_by(|&a, &b| natural_order(a, b, &evaluator.terms));
+        list.sort_by(|&a, &b| natural_order(a, b, &evaluator.values.terms));
     }
     Ok(Universe { within_bounds: facts.len(), facts: [facts, beyond].concat(), moves })
 }

@@ -15,6 +15,7 @@ use solver::{Code, Solver};
 
 use crate::plan::{GameProcedures, Order, Planner, ProcedureId};
 use crate::program::{Builder, GamePredicates, Pattern, Program};
+use crate::repetition::Repetition;
 use crate::terms::{TermId, Terms};
 
 const MAX_ROLES: usize = 64;
@@ -35,11 +36,13 @@ pub struct Definition {
     pub initial: Vec<TermId>,
     /// No role's goal is higher.
     pub goal_ceiling: f64,
+    pub repetition: Option<Repetition>,
 }
 
 impl Definition {
     pub fn new(rules: &Rules) -> Result<Self, Diagnostic> {
         let mut terms = Terms::new(rules.dialect());
+        let repetition = Repetition::of(rules, &mut terms)?;
         let mut builder = Builder::new(rules, &mut terms)?;
         let predicates = builder.game()?;
         let program = builder.finish();
@@ -75,6 +78,7 @@ impl Definition {
             roles,
             seats,
             initial,
+            repetition,
         })
     }
 

@@ -1,7 +1,7 @@
 //! The kernel for any processor: it interprets the gates, a whole slot at a time.
 
 use super::registers::{Emitter, Operand, Register};
-use crate::netlist::{Op, Slot};
+use crate::netlist::{Boundary, Op, Slot};
 
 /// Its registers are slots too. These few stay in the cache.
 pub const REGISTERS: usize = 48;
@@ -15,7 +15,7 @@ struct Instruction {
 
 pub struct Bytecode {
     /// The last is the one being written.
-    sections: Vec<Vec<Instruction>>,
+    stretches: Vec<Vec<Instruction>>,
     first_register: Slot,
     /// Where each register's value really is. A load copies nothing.
     places: [Slot; REGISTERS],
@@ -23,12 +23,12 @@ pub struct Bytecode {
 
 impl Bytecode {
     pub fn new(first_register: Slot) -> Self {
-        Self { sections: vec![Vec::new()], first_register, places: [0; REGISTERS] }
+        Self { stretches: vec![Vec::new()], first_register, places: [0; REGISTERS] }
     }
 
     fn push(&mut self, table: u8, to: Slot, inputs: [Slot; 2]) {
-        let last = self.sections.len() - 1;
-        self.sections[last].push(Instruction {
+        let last = self.stretches.len() - 1;
+        self.stretches[last].push(Instruction {
             table,
             to: to as u32,
             inputs: inputs.map(|slot| slot as u32),
@@ -40,8 +40,8 @@ impl Bytecode {
         self.push(table, self.places[to], inputs);
     }
 
-    pub fn run<const WORDS: usize>(&self, section: usize, slots: &mut [[u64; WORDS]]) {
-        for &Instruction { table, to, inputs } in &self.sections[section] {
+    pub fn run<const WORDS: usize>(&self, stretch: usize, slots: &mut [[u64; WORDS]]) {
+        for &Instruction { table, to, inputs } in &self.stretches[stretch] {
             let [a, b] = inputs.map(|slot| slots[slot as usize]);
             slots[to as usize] = match table {
                 Op::AND => std::array::from_fn(|word| a[word] & b[word]),
@@ -86,7 +86,7 @@ impl Emitter for Bytecode {
         self.set(to, table, [place(0), place(1)]);
     }
 
-    fn end_section(&mut self) {
-        self.sections.push(Vec::new());
+    fn end(&mut self, _: Boundary) {
+        self.stretches.push(Vec::new());
     }
 }

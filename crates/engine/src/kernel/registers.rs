@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::netlist::{Mapped, Op, Slot, Value};
+use crate::netlist::{Boundary, Mapped, Op, Slot, Value};
 
 pub type Register = usize;
 
@@ -27,7 +27,7 @@ pub trait Emitter {
     fn copy(&mut self, to: Register, from: Register);
     /// At most one input is in memory. Of three inputs, or one, one is `to` itself.
     fn gate(&mut self, to: Register, table: u8, inputs: &[Operand]);
-    fn end_section(&mut self);
+    fn end(&mut self, boundary: Boundary);
 }
 
 #[derive(Clone, Copy)]
@@ -35,6 +35,8 @@ struct Whereabouts {
     register: Option<Register>,
     slot: Option<Slot>,
     next_use: u32,
+    /// How many boundaries had passed when it was given a spill slot.
+    spilled_in: u32,
 }
 
 struct Allocator<'a, E> {
@@ -49,19 +51,25 @@ struct Allocator<'a, E> {
     slot_count: usize,
     /// Uses from this position on are not worth a register.
     far: u32,
+    boundaries_passed: u32,
+    /// Those of the present loop that are yet to end.
+    open_sweeps: u8,
+    /// The slots of values from before the loop. Each sweep may run again, so they are freed only after it.
+    held_slots: Vec<Slot>,
 }
 
 fn reads(op: &Op) -> SmallVec<[Value; 3]> {
     match op {
         Op::Gate { inputs, .. } => inputs.iter().map(|&input| input as Value).collect(),
         Op::Write { value, .. } => [*value].into_iter().collect(),
-        Op::EndSection => SmallVec::new(),
+        Op::Reload { .. } | Op::End(_) => SmallVec::new(),
     }
 }
 
 /// Emits the program, spilling to slots from `first_spill`. Returns the number of slots in all.
 pub fn allocate(program: &Mapped, first_spill: Slot, emitter: &mut impl Emitter) -> usize {
-    let mut values = vec![Whereabouts { register: None, slot: None, next_use: NEVER }; program.value_count];
+    let mut values =
+        vec![Whereabouts { register: None, slot: None, next_use: NEVER, spilled_in: 0 }; program.value_count];
     // For each operand of each op, where it is used next.
     let mut later_uses = vec![[NEVER; 3]; program.ops.len()];
     for (position, op) in program.ops.iter().enumerate().rev() {
@@ -81,21 +89,24 @@ pub fn allocate(program: &Mapped, first_spill: Slot, emitter: &mut impl Emitter)
         first_spill,
         slot_count: first_spill,
         far: 0,
+        boundaries_passed: 0,
+        open_sweeps: 0,
+        held_slots: Vec::new(),
     };
-    let section_ends: Vec<_> =
-        (0..).zip(&program.ops).filter(|(_, op)| matches!(op, Op::EndSection)).map(|(at, _)| at).collect();
+    let ends: Vec<u32> =
+        (0..).zip(&program.ops).filter(|(_, op)| matches!(op, Op::End(_))).map(|(at, _)| at).collect();
     for ((op, later), position) in program.ops.iter().zip(later_uses).zip(0..) {
-        allocator.far =
-            section_ends.iter().copied().filter(|&end| end >= position).fold(position + FAR, u32::min);
+        allocator.far = ends[allocator.boundaries_passed as usize].min(position + FAR);
         let operands = reads(op);
         operands.iter().zip(later).for_each(|(&value, later)| allocator.values[value].next_use = later);
         match *op {
             Op::Gate { value, table, .. } => allocator.gate(value, table, &operands),
             Op::Write { slot, value } => allocator.write(slot, value),
-            Op::EndSection => {
-                (0..allocator.registers.len()).for_each(|register| allocator.evict(register));
-                allocator.emitter.end_section();
+            Op::Reload { slot, value } => {
+                allocator.vacate(slot, value);
+                allocator.values[value].slot = Some(slot);
             }
+            Op::End(boundary) => allocator.end(boundary),
         }
         operands.into_iter().for_each(|value| allocator.release_if_dead(value));
     }
@@ -122,6 +133,18 @@ impl<E: Emitter> Allocator<'_, E> {
             self.slot_count = self.slot_count.max(slot + 1);
             self.emitter.store(slot, register);
             self.values[value].slot = Some(slot);
+            self.values[value].spilled_in = self.boundaries_passed;
+        }
+    }
+
+    fn end(&mut self, boundary: Boundary) {
+        (0..self.registers.len()).for_each(|register| self.evict(register));
+        self.emitter.end(boundary);
+        self.boundaries_passed += 1;
+        self.open_sweeps =
+            if let Boundary::Loop { .. } = boundary { 2 } else { self.open_sweeps.saturating_sub(1) };
+        if self.open_sweeps == 0 {
+            self.free_slots.append(&mut self.held_slots);
         }
     }
 
@@ -147,7 +170,9 @@ impl<E: Emitter> Allocator<'_, E> {
     fn release_if_dead(&mut self, value: Value) {
         let whereabouts = &mut self.values[value];
         if whereabouts.next_use == NEVER {
-            self.free_slots.extend(whereabouts.slot.take().filter(|&slot| slot >= self.first_spill));
+            let is_held = self.open_sweeps > 0 && whereabouts.spilled_in < self.boundaries_passed;
+            let freed = if is_held { &mut self.held_slots } else { &mut self.free_slots };
+            freed.extend(whereabouts.slot.take().filter(|&slot| slot >= self.first_spill));
             if let Some(register) = whereabouts.register.take() {
                 self.registers[register] = None;
             }
@@ -196,14 +221,18 @@ impl<E: Emitter> Allocator<'_, E> {
 
     fn write(&mut self, slot: Slot, value: Value) {
         let register = self.in_register(value, &[value]);
-        // The state is updated in place, so its old value may have to move out first.
-        let tenant = std::mem::replace(&mut self.tenants[slot], value);
+        self.vacate(slot, value);
+        self.emitter.store(slot, register);
+        self.values[value].slot.get_or_insert(slot);
+    }
+
+    /// Slots are updated in place, so an old value that is still needed has to move out first.
+    fn vacate(&mut self, slot: Slot, successor: Value) {
+        let tenant = std::mem::replace(&mut self.tenants[slot], successor);
         if self.values[tenant].slot == Some(slot) && self.values[tenant].next_use != NEVER {
-            let refuge = self.in_register(tenant, &[value]);
+            let refuge = self.in_register(tenant, &[successor]);
             self.emitter.detach(refuge);
             self.values[tenant].slot = None;
         }
-        self.emitter.store(slot, register);
-        self.values[value].slot.get_or_insert(slot);
     }
 }

@@ -41,6 +41,12 @@ pub trait Vector: Words + BitOr<Output = Self> + Not<Output = Self> + Add<Output
         self << bits | self >> (bits.wrapping_neg() % 64)
     }
 
+    /// The place in a word of the set bit that has `skipped` others below it.
+    #[inline(always)]
+    fn nth_bit(word: u64, skipped: u32) -> u32 {
+        (0..skipped).fold(word, |bits, _| bits & bits.wrapping_sub(1)).trailing_zeros()
+    }
+
     #[inline(always)]
     fn count(self) -> u32 {
         let mut count = 0;
@@ -173,6 +179,11 @@ pub(super) mod x86 {
     }
 
     #[inline(always)]
+    fn deposited_bit(word: u64, skipped: u32) -> u32 {
+        unsafe { _pdep_u64(1 << skipped, word) }.trailing_zeros()
+    }
+
+    #[inline(always)]
     fn splat_512(word: u64) -> __m512i {
         unsafe { _mm512_set1_epi64(word as i64) }
     }
@@ -182,12 +193,23 @@ pub(super) mod x86 {
         unsafe { _mm512_test_epi64_mask(all, all) != 0 }
     }
 
-    vector!(Avx2: [__m256i; 2], splat splat_256, any any_256, {},
+    vector!(Avx2: [__m256i; 2], splat splat_256, any any_256,
+        {
+            #[inline(always)]
+            fn nth_bit(word: u64, skipped: u32) -> u32 {
+                deposited_bit(word, skipped)
+            }
+        },
         BitAnd bitand Avx2 _mm256_and_si256, BitOr bitor Avx2 _mm256_or_si256, BitXor bitxor Avx2 _mm256_xor_si256,
         Add add Avx2 _mm256_add_epi64, Shl shl u32 _mm256_sllv_epi64, Shr shr u32 _mm256_srlv_epi64);
 
     vector!(Avx512: [__m512i; 1], splat splat_512, any any_512,
         {
+            #[inline(always)]
+            fn nth_bit(word: u64, skipped: u32) -> u32 {
+                deposited_bit(word, skipped)
+            }
+
             // Left to itself, the compiler spends two instructions on each of these.
             #[inline(always)]
             fn majority(self, b: Self, c: Self) -> Self {
@@ -202,12 +224,12 @@ pub(super) mod x86 {
         BitAnd bitand Avx512 _mm512_and_si512, BitOr bitor Avx512 _mm512_or_si512, BitXor bitxor Avx512 _mm512_xor_si512,
         Add add Avx512 _mm512_add_epi64, Shl shl u32 _mm512_sllv_epi64, Shr shr u32 _mm512_srlv_epi64);
 
-    #[target_feature(enable = "avx2,popcnt")]
+    #[target_feature(enable = "avx2,popcnt,bmi1,bmi2")]
     pub fn run_avx2(task: impl Task) {
         task.run::<Avx2>();
     }
 
-    #[target_feature(enable = "avx512f,avx512vl,popcnt")]
+    #[target_feature(enable = "avx512f,avx512vl,popcnt,bmi1,bmi2")]
     pub fn run_avx512(task: impl Task) {
         task.run::<Avx512>();
     }

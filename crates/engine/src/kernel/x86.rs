@@ -1,9 +1,10 @@
-//! The JIT compiler: encodes gates as AVX-512 or AVX2 instructions. Each section is a function of one
-//! argument, the address of slot 0, in the System V convention.
+//! The JIT compiler: encodes gates as AVX-512 or AVX2 instructions. Each stretch is a function in the System V
+//! convention. Its arguments are the addresses of slot 0 and, for AVX2 on wide slots, of the first spill slot.
 
 use super::registers::{Emitter, Operand, Register};
-use crate::netlist::{Op, Slot};
+use crate::netlist::{Boundary, Op, Slot};
 
+const RSI: u8 = 6;
 const RDI: u8 = 7;
 /// Registers that a callee may overwrite. Each points into 256 slots, which AVX-512 then reaches
 /// with a displacement of one byte in place of four.
@@ -18,7 +19,9 @@ const TERNARY_LOGIC: u8 = 0x25;
 pub struct Assembler {
     is_avx512: bool,
     slot_bytes: usize,
-    /// The section being written, without its prologue.
+    /// Slots from here on have half the size, so that a run on half the lanes uses whole lines of the cache.
+    first_halved: Slot,
+    /// The stretch being written, without its prologue.
     body: Vec<u8>,
     uses_window: [bool; WINDOW_BASES.len()],
     pub code: Vec<u8>,
@@ -37,8 +40,9 @@ fn two_input_opcode(table: u8) -> Option<u8> {
 
 impl Assembler {
     /// `slot_bytes` is 16 or 64. AVX2 works on the first 32 bytes of a 64-byte slot.
-    pub fn new(is_avx512: bool, slot_bytes: usize) -> Self {
+    pub fn new(is_avx512: bool, slot_bytes: usize, first_spill: Slot) -> Self {
         Self {
+            first_halved: if !is_avx512 && slot_bytes == 64 { first_spill } else { Slot::MAX },
             is_avx512,
             slot_bytes,
             body: Vec::new(),
@@ -52,6 +56,7 @@ impl Assembler {
     fn instruction(&mut self, map: u8, opcode: u8, reg: Register, source: Register, operand: Operand) {
         let (mode, rm, displacement) = match operand {
             Operand::Register(register) => (3, register as u8, 0),
+            Operand::Memory(slot) if slot >= self.first_halved => (2, RSI, (slot - self.first_halved) * 32),
             Operand::Memory(slot) => match (slot + 128) / 256 {
                 0 if self.is_avx512 => (1, RDI, slot),
                 window if self.is_avx512 && window <= WINDOW_BASES.len() => {
@@ -128,7 +133,7 @@ impl Emitter for Assembler {
         self.body.push(table);
     }
 
-    fn end_section(&mut self) {
+    fn end(&mut self, _: Boundary) {
         const BREAKPOINT: u8 = 0xcc;
         const RETURN: u8 = 0xc3;
         self.code.resize(self.code.len().next_multiple_of(64), BREAKPOINT);

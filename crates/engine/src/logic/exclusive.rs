@@ -1,6 +1,8 @@
 //! Mutex groups: facts of which at most one holds at a time, such as the places of one piece or the
 //! values of a counter. Such a group is much like a seat, which plays one move of many.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Graph, Lit, Logic, Node, count_uses, image, same_leaf};
 
 /// The most operations on words that one group's proof may take.
@@ -8,7 +10,7 @@ const MAX_PROOF_WORK: usize = 4_000_000;
 const MAX_WAYS_TO_STAY: usize = 3;
 
 /// One bit of a packed state: whether any of these facts holds, or if `is_inverted` whether none does.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Plane {
     pub facts: Vec<usize>,
     pub is_inverted: bool,

@@ -8,6 +8,8 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
+const MIN_TRIE_WIDTH: usize = 24;
+
 /// A node or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Lit(u32);
@@ -20,7 +22,7 @@ impl Lit {
         Self(value.into())
     }
 
-    pub fn of(node: usize) -> Self {
+    pub const fn of(node: usize) -> Self {
         Self((node as u32) << 1)
     }
 
@@ -57,8 +59,9 @@ pub enum Node {
     Moves(u32, Box<[u32]>),
     /// Sorted, and older than this node.
     And(Box<[Lit]>),
-    /// Stands for a literal that may be newer and may depend on this node, without negation.
-    Recursive(Lit),
+    /// An answer of a recursion. [`super::Outputs::loops`] has its definition, in which it may occur itself, but not
+    /// negated. Its value is the least fixed point. To most passes it is just another input.
+    Loop(usize),
 }
 
 #[derive(Clone)]
@@ -76,7 +79,11 @@ impl Graph {
     }
 
     pub fn empty_like(&self) -> Self {
-        Self::new(self.move_counts.clone())
+        Self::with_room_for(self.move_counts.clone(), self.len())
+    }
+
+    pub fn with_room_for(move_counts: Vec<usize>, nodes: usize) -> Self {
+        Self { table: HashTable::with_capacity(nodes), ..Self::new(move_counts) }
     }
 
     pub fn len(&self) -> usize {
@@ -94,7 +101,6 @@ impl Graph {
     pub fn inputs(&self, node: usize) -> &[Lit] {
         match &self.nodes[node] {
             Node::And(inputs) => inputs,
-            Node::Recursive(input) => std::slice::from_ref(input),
             _ => &[],
         }
     }
@@ -145,14 +151,8 @@ impl Graph {
         }
     }
 
-    /// A node whose meaning [`Graph::define`] gives later.
-    pub fn recursive(&mut self) -> Lit {
-        self.nodes.push(Node::Recursive(Lit::FALSE));
-        Lit::of(self.nodes.len() - 1)
-    }
-
-    pub fn define(&mut self, recursive: Lit, meaning: Lit) {
-        self.nodes[recursive.node()] = Node::Recursive(meaning);
+    pub fn loop_value(&mut self, number: usize) -> Lit {
+        self.intern(Node::Loop(number))
     }
 
     pub fn and(&mut self, conjuncts: impl IntoIterator<Item = Lit>) -> Lit {
@@ -174,6 +174,17 @@ impl Graph {
 
     pub fn or(&mut self, disjuncts: impl IntoIterator<Item = Lit>) -> Lit {
         !self.and(disjuncts.into_iter().map(Not::not))
+    }
+
+    /// Like `or`, but wide disjunctions that differ in a few literals share most of their gates.
+    pub fn shared_or(&mut self, disjuncts: impl ExactSizeIterator<Item = Lit>) -> Lit {
+        if disjuncts.len() < MIN_TRIE_WIDTH {
+            return self.or(disjuncts);
+        }
+        let mut ranked: Vec<_> = disjuncts.map(|lit| (lit.0, !lit)).collect();
+        ranked.sort_unstable();
+        ranked.dedup();
+        !super::share::trie(&ranked, self)
     }
 
     pub fn xor(&mut self, left: Lit, right: Lit) -> Lit {

@@ -12,7 +12,8 @@ const MAX_IMPLIED: usize = 100;
 
 impl Logic {
     /// The same logic, provided that the moves played are legal.
-    pub(super) fn assuming_legal_moves(&self) -> Self {
+    #[must_use]
+    pub fn assuming_legal_moves(&self) -> Self {
         let old = &self.graph;
         // For a seat and a literal: the moves that are legal only if it holds, in rising order.
         let mut needing: FxHashMap<(u32, Lit), Vec<u32>> = FxHashMap::default();

@@ -1,18 +1,23 @@
 //! A ground game as Boolean logic, and the passes that shrink it.
 
+mod counters;
 mod cycles;
 mod exclusive;
 mod factor;
 mod graph;
 mod legality;
+mod loops;
 mod phases;
 mod share;
+mod simulation;
 
 pub use exclusive::Plane;
 pub use graph::{Graph, Lit, Node, complement};
+pub use loops::Loops;
 pub use phases::Phase;
+pub use simulation::Simulation;
 
-use crate::budget::{Meter, NoCircuit};
+use crate::budget::{Meter, Obstacle};
 
 #[derive(Clone)]
 pub struct Outputs {
@@ -29,6 +34,8 @@ pub struct Outputs {
     pub goals: Vec<Vec<(f64, Lit)>>,
     /// By fact.
     pub next: Vec<Lit>,
+    /// The definition of each [`Node::Loop`].
+    pub loops: Vec<Lit>,
 }
 
 impl Outputs {
@@ -40,10 +47,18 @@ impl Outputs {
             .chain(self.legal.iter_mut().flatten())
             .chain(goals)
             .chain(&mut self.next)
+            .chain(&mut self.loops)
     }
 
     pub fn lits(&self) -> Vec<Lit> {
         self.clone().lits_mut().map(|lit| *lit).collect()
+    }
+
+    /// Those that are wanted for their own sake, which the loops' definitions are not.
+    fn results(&self) -> Vec<Lit> {
+        let mut lits = self.lits();
+        lits.truncate(lits.len() - self.loops.len());
+        lits
     }
 
     fn map(&self, mut replace: impl FnMut(Lit) -> Lit) -> Self {
@@ -100,6 +115,7 @@ fn same_leaf(leaf: &Node, graph: &mut Graph) -> Lit {
     match leaf {
         Node::Fact(fact) => graph.fact(*fact),
         Node::Moves(seat, set) => graph.moves(*seat, set.to_vec()),
+        Node::Loop(number) => graph.loop_value(*number),
         _ => Lit::FALSE,
     }
 }
@@ -115,7 +131,7 @@ impl Logic {
     }
 
     /// The smallest equivalent that the passes find.
-    pub fn optimised(&self, meter: &Meter<'_>) -> Result<Self, NoCircuit> {
+    pub fn optimised(&self, meter: &Meter<'_>) -> Result<Self, Obstacle> {
         let mut smallest = self.assuming_legal_moves().factored(false).assuming_legal_moves();
         let mut size = smallest.size();
         // Opening shared conjunctions finds a ray's flood fill, but elsewhere can lose sharing.
@@ -130,6 +146,9 @@ impl Logic {
                 break;
             }
         }
-        Ok(smallest.with_shared_subsets())
+        let shared = smallest.with_shared_subsets();
+        let split = shared.with_shared_tries();
+        // Splitting hides from later passes what belongs together, so it must gain a fair amount.
+        Ok(if split.size() * 100 < shared.size() * 95 { split } else { shared })
     }
 }

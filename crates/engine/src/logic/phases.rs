@@ -6,11 +6,14 @@
 use rustc_hash::FxHashSet;
 
 use super::{Graph, Lit, Logic, Node, copy, image, same_leaf};
-use crate::budget::{Meter, NoCircuit};
+use crate::budget::{Meter, Obstacle};
 
 const MAX_PERIOD: usize = 12;
 /// The most gates in all phases together.
 const MAX_TOTAL_SIZE: usize = 4_000_000;
+
+/// Periods above 2 are tried only until this many gates have been copied for the proofs.
+const MAX_COPIED: usize = 2_000_000;
 
 /// Facts with their known values, in rising order.
 type Fixed = Vec<(usize, bool)>;
@@ -25,11 +28,28 @@ pub struct Phase {
 
 impl Logic {
     /// `matches` holds the true facts of each state of some matches from the start.
-    pub fn phases(&self, matches: &[Vec<Vec<usize>>], meter: &Meter<'_>) -> Result<Vec<Phase>, NoCircuit> {
+    pub fn phases(&self, matches: &[Vec<Vec<usize>>], meter: &Meter<'_>) -> Result<Vec<Phase>, Obstacle> {
+        let phases = self.proved_phases(matches, meter)?;
+        let has_turns = |period| !guess(matches, period, self.outputs.next.len())[0].is_empty();
+        if phases.len() == 1
+            && (2..=MAX_PERIOD).any(has_turns)
+            && let Some(assuming) = self.assuming_counters(matches)
+        {
+            return Ok(Some(assuming.proved_phases(matches, meter)?)
+                .filter(|more| more.len() > 1)
+                .unwrap_or(phases));
+        }
+        Ok(phases)
+    }
+
+    fn proved_phases(&self, matches: &[Vec<Vec<usize>>], meter: &Meter<'_>) -> Result<Vec<Phase>, Obstacle> {
         let mut best = vec![self.in_phase(Vec::new(), &[])];
-        for period in 2..=MAX_PERIOD.min(MAX_TOTAL_SIZE / (self.size() + 1)) {
+        let size = self.size() + 1;
+        let mut copied = 0;
+        for period in 2..=MAX_PERIOD.min(MAX_TOTAL_SIZE / size).max(2) {
             let mut guess = guess(matches, period, self.outputs.next.len());
-            while guess[0].len() > best[0].fixed.len() {
+            while guess[0].len() > best[0].fixed.len() && (period == 2 || copied < MAX_COPIED) {
+                copied += period * size;
                 meter.check(0)?;
                 let phases: Vec<_> = guess.iter().map(|fixed| self.in_phase(fixed.clone(), &[])).collect();
                 let is_carried = |place: usize| {
@@ -62,16 +82,20 @@ impl Logic {
     /// hold before it, so they do not hold after: only the player who just moved can have a line.
     fn endings_left_alone_by(&self, step: &Logic) -> Vec<Lit> {
         let mut is_steady = vec![false; self.graph.len()];
-        for node in 0..self.graph.len() {
-            is_steady[node] = match self.graph.node(node) {
+        self.for_each_cycle(&[self.outputs.terminal], |members| {
+            members.iter().for_each(|&member| is_steady[member] = true);
+            let are_steady = members.iter().all(|&member| match self.graph.node(member) {
                 leaf @ Node::Fact(fact) => {
                     !step.outputs.next[*fact].is_negated()
                         && step.graph.node(step.outputs.next[*fact].node()) == leaf
                 }
-                Node::And(inputs) => inputs.iter().all(|input| is_steady[input.node()]),
+                Node::And(_) | Node::Loop(_) => {
+                    self.sources(member).iter().all(|source| is_steady[source.node()])
+                }
                 _ => false,
-            };
-        }
+            });
+            members.iter().for_each(|&member| is_steady[member] = are_steady);
+        });
         let mut endings = Vec::new();
         let mut seen = FxHashSet::default();
         let mut pending = vec![self.outputs.terminal];
@@ -114,7 +138,7 @@ impl Logic {
         for (legal, kept) in outputs.legal.iter_mut().zip(&moves) {
             *legal = kept.iter().map(|&at| legal[at]).collect();
         }
-        let mut graph = Graph::new(moves.iter().map(Vec::len).collect());
+        let mut graph = Graph::with_room_for(moves.iter().map(Vec::len).collect(), self.graph.len());
         let images = copy(&self.graph, &outputs.lits(), known_false, &mut graph, |leaf, graph| match leaf {
             Node::Moves(seat, set) => {
                 let places = set

@@ -1,7 +1,9 @@
 //! One thread's way to ask questions of a game. The circuit answers where it can, and the
 //! interpreter elsewhere.
 
+mod paths;
 mod playouts;
+mod singly;
 mod stepping;
 mod turn;
 
@@ -30,22 +32,35 @@ pub struct Machine {
     interpreter: Option<Box<Interpreter>>,
     lanes: Option<Box<Lanes>>,
     memory: Memory<2>,
+    /// The memory of the word programs.
+    words: Vec<u64>,
+    /// How many roles may have control: all in Epilog, and none in KIF.
+    control_bits: usize,
     facts: Vec<TermId>,
     findings: Vec<u64>,
+    /// By bit, for a repetition rule.
+    fact_keys: Vec<u64>,
+    scratch: Option<Box<playouts::Scratch>>,
     deadline: Option<Instant>,
 }
 
 impl Machine {
     pub(crate) fn new(game: Game) -> Self {
         let phases = game.circuit.iter().flat_map(|circuit| &circuit.phases);
-        let memory = Memory::new(phases.map(|phase| phase.step.code.slot_count).max().unwrap_or(0));
+        let singles = phases.clone().filter_map(|phase| phase.single.as_ref());
+        let words = vec![0; singles.map(|single| single.code.program.word_count).max().unwrap_or(0)];
+        let memory = Memory::new(phases.map(|phase| phase.step.code.slot_count()).max().unwrap_or(0));
         Self {
+            control_bits: if game.definition.is_epilog() { game.definition.roles.len() } else { 0 },
+            words,
             game,
             interpreter: None,
             lanes: None,
             memory,
             facts: Vec::new(),
             findings: Vec::new(),
+            fact_keys: Vec::new(),
+            scratch: None,
             deadline: None,
         }
     }
@@ -161,7 +176,9 @@ impl Machine {
         let terms = self.interpreter().terms();
         terms.catch_up(TermId::from_index(other.terms().len() - 1));
         other.facts_of(state, terms, &mut facts);
-        self.game.state_of(&facts)
+        let mut adopted = self.game.state_of(&facts);
+        paths::append_path(&mut adopted, other.split(state).1, None);
+        adopted
     }
 
     /// The facts of the initial state as text, in the order that the rulesheet gives them.

@@ -1,14 +1,17 @@
-//! Uniformly random playouts.
+//! Uniformly random playouts. They take no notice of repetition rules.
 
 use std::time::Instant;
 
-use super::{Answer, Goals, JointMove, Machine, Turn};
+use super::{Answer, Goals, Machine, Turn};
 use crate::circuit::lanes::{Batch, BatchOutcome, LANES, Lanes, MAX_ROUNDS};
-use crate::game::State;
+use crate::circuit::single::Walk;
+use crate::game::{Move, State};
 use crate::random::{Random, below};
 
 /// A match or playout that reaches this many steps ends there, with the goals as they stand.
 pub const MAX_STEPS: usize = 10_000;
+
+const STEPS_BETWEEN_LOOKS: usize = 64;
 
 /// The results of playouts from several starts.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,6 +22,13 @@ pub struct Scores {
     pub sums: Vec<f64>,
     /// In all of them together.
     pub steps: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    states: [State; 2],
+    turn: Turn,
+    moves: Vec<Move>,
 }
 
 /// Playouts that the lanes cannot play or finish.
@@ -39,23 +49,63 @@ impl Machine {
 
     /// Plays one game to its end, or for `limit` steps. Returns the goals and its length.
     pub fn playout(&mut self, start: &State, limit: usize, random: &mut Random) -> Answer<(Goals, usize)> {
-        let mut state = start.clone();
-        let mut next = [State::default()];
-        let mut turn = [Turn::default()];
-        for steps in 0.. {
-            self.inspect_all(&[&state], &mut turn, steps >= limit)?;
-            if turn[0].ending.is_some() || steps >= limit {
-                return Ok((std::mem::take(&mut turn[0].goals), steps));
-            } else if steps % 64 == 63 && self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
-                break;
+        // Their memory is kept from one playout to the next.
+        let mut scratch = self.scratch.take().unwrap_or_default();
+        let outcome = self.play_out(start, limit, random, &mut scratch);
+        self.scratch = Some(scratch);
+        outcome
+    }
+
+    fn play_out(
+        &mut self,
+        start: &State,
+        limit: usize,
+        random: &mut Random,
+        scratch: &mut Scratch,
+    ) -> Answer<(Goals, usize)> {
+        let Scratch { states: [state, next], turn, moves } = scratch;
+        let (mut state, mut next) = (state, next);
+        state.set_words(self.game.split(start).0);
+        let mut steps = 0;
+        let mut next_look_at_clock = STEPS_BETWEEN_LOOKS;
+        loop {
+            steps += self.walk(state, next, (limit - steps).min(next_look_at_clock - steps), random);
+            self.inspect_positions(&[state], std::slice::from_mut(turn), steps >= limit)?;
+            if turn.ending.is_some() || steps >= limit {
+                return Ok((std::mem::take(&mut turn.goals), steps));
+            } else if steps + 1 >= next_look_at_clock {
+                next_look_at_clock += STEPS_BETWEEN_LOOKS;
+                if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                    return Err(self.interrupted());
+                }
             }
-            let pick =
-                |moves: &[_]| if let [only] = moves { *only } else { moves[below(random, moves.len())] };
-            let moves: JointMove = turn[0].seats().map(|seat| seat.1).map(pick).collect();
-            self.advance_all(&[(&state, &moves)], &mut next)?;
-            std::mem::swap(&mut state, &mut next[0]);
+            moves.clear();
+            for (_, legal) in turn.seats() {
+                moves.push(if let [only] = legal { *only } else { legal[below(random, legal.len())] });
+            }
+            self.advance_positions(&[(state, moves)], std::slice::from_mut(next))?;
+            std::mem::swap(&mut state, &mut next);
+            steps += 1;
         }
-        Err(self.interrupted())
+    }
+
+    /// Takes up to `most` random steps on the word programs, and gives how many.
+    fn walk(&mut self, state: &mut State, spare: &mut State, most: usize, random: &mut Random) -> usize {
+        let Some(circuit) = self.game.circuit.as_deref() else { return 0 };
+        let Some(phase) = circuit.phase_of(&state.0) else { return 0 };
+        spare.0.resize(state.0.len(), 0);
+        let mut steps_left = most;
+        circuit.kernel.run(Walk {
+            circuit,
+            phase,
+            words: &mut self.words,
+            state: &mut state.0,
+            spare: &mut spare.0,
+            needs_control: self.control_bits > 0,
+            steps_left: &mut steps_left,
+            random,
+        });
+        most - steps_left
     }
 
     /// Plays at least `each` playouts from every start; more if the lanes have room.
@@ -80,9 +130,10 @@ impl Machine {
         let mut loaded = Vec::with_capacity(starts.len());
         let mut places = Vec::with_capacity(starts.len());
         for (place, state) in starts.iter().enumerate() {
-            match self.game.circuit.as_ref().and_then(|circuit| circuit.phase_of(&state.0)) {
+            let position = self.game.split(state).0;
+            match self.game.circuit.as_ref().and_then(|circuit| circuit.phase_of(position)) {
                 Some(phase) => {
-                    loaded.push((&state.0[..], phase));
+                    loaded.push((position, phase));
                     places.push(place);
                 }
                 None => {

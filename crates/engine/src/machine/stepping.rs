@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::singly::Single;
 use super::{Answer, Ending, Machine, Turn};
 use crate::circuit::step_program::{ESCAPE_BIT, FIRST_CONTROL_BIT, STEP_LANES, TERMINAL_BIT};
 use crate::circuit::{Circuit, PhaseCode};
@@ -39,16 +40,48 @@ fn by_phase<'a>(
 }
 
 impl Machine {
+    #[inline]
     pub fn inspect(&mut self, state: &State, turn: &mut Turn) -> Answer {
         self.inspect_all(&[state], std::slice::from_mut(turn), false)
     }
 
     /// Fills a turn for each state, with goals even before the end if `wants_goals`.
+    #[inline]
     pub fn inspect_all(&mut self, states: &[&State], turns: &mut [Turn], wants_goals: bool) -> Answer {
+        match self.game.has_paths() {
+            true => self.inspect_paths(states, turns, wants_goals),
+            false => self.inspect_positions(states, turns, wants_goals),
+        }
+    }
+
+    pub(super) fn inspect_positions(
+        &mut self,
+        states: &[&State],
+        turns: &mut [Turn],
+        wants_goals: bool,
+    ) -> Answer {
+        for (done, state) in states.iter().enumerate() {
+            let turn = &mut turns[done];
+            let single = self
+                .game
+                .circuit
+                .as_deref()
+                .and_then(|circuit| Single::of(circuit, state, states.len(), &mut self.words));
+            if !single.is_some_and(|mut single| {
+                single.inspect(self.control_bits, turn)
+                    && (!(wants_goals || turn.ending.is_some()) || single.score(turn))
+            }) {
+                return self.inspect_together(&states[done..], &mut turns[done..], wants_goals);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn inspect_together(&mut self, states: &[&State], turns: &mut [Turn], wants_goals: bool) -> Answer {
         let slots = self.memory.slots();
         let findings = &mut self.findings;
-        let control_bits =
-            if self.game.definition.is_epilog() { self.game.definition.roles.len() } else { 0 };
+        let control_bits = self.control_bits;
         let mut unscored = Places::new();
         let left = by_phase(
             self.game.circuit.as_deref(),
@@ -114,7 +147,28 @@ impl Machine {
         Ok(std::mem::take(&mut next[0]))
     }
 
+    #[inline]
     pub fn advance_all(&mut self, steps: &[(&State, &[Move])], next: &mut [State]) -> Answer {
+        if self.game.has_paths() {
+            self.advance_paths(steps, next)
+        } else {
+            self.advance_positions(steps, next)
+        }
+    }
+
+    pub(super) fn advance_positions(&mut self, steps: &[(&State, &[Move])], next: &mut [State]) -> Answer {
+        for (done, &(state, moves)) in steps.iter().enumerate() {
+            let circuit = self.game.circuit.as_deref().filter(|circuit| circuit.is_within_bounds(&state.0));
+            let single = circuit.and_then(|circuit| Single::of(circuit, state, steps.len(), &mut self.words));
+            if !single.is_some_and(|mut single| single.advance(moves, &mut next[done])) {
+                return self.advance_together(&steps[done..], &mut next[done..]);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn advance_together(&mut self, steps: &[(&State, &[Move])], next: &mut [State]) -> Answer {
         let slots = self.memory.slots();
         let circuit = self.game.circuit.as_deref();
         let left = by_phase(
@@ -129,8 +183,8 @@ impl Machine {
                     next[place].0.resize(state.0.len(), 0);
                     let mut is_known = circuit.is_some_and(|circuit| circuit.is_within_bounds(&state.0));
                     for (seat, (known, action)) in phase.seats.iter().zip(moves).enumerate() {
-                        match known.cells.get(&action.0) {
-                            Some(&cell) => phase.step.set_move(slots, lane, seat, cell),
+                        match known.place_of(action.0) {
+                            Some(place) => phase.step.set_move(slots, lane, seat, known.cells[place]),
                             None => is_known = false,
                         }
                     }

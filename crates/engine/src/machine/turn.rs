@@ -37,6 +37,7 @@ pub struct Turn {
 }
 
 impl Turn {
+    #[inline]
     pub(crate) fn reset(&mut self, ending: Option<Ending>) {
         self.ending = ending;
         self.goals.clear();
@@ -45,6 +46,7 @@ impl Turn {
     }
 
     /// Gives the moves since the last seat's to `role`. Without a role or a move, the game is stuck.
+    #[inline]
     pub(crate) fn close_seat(&mut self, role: Option<usize>) {
         match role {
             Some(role) if self.moves.len() > self.seats.last().map_or(0, |seat| seat.end) => {
@@ -54,11 +56,13 @@ impl Turn {
         }
     }
 
+    #[inline]
     pub fn seat(&self, seat: usize) -> (Role, &[Move]) {
         let Seat { role, end } = self.seats[seat];
         (role, &self.moves[seat.checked_sub(1).map_or(0, |before| self.seats[before].end)..end])
     }
 
+    #[inline]
     pub fn seats(&self) -> impl ExactSizeIterator<Item = (Role, &[Move])> + Clone {
         (0..self.seats.len()).map(|seat| self.seat(seat))
     }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Event, Gate, Netlist, ONES_SLOT, Slot, Wire};
+use super::{Boundary, Event, Gate, Netlist, ONES_SLOT, Slot, Wire};
 
 /// How many ways to compute a gate are kept.
 const MAX_CUTS: usize = 8;
@@ -22,6 +22,7 @@ pub enum Library {
     ThreeInput,
 }
 
+#[derive(Clone)]
 pub enum Op {
     /// Bit `i` of the table is the result when input `k` is bit `k` of `i`.
     Gate {
@@ -33,7 +34,12 @@ pub enum Op {
         slot: Slot,
         value: Value,
     },
-    EndSection,
+    /// The value is whatever the slot holds after the next boundary.
+    Reload {
+        slot: Slot,
+        value: Value,
+    },
+    End(Boundary),
 }
 
 impl Op {
@@ -204,7 +210,12 @@ impl Netlist {
                 is_inverted[wire.gate()] = wire.is_negated() && cover[wire.gate()].is_some();
             }
         }
-        let inputs = self.inputs.iter().map(|wire| wire.gate()).collect();
+        let mut inputs = vec![0; self.inputs.len()];
+        for (value, gate) in self.gates.iter().enumerate().rev() {
+            if let Gate::Input(slot) = gate {
+                inputs[*slot] = value;
+            }
+        }
         let mut mapped = Mapped { ops: Vec::new(), inputs, value_count: self.gates.len() };
         let mut done = 0;
         for &(position, event) in &self.events {
@@ -237,7 +248,8 @@ impl Netlist {
             }
             done = position;
             let op = match event {
-                Event::EndSection => Op::EndSection,
+                Event::End(boundary) => Op::End(boundary),
+                Event::Reload(slot, wire) => Op::Reload { slot, value: wire.gate() },
                 Event::Write(slot, Wire::ONE) => Op::Write { slot, value: ones },
                 Event::Write(slot, wire) if wire.is_negated() == is_inverted[wire.gate()] => {
                     Op::Write { slot, value: wire.gate() }
@@ -260,6 +272,25 @@ impl Netlist {
 }
 
 impl Mapped {
+    /// Cuts long stretches, other than sweeps, into pieces of about `length` ops.
+    pub fn add_pauses(&mut self, length: usize) {
+        let mut ops = Vec::with_capacity(self.ops.len() + self.ops.len() / length);
+        let mut open_sweeps = 0;
+        for stretch in self.ops.split_inclusive(|op| matches!(op, Op::End(_))) {
+            // A slot is reloaded only at the boundary that follows, so no pause may come between.
+            let body = stretch.iter().take_while(|op| !matches!(op, Op::Reload { .. } | Op::End(_))).count();
+            let pieces = if open_sweeps > 0 { 1 } else { body.div_ceil(length).max(1) };
+            for piece in 0..pieces {
+                ops.extend((piece > 0).then_some(Op::End(Boundary::Pause)));
+                ops.extend_from_slice(&stretch[body * piece / pieces..body * (piece + 1) / pieces]);
+            }
+            ops.extend_from_slice(&stretch[body..]);
+            open_sweeps =
+                if let [.., Op::End(Boundary::Loop { .. })] = stretch { 2 } else { open_sweeps.max(1) - 1 };
+        }
+        self.ops = ops;
+    }
+
     pub fn gate_count(&self) -> usize {
         self.ops.iter().filter(|op| matches!(op, Op::Gate { .. })).count()
     }

@@ -1,4 +1,4 @@
-//! Straight-line programs of two-input gates over slots of memory.
+//! Programs of two-input gates over slots of memory. They run in a straight line, but for simple loops.
 //!
 //! Gates run in the order in which they were made, so the code that builds a netlist also
 //! schedules it: it asks for each wire just before it needs it.
@@ -10,6 +10,7 @@ pub mod multiplex;
 use std::ops::{Not, Range};
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 pub use mapping::{Library, Mapped, Op, Value};
 
@@ -18,7 +19,12 @@ pub type Slot = usize;
 
 /// Slot 0 holds zeros and this one ones. Both must be set before a program runs.
 pub const ONES_SLOT: Slot = 1;
-pub const FIRST_FREE_SLOT: Slot = 2;
+/// The lanes for which loops must run to their end. The caller sets it.
+pub const ACTIVE_SLOT: Slot = 2;
+/// The lanes that need the present loop, and those in which its last sweep found something new.
+pub const NEED_SLOT: Slot = 3;
+pub const GROWTH_SLOT: Slot = 4;
+pub const FIRST_FREE_SLOT: Slot = 5;
 
 /// A gate or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -52,7 +58,7 @@ impl Not for Wire {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Gate {
-    /// What the slot held before this program wrote to it.
+    /// What the slot held before this program wrote to it, or at an [`Event::Reload`].
     Input(Slot),
     And(Wire, Wire),
     Xor(Wire, Wire),
@@ -61,7 +67,24 @@ enum Gate {
 #[derive(Clone, Copy)]
 enum Event {
     Write(Slot, Wire),
-    EndSection,
+    /// From here the wire stands for what the slot then holds.
+    Reload(Slot, Wire),
+    End(Boundary),
+}
+
+/// What follows a stretch of straight-line code.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Boundary {
+    Section,
+    /// The next two stretches are sweeps, which run in turn until one finds nothing new in a lane that needs it.
+    /// These slots start as zeros. If no lane needs the loop it is skipped, and they hold anything.
+    Loop {
+        first: Slot,
+        count: usize,
+    },
+    Sweep,
+    /// Nothing but more of the same section.
+    Pause,
 }
 
 /// A point in the building of a netlist.
@@ -78,6 +101,7 @@ impl Mark {
 pub struct Netlist {
     gates: Vec<Gate>,
     known: FxHashMap<Gate, Wire>,
+    /// By slot, its latest [`Gate::Input`].
     inputs: Vec<Wire>,
     /// Each with the number of gates that come before it.
     events: Vec<(usize, Event)>,
@@ -99,8 +123,8 @@ impl Netlist {
     pub fn new_slots(&mut self, count: usize) -> Range<Slot> {
         let slots = self.inputs.len()..self.inputs.len() + count;
         for slot in slots.clone() {
-            self.inputs.push(Wire((self.gates.len() as u32) << 1));
-            self.gates.push(Gate::Input(slot));
+            let wire = self.input(slot);
+            self.inputs.push(wire);
         }
         slots
     }
@@ -120,7 +144,31 @@ impl Netlist {
     }
 
     pub fn end_section(&mut self) {
-        self.events.push((self.gates.len(), Event::EndSection));
+        self.events.push((self.gates.len(), Event::End(Boundary::Section)));
+    }
+
+    pub fn begin_loop(&mut self, slots: Range<Slot>, is_needed: Wire) {
+        self.write(NEED_SLOT, is_needed);
+        self.reload(slots.clone(), Boundary::Loop { first: slots.start, count: slots.len() });
+    }
+
+    /// Nothing later may use the sweep's gates. Its results are read from `slots` again.
+    pub fn end_sweep(&mut self, slots: Range<Slot>, has_grown: Wire) {
+        self.write(GROWTH_SLOT, has_grown);
+        self.reload(slots, Boundary::Sweep);
+    }
+
+    fn reload(&mut self, slots: Range<Slot>, boundary: Boundary) {
+        for slot in slots {
+            self.inputs[slot] = self.input(slot);
+            self.events.push((self.gates.len(), Event::Reload(slot, self.inputs[slot])));
+        }
+        self.events.push((self.gates.len(), Event::End(boundary)));
+    }
+
+    fn input(&mut self, slot: Slot) -> Wire {
+        self.gates.push(Gate::Input(slot));
+        Wire((self.gates.len() as u32 - 1) << 1)
     }
 
     pub fn mark(&self) -> Mark {
@@ -129,7 +177,9 @@ impl Netlist {
 
     /// Keeps later gates from reusing those since `mark`, whose section the caller may skip.
     pub fn forget_since(&mut self, mark: Mark) {
-        self.known.retain(|_, wire| !mark.precedes(*wire));
+        for gate in &self.gates[mark.0..] {
+            self.known.remove(gate);
+        }
     }
 
     fn intern(&mut self, gate: Gate) -> Wire {

@@ -20,7 +20,12 @@ fn matcher(pattern: &Pattern, bound: &mut [bool]) -> Matcher {
 
 impl Planner<'_> {
     pub(super) fn emit(&mut self, clause: ModedClause, input_count: usize, span: Span) -> Planned<Body> {
-        let arranged = self.arrange(clause.literals, input_count, clause.var_count);
+        let arranged = self.arrange(
+            clause.literals,
+            input_count,
+            clause.var_count,
+            &vars_of(clause.outputs.iter().flatten()),
+        );
 
         // Number the variables that remain densely, after the inputs, and find the last use of each.
         let mut numbers: Vec<Option<Var>> =

@@ -97,6 +97,15 @@ pub enum Action {
     },
 }
 
+impl Action {
+    pub fn procedure(&self) -> Option<ProcedureId> {
+        match self {
+            Self::Call { procedure, .. } | Self::Aggregate { procedure, .. } => Some(*procedure),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Step {
     pub action: Action,

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::Order;
 use super::modes::ModedLiteral;
 use super::planner::Planner;
-use crate::program::{Goal, Reads, RelationId};
+use crate::program::{Goal, Pattern, PredicateId, Reads, RelationId, Var, vars_of};
 
 /// How early a literal that may run now should run.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -14,6 +14,8 @@ enum Urgency {
     Filter,
     /// The move is one fact for the interpreter, and a set of moves is one gate for the grounder.
     Move,
+    /// Finds the far ends of a path. The grounder then searches back from them all at once.
+    FarEnd,
     /// Shares variables with what ran before: fixed relations first, then the most bound.
     Joined {
         changes: bool,
@@ -28,6 +30,7 @@ impl Planner<'_> {
         mut waiting: Vec<ModedLiteral>,
         input_count: usize,
         var_count: usize,
+        outputs: &[Var],
     ) -> Vec<ModedLiteral> {
         let mut bound = vec![false; var_count];
         bound[..input_count].fill(true);
@@ -35,24 +38,105 @@ impl Planner<'_> {
         while !waiting.is_empty() {
             // Variables that a waiting call must find unbound, as it would in the written order.
             let mut reserved = vec![false; var_count];
+            // Variables that waiting arithmetic will work out. Guessing them first would square the rows.
+            let mut computed = vec![false; var_count];
             let mut best = None;
             for (at, candidate) in waiting.iter().enumerate() {
-                let is_free = vars(candidate).all(|var| !reserved[var]);
+                let is_move = matches!(candidate.literal.goal, Goal::Lookup(RelationId::MOVES));
+                let is_free =
+                    vars(candidate).all(|var| !reserved[var] && (is_move || bound[var] || !computed[var]));
                 if at == 0 || (is_free && self.can_run_early(candidate, &bound)) {
-                    let urgency = self.urgency(candidate, &bound);
+                    let is_far_end = self.finds_far_end(candidate, &waiting, &bound, outputs);
+                    let urgency = self.urgency(candidate, &bound).min(if is_far_end {
+                        Urgency::FarEnd
+                    } else {
+                        Urgency::InTurn
+                    });
                     if best.as_ref().is_none_or(|(most, _)| urgency < *most) {
                         best = Some((urgency, at));
                     }
                 }
                 if self.is_mode_sensitive(candidate) {
                     candidate.binds.iter().for_each(|&var| reserved[var] = true);
+                } else if self.order == Order::Compact && matches!(candidate.literal.goal, Goal::Builtin(_)) {
+                    candidate.binds.iter().for_each(|&var| computed[var] = true);
                 }
             }
-            let chosen = waiting.remove(best.map_or(0, |(_, at)| at));
+            let best = best.map_or(0, |(_, at)| at);
+            let chosen =
+                waiting.remove(self.lookup_to_precede(best, &waiting, &bound, outputs).unwrap_or(best));
             vars(&chosen).for_each(|var| bound[var] = true);
             arranged.push(chosen);
         }
         arranged
+    }
+
+    /// A look-up in the state that should bind variables for a negation, in place of the call at `best`. If it has
+    /// only one answer at a time, the grounder can then pass that on as one symbolic value.
+    fn lookup_to_precede(
+        &self,
+        best: usize,
+        waiting: &[ModedLiteral],
+        bound: &[bool],
+        outputs: &[Var],
+    ) -> Option<usize> {
+        let is_call = |moded: &ModedLiteral| matches!(moded.literal.goal, Goal::Call(_));
+        if self.order == Order::Written
+            || !is_call(&waiting[best])
+            || waiting[..best].iter().any(|moded| self.is_mode_sensitive(moded))
+        {
+            return None;
+        }
+        let has = |moded: &ModedLiteral, var| vars(moded).any(|other| other == var);
+        let is_passed_on = |var| {
+            !outputs.contains(&var)
+                && has(&waiting[best], var)
+                && waiting.iter().any(|moded| moded.literal.negated && is_call(moded) && has(moded, var))
+        };
+        waiting[..best].iter().position(|moded| {
+            let mut open = vars(moded).filter(|&var| !bound[var]).peekable();
+            matches!(moded.literal.goal, Goal::Lookup(relation) if !Reads::of(relation, &self.program.relations).is_static())
+                && !moded.literal.negated
+                && open.peek().is_some()
+                && open.all(is_passed_on)
+        })
+    }
+
+    /// Whether the literal binds an argument that a waiting recursion only hands on, and that is no output.
+    fn finds_far_end(
+        &self,
+        candidate: &ModedLiteral,
+        waiting: &[ModedLiteral],
+        bound: &[bool],
+        outputs: &[Var],
+    ) -> bool {
+        let recursion = |moded: &ModedLiteral| {
+            moded.literal.callee().filter(|callee| self.program.traits[callee.0].is_recursive)
+        };
+        let hands_on = |callee: PredicateId, place: usize| {
+            self.program.predicates[callee.0].clauses.iter().any(|clause| {
+                let mut users = clause.body.iter().filter(|literal| {
+                    vars_of(&literal.args).iter().any(|&var| clause.head[place] == Pattern::Var(var))
+                });
+                users.next().is_some_and(|only| {
+                    only.callee() == Some(callee) && only.args.get(place) == Some(&clause.head[place])
+                }) && users.next().is_none()
+            })
+        };
+        let is_far_end = |var: Var| {
+            waiting.iter().filter(|moded| !moded.literal.negated).any(|moded| {
+                let place = moded.literal.args.iter().position(|arg| *arg == Pattern::Var(var));
+                let callee =
+                    recursion(moded).filter(|callee| !self.program.traits[callee.0].reads.is_static());
+                matches!(moded.literal.goal, Goal::Call(_))
+                    && callee.zip(place).is_some_and(|(callee, place)| hands_on(callee, place))
+            })
+        };
+        let mut open = vars(candidate).filter(|&var| !bound[var]).peekable();
+        self.order == Order::Compact
+            && recursion(candidate).is_none()
+            && open.peek().is_some()
+            && open.all(|var| !outputs.contains(&var) && is_far_end(var))
     }
 
     fn is_mode_sensitive(&self, moded: &ModedLiteral) -> bool {

@@ -4,7 +4,7 @@ use anygame_rules::Diagnostic;
 use rustc_hash::FxHashMap;
 
 use super::{GameProcedures, IndexSpec, Order, Plans, Procedure, ProcedureId};
-use crate::program::{GamePredicates, Pattern, PredicateId, Program, Var};
+use crate::program::{Clause, GamePredicates, Goal, Literal, Pattern, PredicateId, Program, Var};
 use crate::terms::Terms;
 
 /// The most literals that planning may process. Real games need under a tenth of it.
@@ -20,6 +20,24 @@ pub(super) struct Shape {
     pub input_count: usize,
     pub output_count: usize,
     pub var_count: usize,
+}
+
+impl Shape {
+    /// Whether the call only asks if there is any answer, and the clause needs another answer to that very question.
+    fn is_settled_before(&self, clause: &Clause, predicate: PredicateId) -> bool {
+        let is_plain =
+            self.args.iter().all(|arg| matches!(arg, Pattern::Var(_))) && self.var_count == self.args.len();
+        let is_input =
+            |place: &usize| matches!(self.args[*place], Pattern::Var(var) if var < self.input_count);
+        let asks_the_same = |literal: &Literal| {
+            matches!(literal.goal, Goal::Call(callee) if callee == predicate)
+                && !literal.negated
+                && (0..self.args.len())
+                    .filter(is_input)
+                    .all(|place| literal.args[place] == clause.head[place])
+        };
+        self.output_count == 0 && is_plain && clause.body.iter().any(asks_the_same)
+    }
 }
 
 /// A call's shape, and the caller's side of its inputs and outputs.
@@ -176,7 +194,9 @@ impl<'a> Planner<'a> {
             reads,
         });
         let mut bodies = Vec::new();
-        for clause in &program.predicates[predicate.0].clauses {
+        let is_needed =
+            |clause: &&Clause| self.order == Order::Written || !shape.is_settled_before(clause, predicate);
+        for clause in program.predicates[predicate.0].clauses.iter().filter(is_needed).collect::<Vec<_>>() {
             for moded in crate::deep(|| self.resolve_modes(clause, &shape))? {
                 bodies.push(crate::deep(|| self.emit(moded, input_count, clause.span))?);
             }

@@ -131,9 +131,9 @@ impl<'a> Builder<'a> {
     }
 
     pub fn finish(self) -> Program {
-        let Self { rules, predicates, relations, state_relations, does, .. } = self;
+        let Self { rules, predicates, relations, state_relations, does, evaluator, .. } = self;
         let traits = traits::analyse(&predicates, &relations);
-        Program { rules: rules.clone(), predicates, traits, relations, state_relations, does }
+        Program { rules: rules.clone(), predicates, traits, relations, state_relations, does, evaluator }
     }
 
     /// A predicate of one argument that lists the instances of `query` that hold.

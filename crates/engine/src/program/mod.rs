@@ -127,6 +127,8 @@ pub struct Program {
     pub state_relations: FxHashMap<(TermId, usize), RelationId>,
     /// The functor of the facts in [`RelationId::MOVES`].
     pub does: TermId,
+    /// Gives the value of whatever a variable in an expression holds. A number is its own.
+    pub evaluator: Option<PredicateId>,
 }
 
 impl Program {

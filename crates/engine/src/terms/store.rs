@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anygame_rules::{Dialect, Span, Term, names};
 use hashbrown::HashTable;
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 
 use super::{hash_ids, same_ids};
 use crate::builtins::number;
@@ -13,7 +14,7 @@ use crate::builtins::number;
 const SMALL_TERM: u32 = 64;
 
 /// A ground term of one game.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TermId(u32);
 
 impl TermId {

@@ -1,9 +1,10 @@
-//! On generated games, the interpreter, the single-state circuit and the lanes all agree.
+//! On generated games, the interpreter, the word programs, the step programs and the lanes all agree.
 
 use std::collections::HashMap;
+use std::io::Write;
 
 use anygame_engine::random::{Random, below};
-use anygame_engine::{CircuitOptions, Game, Kernel, Machine, State};
+use anygame_engine::{CircuitOptions, Game, Kernel, Machine, State, Turn};
 use anygame_rules::Rules;
 use rand_core::SeedableRng;
 
@@ -13,13 +14,30 @@ use crate::{after, interpreted, legal};
 
 const WALKS: usize = 4;
 const WALK_LENGTH: usize = 12;
-/// Playouts are cut here, so that their exact expectation can be worked out.
-const HORIZON: usize = 4;
 
 /// `ANYGAME_SEEDS=5000 cargo test generated` searches further.
 fn generated() -> impl Iterator<Item = (u64, String)> {
-    let count = std::env::var("ANYGAME_SEEDS").map_or(200, |count| count.parse().unwrap());
-    (0..count).map(|seed| (seed, Generator::game(Random::seed_from_u64(seed), seed % 2 == 1)))
+    (0..seed_count()).map(|seed| (seed, Generator::game(Random::seed_from_u64(seed), seed % 2 == 1)))
+}
+
+fn seed_count() -> u64 {
+    std::env::var("ANYGAME_SEEDS").map_or(200, |count| count.parse().unwrap())
+}
+
+/// A full batch runs on the step program, and one state on the word program.
+fn assert_same_in_a_batch(machine: &mut Machine, state: &State) {
+    let turn = machine.turn(state).unwrap();
+    let mut turns = vec![Turn::default(); 64];
+    machine.inspect_all(&[state; 64], &mut turns, true).unwrap();
+    assert!(turns[63].seats().eq(turn.seats()) && turns[63].goals[..] == machine.goals(state).unwrap());
+    if turn.ending.is_none() {
+        let joints: Vec<_> = (0..64).map(|lane| turn.joint(7 * lane % turn.joint_count())).collect();
+        let mut next = vec![State::default(); 64];
+        machine
+            .advance_all(&joints.iter().map(|moves| (state, &moves[..])).collect::<Vec<_>>(), &mut next)
+            .unwrap();
+        assert!((0..8).all(|lane| next[lane] == machine.advance(state, &joints[lane]).unwrap()));
+    }
 }
 
 /// Random walks, as text. Returns the number of steps too.
@@ -31,6 +49,9 @@ fn transcript(game: &Game, seed: u64) -> (Vec<String>, usize) {
         for _ in 0..WALK_LENGTH {
             let (ending, moves) = (machine.turn(&state).unwrap().ending, legal(&mut machine, &state));
             let goals = machine.goals(&state).unwrap();
+            if game.circuit_summary().is_some() {
+                assert_same_in_a_batch(&mut machine, &state);
+            }
             lines.push(format!("{:?} {ending:?} {goals:?} {moves:?}", machine.facts(&state)));
             if ending.is_some() {
                 break;
@@ -45,14 +66,14 @@ fn transcript(game: &Game, seed: u64) -> (Vec<String>, usize) {
 }
 
 /// For each role, the mean goal and the mean of its square after random play.
-fn exact_moments(machine: &mut Machine) -> Vec<[f64; 2]> {
+fn exact_moments(machine: &mut Machine, horizon: usize) -> Vec<[f64; 2]> {
     let mut moments = vec![[0.0; 2]; machine.game().roles().len()];
     let mut odds = HashMap::from([(machine.game().initial_state(), 1.0)]);
-    for step in 0..=HORIZON {
+    for step in 0..=horizon {
         let mut next: HashMap<State, f64> = HashMap::new();
         for (state, chance) in odds {
             let turn = machine.turn(&state).unwrap();
-            if turn.ending.is_some() || step == HORIZON {
+            if turn.ending.is_some() || step == horizon {
                 for (sums, goal) in moments.iter_mut().zip(machine.goals(&state).unwrap()) {
                     *sums = [sums[0] + chance * goal, sums[1] + chance * goal * goal];
                 }
@@ -70,10 +91,27 @@ fn exact_moments(machine: &mut Machine) -> Vec<[f64; 2]> {
 
 #[test]
 fn generated_games_mean_the_same_everywhere() {
+    for kernel in [Kernel::Avx512, Kernel::Avx2].into_iter().filter(|kernel| !kernel.is_available()) {
+        // Unlike `eprintln`, this shows even when the test passes.
+        writeln!(std::io::stderr(), "note: the {kernel} kernel cannot run here, and is not tested").unwrap();
+    }
+    assert_agreement(generated(), 4);
+}
+
+#[test]
+fn generated_games_with_cycles_sums_counts_and_wide_moves_mean_the_same_everywhere() {
+    assert_agreement(
+        (0..seed_count() / 8).map(|seed| (seed, crate::boards::game(Random::seed_from_u64(seed)))),
+        2,
+    );
+}
+
+/// Playouts are cut at the horizon, so that their exact expectation can be worked out.
+fn assert_agreement(sources: impl Iterator<Item = (u64, String)>, horizon: usize) {
     let (mut games, mut lasting) = (0, 0);
-    for (seed, source) in generated() {
+    for (seed, source) in sources {
         let game = interpreted(&source);
-        let (expected, moments) = (transcript(&game, seed), exact_moments(&mut game.machine()));
+        let (expected, moments) = (transcript(&game, seed), exact_moments(&mut game.machine(), horizon));
         (games, lasting) = (games + 1, lasting + usize::from(expected.1 > 2 * WALKS));
         for optimises in [false, true] {
             let mut results = Vec::new();
@@ -82,7 +120,7 @@ fn generated_games_mean_the_same_everywhere() {
                 let options = CircuitOptions { kernel, optimises, ..CircuitOptions::default() };
                 let circuit = game.compiled(&options).expect(&case);
                 assert_eq!(transcript(&circuit, seed), expected, "{case}");
-                let scores = scores(&circuit, &[&circuit.initial_state()], 8192, HORIZON);
+                let scores = scores(&circuit, &[&circuit.initial_state()], 8192, horizon);
                 for (sum, [mean, square]) in scores.sums.iter().zip(&moments) {
                     let count = scores.each as f64;
                     let deviation = ((square - mean * mean).max(0.0) / count).sqrt();
@@ -90,6 +128,12 @@ fn generated_games_mean_the_same_everywhere() {
                     let margin = 5.0 * deviation + if deviation > 1e-6 { 300.0 / count } else { 1e-6 };
                     assert!((sum / count - mean).abs() <= margin, "{} is not {mean}, {case}", sum / count);
                 }
+                let mut machine = circuit.machine();
+                let mut random = Random::seed_from_u64(seed);
+                let singly: Vec<_> = (0..50)
+                    .map(|_| machine.playout(&circuit.initial_state(), 30, &mut random).unwrap())
+                    .collect();
+                let scores = (scores, singly);
                 assert_eq!(results.first().unwrap_or(&scores), &scores, "{case}");
                 results.push(scores);
             }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anygame_engine::{Budget, CircuitOptions, Game, NoCircuit, perft};
+use anygame_engine::{Budget, CircuitOptions, Game, Obstacle, perft};
 use anygame_rules::Rules;
 
 use crate::{interpreted, shipped};
@@ -25,8 +25,13 @@ fn a_game_without_a_role_is_refused() {
 fn a_spent_budget_says_which() {
     let game = interpreted(&shipped("skirmish"));
     let reason = |budget| game.compiled(&CircuitOptions { budget, ..CircuitOptions::default() }).unwrap_err();
-    assert!(matches!(reason(Budget { time: Duration::ZERO, ..Budget::default() }), NoCircuit::OutOfTime(_)));
-    assert!(matches!(reason(Budget { memory: 1000, ..Budget::default() }), NoCircuit::OutOfMemory(_)));
+    let hurried = reason(Budget { time: Some(Duration::ZERO), ..Budget::default() });
+    assert!(matches!(hurried.obstacle, Obstacle::OutOfTime(_)));
+    assert!(matches!(
+        reason(Budget { memory: 1000, ..Budget::default() }).obstacle,
+        Obstacle::OutOfMemory(_)
+    ));
+    assert!(matches!(reason(Budget { work: 1000, ..Budget::default() }).obstacle, Obstacle::OutOfWork(_)));
 }
 
 #[test]

@@ -1,11 +1,15 @@
 //! The engine, from rulesheet text to answers.
 
 mod agreement;
+mod boards;
+mod cache;
 mod games;
 mod generator;
 mod language;
 mod limits;
 mod playouts;
+mod repetition;
+mod scaling;
 
 use anygame_engine::{CircuitOptions, Game, Machine, State};
 use anygame_rules::Rules;

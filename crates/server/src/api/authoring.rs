@@ -80,8 +80,11 @@ pub struct LoadedDraft {
 }
 
 fn checked(app: &App, version: &GameVersion, play_time: Option<Duration>) -> CheckReport {
-    let report =
-        anygame_author::check::check(&version.texts.rulesheet, play_time, Some(CircuitOptions::default()));
+    let report = anygame_author::check::check(
+        &version.texts.rulesheet,
+        play_time,
+        Some(CircuitOptions::cached_in(app.store.folder())),
+    );
     let stylesheet = version.texts.stylesheet.as_deref().unwrap_or_default();
     CheckReport::new(&report, &app.games.catalog.missing_images(stylesheet, None))
 }
@@ -123,7 +126,7 @@ pub async fn playtest(
         let version = app.games.find(&path.game)?;
         let time = Duration::from_secs_f64(within("seconds", time.seconds.unwrap_or(10.0), 0.1..=120.0)?);
         let game = version.rules.unshared()?;
-        let game = game.compiled(&CircuitOptions::default()).unwrap_or(game);
+        let game = game.compiled(&CircuitOptions::cached_in(app.store.folder())).unwrap_or(game);
         let results = anygame_author::playtest::playtest(&game, time, fresh_seed())?;
         let title = GameSummary::new(&version.texts.name, &version.texts.description).title;
         Ok(PlaytestReport { summary: results.summary(), report: results.page(&title), results })

@@ -1,5 +1,6 @@
 //! The worker's side: takes a job, plays it, publishes the result, and only then acknowledges the job.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -32,10 +33,11 @@ struct Worker {
     warn: fn(&str),
 }
 
-/// Plays jobs for ever, once it has connected and called `on_ready`.
+/// Plays jobs for ever, once it has connected and called `on_ready`. Circuits are kept in the `data` folder.
 pub fn work(
     access: &Access,
     cores: usize,
+    data: &Path,
     allowed: RemoteKinds,
     warn: fn(&str),
     on_ready: impl FnOnce(),
@@ -43,7 +45,7 @@ pub fn work(
     runtime()?.block_on(async {
         let worker = Worker {
             link: Link::connect(access).await?,
-            runner: Arc::new(Runner::new(cores, warn)),
+            runner: Arc::new(Runner::new(cores, Some(data), warn)),
             texts: TextCache::new(),
             allowed,
             warn,

@@ -1,0 +1,175 @@
+//! The program for one state at a time, as search steps. See [`crate::kernel::words`].
+
+mod builder;
+mod cubes;
+mod steps;
+mod walk;
+
+use serde::{Deserialize, Serialize};
+
+use builder::{Builder, Sum};
+pub use walk::Walk;
+
+use crate::kernel::words::{Routine, Word, WordExecutable, WordProgram};
+use crate::logic::{Graph, Lit, Logic, count_uses};
+
+pub const INSPECT: usize = 0;
+/// It follows `INSPECT`.
+pub const SCORE: usize = 1;
+pub const ADVANCE: usize = 2;
+
+/// How deep within a fact's next value the fact itself is looked for.
+const MAX_FRAME_DEPTH: usize = 3;
+
+/// The first words of its inputs and results.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Layout {
+    /// One for each seat, in which the caller puts the place of its move.
+    pub moves: usize,
+    /// With the first bits that the step program finds: the escape, the end, and each role's control.
+    pub flags: usize,
+    /// By seat, a bit for each move.
+    pub legal: Vec<usize>,
+    /// Whether the goals escape.
+    pub goal_escape: usize,
+    /// By role, a bit for each of its values other than 0.
+    pub goals: Vec<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SingleProgram {
+    pub code: WordExecutable,
+    pub layout: Layout,
+    /// By role, its values other than 0.
+    pub values: Vec<Vec<f64>>,
+    /// Of inspecting and advancing a sampled state, roughly in cycles.
+    pub cost: usize,
+}
+
+/// A fact holds next if it is added, or holds now and is not deleted.
+struct Change {
+    added: Lit,
+    deleted: Lit,
+}
+
+/// Splits `lit` into `added | fact & !deleted`.
+fn change(graph: &mut Graph, lit: Lit, fact: Lit, depth: usize) -> Change {
+    let unrelated = Change { added: lit, deleted: Lit::TRUE };
+    if lit == fact {
+        return Change { added: Lit::FALSE, deleted: Lit::FALSE };
+    }
+    let inputs = graph.inputs(lit.node()).to_vec();
+    let is_disjunction = lit.is_negated();
+    let framed = |(place, input): (usize, &Lit)| {
+        let own = change(graph, input.negated_if(is_disjunction), fact, depth - 1);
+        (own.deleted != Lit::TRUE).then_some((place, own))
+    };
+    let Some((place, own)) = inputs.iter().enumerate().filter(|_| depth > 0).find_map(framed) else {
+        return unrelated;
+    };
+    let others = inputs.iter().enumerate().filter(|&(other, _)| other != place).map(|(_, &input)| input);
+    let rest = graph.and(others);
+    if is_disjunction {
+        let rest = change(graph, !rest, fact, depth);
+        Change { added: graph.or([own.added, rest.added]), deleted: graph.and([own.deleted, rest.deleted]) }
+    } else {
+        Change { added: graph.and([own.added, rest]), deleted: graph.or([own.deleted, !rest]) }
+    }
+}
+
+impl SingleProgram {
+    /// `None` if the logic has loops, or is too large. `frequencies` are by fact, and `states` are sampled ones.
+    pub fn new(logic: &Logic, frequencies: &[f32], states: &[&[usize]]) -> Option<Self> {
+        if !logic.outputs.loops.is_empty() {
+            return None;
+        }
+        let Logic { mut graph, outputs } = logic.clone();
+        let of_fact = |(number, &next): (usize, &Lit)| {
+            let fact = graph.fact(number);
+            change(&mut graph, next, fact, MAX_FRAME_DEPTH)
+        };
+        let changes: Vec<_> = outputs.next.iter().enumerate().map(of_fact).collect();
+        let deleted: Vec<_> = changes.iter().map(|change| change.deleted).collect();
+        let added: Vec<_> = changes.iter().map(|change| change.added).collect();
+        let logic = Logic { graph, outputs };
+        let Logic { graph, outputs } = &logic;
+        let flags = [&[outputs.escape, outputs.terminal], &outputs.control[..]].concat();
+        let goals: Vec<Vec<_>> =
+            outputs.goals.iter().map(|goals| goals.iter().map(|goal| goal.1).collect()).collect();
+        let roots =
+            [&outputs.legal.concat()[..], &flags, &[outputs.goal_escape], &goals.concat(), &deleted, &added]
+                .concat();
+        let uses = count_uses(graph, &roots);
+        let simulation = logic.simulate(states);
+
+        let builder = &mut Builder::new(graph, &uses, &simulation, frequencies);
+        let mut layout = Layout { moves: builder.reserve(0) as usize, ..Layout::default() };
+        outputs.legal.iter().for_each(|legal| builder.add_seat(legal.len()));
+        let mut routines = vec![Routine::default(); 3];
+
+        routines[INSPECT].scratch[0] = builder.reserve(0);
+        for legal in &outputs.legal {
+            layout.legal.push(add_results(builder, &[legal], &mut routines[INSPECT])?[0] as usize);
+        }
+        layout.flags = add_results(builder, &[&flags], &mut routines[INSPECT])?[0] as usize;
+
+        routines[SCORE].scratch[0] = builder.reserve(0);
+        let escape = [outputs.goal_escape];
+        let lists: Vec<_> = [&escape[..]].into_iter().chain(goals.iter().map(Vec::as_slice)).collect();
+        let firsts = add_results(builder, &lists, &mut routines[SCORE])?;
+        layout.goal_escape = firsts[0] as usize;
+        layout.goals = firsts[1..].iter().map(|&first| first as usize).collect();
+
+        builder.forget();
+        routines[ADVANCE].scratch[0] = builder.reserve(0);
+        routines[ADVANCE].changes =
+            add_results(builder, &[&deleted, &added], &mut routines[ADVANCE])?.try_into().ok();
+
+        let program = WordProgram {
+            state_words: layout.moves,
+            word_count: builder.reserve(0) as usize,
+            routines,
+            tables: std::mem::take(&mut builder.maker.tables),
+        };
+        let cost = mean_cost(&program, &layout, states, &simulation.moves);
+        let values = outputs.goals.iter().map(|goals| goals.iter().map(|goal| goal.0).collect()).collect();
+        Some(Self { code: WordExecutable::new(program), layout, values, cost })
+    }
+}
+
+/// Has the routine work out each list of literals, in words of its own. Gives the first word of each.
+fn add_results(builder: &mut Builder<'_>, lists: &[&[Lit]], routine: &mut Routine) -> Option<Vec<Word>> {
+    let firsts: Vec<_> = lists.iter().map(|lits| builder.reserve(lits.len())).collect();
+    let results =
+        || lists.iter().zip(&firsts).flat_map(|(lits, first)| lits.iter().copied().zip(64 * first..));
+    let sums = results()
+        .map(|(lit, target)| Sum { target, cubes: builder.flattener.cubes_of_result(lit) })
+        .collect();
+    routine.steps.extend(builder.steps(sums)?);
+    results().for_each(|(lit, bit)| builder.provide(lit, bit));
+    routine.scratch[1] = builder.reserve(0);
+    Some(firsts)
+}
+
+fn mean_cost(
+    program: &WordProgram,
+    layout: &Layout,
+    states: &[&[usize]],
+    moves: &[Vec<Option<u32>>],
+) -> usize {
+    let mut words = vec![0; program.word_count];
+    let mut next = vec![0; program.state_words];
+    let cost = |(facts, moves): (&&[usize], &Vec<Option<u32>>)| {
+        let mut state = vec![0; program.state_words];
+        facts.iter().for_each(|fact| state[fact / 64] |= 1 << (fact % 64));
+        words[layout.moves..]
+            .iter_mut()
+            .zip(moves)
+            .for_each(|(word, action)| *word = action.unwrap_or(0).into());
+        [INSPECT, ADVANCE]
+            .map(|routine| program.interpret(routine, &mut words, &state, &mut next))
+            .iter()
+            .sum::<usize>()
+    };
+    states.iter().zip(moves).map(cost).sum::<usize>() / states.len().max(1)
+}

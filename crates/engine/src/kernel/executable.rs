@@ -1,0 +1,199 @@
+//! A netlist, made ready for a kernel.
+
+use std::ops::Range;
+
+use memmap2::Mmap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::listing::{Listing, Recorder};
+use super::portable::{self, Bytecode};
+use super::registers::{Emitter, allocate};
+use super::x86::Assembler;
+use super::{Kernel, make_executable};
+use crate::netlist::{ACTIVE_SLOT, Boundary, GROWTH_SLOT, Library, Mapped, NEED_SLOT, Netlist};
+
+/// AVX2 runs a piece of long code on both halves of the lanes before it goes on, while its slots are in the cache.
+const OPS_BETWEEN_PAUSES: usize = 800;
+/// An instruction can reach no further.
+const MAX_NATIVE_SLOTS: usize = 1 << 24;
+
+/// All that the code is made from.
+#[derive(Serialize, Deserialize)]
+struct Source {
+    kernel: Kernel,
+    listing: Listing,
+    first_spill: usize,
+    slot_count: usize,
+    gate_count: usize,
+}
+
+enum Code {
+    Portable(Box<Bytecode>),
+    Native { code: Mmap, entries: Vec<usize> },
+}
+
+/// It runs on slots of `WORDS` words.
+pub struct Executable<const WORDS: usize> {
+    source: Source,
+    code: Code,
+    /// The first stretch of each section.
+    sections: Vec<usize>,
+}
+
+impl<const WORDS: usize> Serialize for Executable<WORDS> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.source.serialize(serializer)
+    }
+}
+
+impl<'de, const WORDS: usize> Deserialize<'de> for Executable<WORDS> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::assemble(Source::deserialize(deserializer)?)
+            .ok_or_else(|| serde::de::Error::custom("it cannot run here"))
+    }
+}
+
+fn record(program: &Mapped, kernel: Kernel, first_spill: usize, emitter: &impl Emitter) -> Source {
+    let mut recorder = Recorder { emitter, listing: Listing::default() };
+    let slot_count = allocate(program, first_spill, &mut recorder);
+    Source { kernel, listing: recorder.listing, first_spill, slot_count, gate_count: program.gate_count() }
+}
+
+impl<const WORDS: usize> Executable<WORDS> {
+    /// Falls back on the portable kernel if the system refuses to run generated code.
+    pub fn new(netlist: &Netlist, kernel: Kernel) -> Self {
+        const { assert!(WORDS == 2 || WORDS == 8) };
+        let mut program =
+            netlist.mapped(if kernel == Kernel::Avx512 { Library::ThreeInput } else { Library::TwoInput });
+        if Self::runs_twice(kernel) {
+            program.add_pauses(OPS_BETWEEN_PAUSES);
+        }
+        let first_free = program.inputs.len();
+        let source = match kernel {
+            Kernel::Portable => {
+                record(&program, kernel, first_free + portable::REGISTERS, &Bytecode::new(first_free))
+            }
+            _ => record(&program, kernel, first_free, &Self::assembler(kernel, first_free)),
+        };
+        Self::assemble(source).unwrap_or_else(|| Self::new(netlist, Kernel::Portable))
+    }
+
+    /// AVX2 takes a wide slot in two halves.
+    #[inline(always)]
+    fn runs_twice(kernel: Kernel) -> bool {
+        kernel == Kernel::Avx2 && WORDS == 8
+    }
+
+    fn assembler(kernel: Kernel, first_spill: usize) -> Assembler {
+        Assembler::new(kernel == Kernel::Avx512, WORDS * 8, first_spill)
+    }
+
+    fn assemble(source: Source) -> Option<Self> {
+        let Source { kernel, ref listing, first_spill, slot_count, .. } = source;
+        let code = if kernel == Kernel::Portable {
+            let mut bytecode = Bytecode::new(first_spill.checked_sub(portable::REGISTERS)?);
+            listing.replay(slot_count, &mut bytecode)?;
+            Code::Portable(Box::new(bytecode))
+        } else if kernel.has_instructions() && first_spill <= slot_count && slot_count < MAX_NATIVE_SLOTS {
+            let mut assembler = Self::assembler(kernel, first_spill);
+            listing.replay(slot_count, &mut assembler)?;
+            Code::Native { code: make_executable(&assembler.code)?, entries: assembler.entries }
+        } else {
+            return None;
+        };
+        let starts_section =
+            |&stretch: &usize| stretch == 0 || listing.boundaries[stretch - 1] == Boundary::Section;
+        Some(Self { sections: (0..listing.boundaries.len()).filter(starts_section).collect(), source, code })
+    }
+
+    pub fn slot_count(&self) -> usize {
+        self.source.slot_count
+    }
+
+    pub fn gate_count(&self) -> usize {
+        self.source.gate_count
+    }
+
+    #[inline(always)]
+    pub fn run(&self, section: usize, slots: &mut [[u64; WORDS]]) {
+        assert!(slots.len() >= self.source.slot_count && slots.as_ptr().addr().is_multiple_of(WORDS * 8));
+        let part_words = if Self::runs_twice(self.source.kernel) { WORDS / 2 } else { WORDS };
+        let mut stretch = self.sections[section];
+        loop {
+            self.run_stretch(stretch, 0, slots);
+            if part_words < WORDS {
+                self.run_stretch(stretch, part_words, slots);
+            }
+            match self.source.listing.boundaries[stretch] {
+                Boundary::Section => return,
+                Boundary::Loop { first, count } => {
+                    for start in (0..WORDS).step_by(part_words) {
+                        self.run_loop(
+                            [stretch + 1, stretch + 2],
+                            first..first + count,
+                            start..start + part_words,
+                            slots,
+                        );
+                    }
+                    stretch += 3;
+                }
+                Boundary::Pause | Boundary::Sweep => stretch += 1,
+            }
+        }
+    }
+
+    /// Runs the sweeps in turn on these words of the slots, for as long as any lane there needs them.
+    #[inline(never)]
+    fn run_loop(
+        &self,
+        sweeps: [usize; 2],
+        values: Range<usize>,
+        words: Range<usize>,
+        slots: &mut [[u64; WORDS]],
+    ) {
+        let is_any_set = |slots: &[[u64; WORDS]], flag: usize| {
+            words
+                .clone()
+                .any(|word| slots[ACTIVE_SLOT][word] & slots[NEED_SLOT][word] & slots[flag][word] != 0)
+        };
+        if !is_any_set(slots, NEED_SLOT) {
+            return;
+        }
+        let kept: [u64; WORDS] = std::array::from_fn(|word| if words.contains(&word) { 0 } else { !0 });
+        for slot in &mut slots[values] {
+            *slot = std::array::from_fn(|word| slot[word] & kept[word]);
+        }
+        for sweep in sweeps.into_iter().cycle() {
+            self.run_stretch(sweep, words.start, slots);
+            if !is_any_set(slots, GROWTH_SLOT) {
+                return;
+            }
+        }
+    }
+
+    /// `run` has checked the slots.
+    #[inline(always)]
+    fn run_stretch(&self, stretch: usize, first_word: usize, slots: &mut [[u64; WORDS]]) {
+        match &self.code {
+            Code::Portable(bytecode) => bytecode.run(stretch, slots),
+            #[cfg(target_arch = "x86_64")]
+            Code::Native { code, entries } => {
+                let Source { first_spill, slot_count, .. } = self.source;
+                let spills = first_spill * WORDS + (slot_count - first_spill) * first_word;
+                // SAFETY: the assembler put a function at each entry, in instructions that this
+                // processor has. It touches only the first `slot_count` slots, which exist and are aligned.
+                unsafe {
+                    let entry = code.as_ptr().add(entries[stretch]);
+                    let function = std::mem::transmute::<
+                        *const u8,
+                        unsafe extern "sysv64" fn(*mut u64, *mut u64),
+                    >(entry);
+                    let start = slots.as_mut_ptr().cast::<u64>();
+                    function(start.add(first_word), start.add(spills));
+                }
+            }
+            #[cfg(not(target_arch = "x86_64"))]
+            Code::Native { code, entries } => unreachable!("x86 code: {code:?} {entries:?} {first_word}"),
+        }
+    }
+}
