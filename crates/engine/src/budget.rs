@@ -22,7 +22,7 @@ pub struct Budget {
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { work: 200_000_000, memory: 1 << 30, time: None, cancelled: Arc::default() }
+        Self { work: 300_000_000, memory: 1 << 30, time: None, cancelled: Arc::default() }
     }
 }
 

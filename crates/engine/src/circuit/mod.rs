@@ -163,11 +163,7 @@ impl Circuit {
             let step = StepProgram::new(&logic, &grids, kernel);
             // Factoring saves gates, but makes logic deep, which word programs may not like.
             let states = sampled_states(&samples, &fixed);
-            let single = [&unfactored, &logic].map(|logic| SingleProgram::new(logic, &frequencies, &states));
-            let single = single
-                .into_iter()
-                .flatten()
-                .min_by_key(|single| single.cost)
+            let single = SingleProgram::cheapest(&[&unfactored, &logic], &frequencies, &states)
                 .filter(|single| single.cost < step.cost);
             let most_singly = single.as_ref().map_or(0, |single| step.cost / (single.cost + 1));
             meter.check(0)?;

@@ -25,6 +25,8 @@ const RETURN: u8 = 0xc3;
 
 struct Entry {
     offset: usize,
+    /// Where it goes on once it has copied the state.
+    after_copy: usize,
     /// How many words of the next state it writes.
     written: usize,
 }
@@ -68,13 +70,30 @@ impl Code {
         assert!(
             words.len() >= self.word_count && state.len() >= self.state_words && next.len() >= entry.written
         );
-        // SAFETY: the assembler put a function there, and checked each place that it touches against those lengths.
+        // SAFETY: the assembler checked each place that the routine touches against those lengths.
+        unsafe { self.call(entry.offset, words.as_mut_ptr(), state.as_ptr(), next.as_mut_ptr()) }
+    }
+
+    #[inline(always)]
+    pub fn run_in_place(&self, routine: usize, words: &mut [u64]) {
+        assert!(words.len() >= self.word_count);
+        let words = words.as_mut_ptr();
+        // SAFETY: as above, since the words begin with room for a state. After its copy it reads no other.
+        unsafe { self.call(self.entries[routine].after_copy, words, std::ptr::null(), words) }
+    }
+
+    /// `offset` must be an entry's, and the memory as that requires.
+    #[inline(always)]
+    unsafe fn call(&self, offset: usize, words: *mut u64, state: *const u64, next: *mut u64) {
         #[cfg(target_arch = "x86_64")]
+        // SAFETY: the assembler put a function there.
         unsafe {
             type Function = unsafe extern "sysv64" fn(*mut u64, *const u64, *const u64, *mut u64);
-            let function = std::mem::transmute::<*const u8, Function>(self.memory.as_ptr().add(entry.offset));
-            function(words.as_mut_ptr(), self.tables.as_ptr(), state.as_ptr(), next.as_mut_ptr());
+            let function = std::mem::transmute::<*const u8, Function>(self.memory.as_ptr().add(offset));
+            function(words, self.tables.as_ptr(), state, next);
         }
+        #[cfg(not(target_arch = "x86_64"))]
+        unreachable!("x86 code: {:?}", (&self.memory, &self.tables, offset, words, state, next));
     }
 }
 
@@ -117,12 +136,13 @@ impl<'a> Assembler<'a> {
         self.code.resize(self.code.len().next_multiple_of(64), RETURN);
         let offset = self.code.len();
         let state_words = self.program.state_words;
-        // push rcx; push rbx
-        self.code.extend([0x51, 0x53]);
         for word in 0..state_words {
             self.on_memory(LOAD, RAX, RDX, word);
             self.on_word(STORE, RAX, word as Word)?;
         }
+        let after_copy = self.code.len();
+        // push rcx; push rbx
+        self.code.extend([0x51, 0x53]);
         self.constant(RAX, 0);
         (routine.scratch[0]..routine.scratch[1]).try_for_each(|word| self.on_word(STORE, RAX, word))?;
         self.steps(&routine.steps, false)?;
@@ -142,7 +162,7 @@ impl<'a> Assembler<'a> {
         while let Some((reference, cases)) = self.pending.pop() {
             self.cases(reference, &cases)?;
         }
-        Some(Entry { offset, written: routine.changes.map_or(0, |_| state_words) })
+        Some(Entry { offset, after_copy, written: routine.changes.map_or(0, |_| state_words) })
     }
 
     /// A table of distances from its start, and then a subroutine for each case.

@@ -76,7 +76,7 @@ pub struct WordProgram {
 pub const LOOKUP_COST: usize = 1;
 pub const TEST_COST: usize = 2;
 pub const SET_COST: usize = 2;
-pub const JUMP_COST: usize = 20;
+pub const JUMP_COST: usize = 28;
 
 impl Conjunctions {
     pub fn cost(&self) -> usize {
@@ -85,15 +85,14 @@ impl Conjunctions {
 }
 
 impl WordProgram {
-    /// Runs a routine on any processor, and gives its cost. `next` is written only if the routine has changes.
-    pub fn interpret(&self, routine: usize, words: &mut [u64], state: &[u64], next: &mut [u64]) -> usize {
+    /// Runs a routine on any processor, and gives its cost. The state is in the first words, and is changed there.
+    pub fn interpret(&self, routine: usize, words: &mut [u64]) -> usize {
         let Routine { scratch: [first, end], steps, changes } = &self.routines[routine];
-        words[..self.state_words].copy_from_slice(state);
         words[*first as usize..*end as usize].fill(0);
         let cost = self.follow(steps, words);
         if let Some([deleted, added]) = changes {
-            for (word, next) in next.iter_mut().enumerate() {
-                *next = words[word] & !words[*deleted as usize + word] | words[*added as usize + word];
+            for word in 0..self.state_words {
+                words[word] = words[word] & !words[*deleted as usize + word] | words[*added as usize + word];
             }
         }
         cost + self.state_words + (end - first) as usize
@@ -155,11 +154,25 @@ impl WordExecutable {
         self.native = (kernel != super::Kernel::Portable).then(|| scalar::Code::new(&self.program)).flatten();
     }
 
+    /// `next` is empty unless the routine has changes.
     #[inline(always)]
     pub fn run(&self, routine: usize, words: &mut [u64], state: &[u64], next: &mut [u64]) {
         match &self.native {
             Some(code) => code.run(routine, words, state, next),
-            None => drop(self.program.interpret(routine, words, state, next)),
+            None => {
+                words[..state.len()].copy_from_slice(state);
+                self.program.interpret(routine, words);
+                next.copy_from_slice(&words[..next.len()]);
+            }
+        }
+    }
+
+    /// On the state in the first words, which becomes the next one if the routine has changes.
+    #[inline(always)]
+    pub fn run_in_place(&self, routine: usize, words: &mut [u64]) {
+        match &self.native {
+            Some(code) => code.run_in_place(routine, words),
+            None => drop(self.program.interpret(routine, words)),
         }
     }
 }

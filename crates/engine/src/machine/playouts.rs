@@ -69,7 +69,7 @@ impl Machine {
         let mut steps = 0;
         let mut next_look_at_clock = STEPS_BETWEEN_LOOKS;
         loop {
-            steps += self.walk(state, next, (limit - steps).min(next_look_at_clock - steps), random);
+            steps += self.walk(state, (limit - steps).min(next_look_at_clock - steps), random);
             self.inspect_positions(&[state], std::slice::from_mut(turn), steps >= limit)?;
             if turn.ending.is_some() || steps >= limit {
                 return Ok((std::mem::take(&mut turn.goals), steps));
@@ -90,17 +90,18 @@ impl Machine {
     }
 
     /// Takes up to `most` random steps on the word programs, and gives how many.
-    fn walk(&mut self, state: &mut State, spare: &mut State, most: usize, random: &mut Random) -> usize {
+    fn walk(&mut self, state: &mut State, most: usize, random: &mut Random) -> usize {
         let Some(circuit) = self.game.circuit.as_deref() else { return 0 };
-        let Some(phase) = circuit.phase_of(&state.0) else { return 0 };
-        spare.0.resize(state.0.len(), 0);
+        let Some(phase) = circuit.phase_of(&state.0).filter(|&phase| circuit.phases[phase].single.is_some())
+        else {
+            return 0;
+        };
         let mut steps_left = most;
         circuit.kernel.run(Walk {
             circuit,
             phase,
             words: &mut self.words,
             state: &mut state.0,
-            spare: &mut spare.0,
             needs_control: self.control_bits > 0,
             steps_left: &mut steps_left,
             random,

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::Order;
 use super::modes::ModedLiteral;
 use super::planner::Planner;
-use crate::program::{Goal, Pattern, PredicateId, Reads, RelationId, Var, vars_of};
+use crate::program::{Goal, Literal, Pattern, PredicateId, Reads, RelationId, Var, vars_of};
 
 /// How early a literal that may run now should run.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -47,11 +47,12 @@ impl Planner<'_> {
                     vars(candidate).all(|var| !reserved[var] && (is_move || bound[var] || !computed[var]));
                 if at == 0 || (is_free && self.can_run_early(candidate, &bound)) {
                     let is_far_end = self.finds_far_end(candidate, &waiting, &bound, outputs);
-                    let urgency = self.urgency(candidate, &bound).min(if is_far_end {
-                        Urgency::FarEnd
-                    } else {
+                    let urgency = if self.should_keep_its_mode(candidate, &waiting[..at], &bound) {
                         Urgency::InTurn
-                    });
+                    } else {
+                        self.urgency(candidate, &bound)
+                    };
+                    let urgency = urgency.min(if is_far_end { Urgency::FarEnd } else { Urgency::InTurn });
                     if best.as_ref().is_none_or(|(most, _)| urgency < *most) {
                         best = Some((urgency, at));
                     }
@@ -100,6 +101,33 @@ impl Planner<'_> {
                 && open.peek().is_some()
                 && open.all(is_passed_on)
         })
+    }
+
+    /// KIF's sums and comparisons are fixed recursions, which are vast in modes that they were not written for.
+    fn should_keep_its_mode(
+        &self,
+        candidate: &ModedLiteral,
+        earlier: &[ModedLiteral],
+        bound: &[bool],
+    ) -> bool {
+        let traits = |callee: PredicateId| self.program.traits[callee.0];
+        let Some(callee) = candidate.literal.callee().filter(|&callee| traits(callee).reads.is_static())
+        else {
+            return false;
+        };
+        let open: Vec<_> = vars(candidate).filter(|&var| !bound[var]).collect();
+        let mut below = self.program.predicates[callee.0]
+            .clauses
+            .iter()
+            .flat_map(|clause| &clause.body)
+            .filter_map(Literal::callee);
+        let binds_it = |moded: &ModedLiteral| {
+            moded.literal.callee().is_some_and(|other| !traits(other).reads.is_static())
+                && moded.binds.iter().any(|var| open.contains(var))
+        };
+        self.order == Order::Compact
+            && ((traits(callee).is_recursive && open.len() > 1)
+                || (earlier.iter().any(binds_it) && below.any(|inner| traits(inner).is_recursive)))
     }
 
     /// Whether the literal binds an argument that a waiting recursion only hands on, and that is no output.

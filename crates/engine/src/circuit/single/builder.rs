@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::cubes::{Cube, Flattener};
 use super::steps::{Bit, Literal, Product, StepMaker};
-use crate::kernel::words::{Step, Word};
+use crate::kernel::words::{Conjunctions, Lookup, Step, Word};
 use crate::logic::{Graph, Lit, Node, Simulation};
 
 /// Past these, a word program takes too long to build, and is no use.
@@ -33,6 +33,8 @@ pub struct Builder<'a> {
     /// By node, where its value is kept.
     homes: FxHashMap<usize, Literal>,
     products: usize,
+    /// Whether sets of moves have bits, like other nodes. Otherwise each move has steps of its own.
+    has_move_bits: bool,
 }
 
 impl<'a> Builder<'a> {
@@ -49,6 +51,7 @@ impl<'a> Builder<'a> {
             maker,
             homes: FxHashMap::default(),
             products: 0,
+            has_move_bits: false,
         };
         this.reserve(0);
         this
@@ -78,6 +81,36 @@ impl<'a> Builder<'a> {
     /// For a routine that cannot count on those before it.
     pub fn forget(&mut self) {
         self.homes.drain().for_each(|(node, _)| self.flattener.is_stored[node] = false);
+    }
+
+    /// Steps that give each of these sets of moves a bit. With few moves, that is quicker than a jump for each.
+    pub fn look_up_moves(&mut self, sets: &[usize]) -> Vec<Step> {
+        let mut steps = Vec::new();
+        for (seat, (word, move_count)) in self.seats.clone().into_iter().enumerate() {
+            let own = |&node: &usize| match self.graph.node(node) {
+                Node::Moves(owner, set) if *owner as usize == seat => Some((node, set)),
+                _ => None,
+            };
+            for sets in sets.iter().filter_map(own).collect::<Vec<_>>().chunks(64) {
+                let target = self.reserve(64);
+                let mut table = vec![0; move_count.next_power_of_two().max(2)];
+                for (place, (node, set)) in (0..).zip(sets) {
+                    set.iter().for_each(|&action| table[action as usize] |= 1 << place);
+                    self.homes.insert(*node, Literal { bit: 64 * target + place, is_negated: false });
+                }
+                let lookup =
+                    Lookup { byte: 8 * word, mask: (table.len() - 1) as u8, table: self.maker.keep(table) };
+                steps.push(Step::Set(Conjunctions {
+                    target,
+                    bits: !0,
+                    if_any: 0,
+                    lookups: [lookup].into(),
+                    tests: [].into(),
+                }));
+            }
+        }
+        self.has_move_bits = true;
+        steps
     }
 
     /// The steps that work out the sums, and first all that they need.
@@ -134,7 +167,7 @@ impl<'a> Builder<'a> {
                 Node::Moves(seat, set) => Some((*seat, &set[..])),
                 _ => None,
             });
-        sets.min_by_key(|(_, set)| set.len())
+        sets.min_by_key(|(_, set)| set.len()).filter(|_| !self.has_move_bits)
     }
 
     /// The nodes of a cube that need a bit, and have none yet.

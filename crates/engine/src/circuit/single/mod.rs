@@ -18,6 +18,9 @@ pub const INSPECT: usize = 0;
 pub const SCORE: usize = 1;
 pub const ADVANCE: usize = 2;
 
+const MAX_GATES: usize = 1_000_000;
+/// A look-up reads one byte.
+const MAX_LOOKED_UP_MOVES: usize = 256;
 /// How deep within a fact's next value the fact itself is looked for.
 const MAX_FRAME_DEPTH: usize = 3;
 
@@ -78,11 +81,24 @@ fn change(graph: &mut Graph, lit: Lit, fact: Lit, depth: usize) -> Change {
 }
 
 impl SingleProgram {
-    /// `None` if the logic has loops, or is too large. `frequencies` are by fact, and `states` are sampled ones.
-    pub fn new(logic: &Logic, frequencies: &[f32], states: &[&[usize]]) -> Option<Self> {
-        if !logic.outputs.loops.is_empty() {
-            return None;
-        }
+    /// The cheapest for any of these forms of one logic. `None` if it has loops, or is too large.
+    ///
+    /// `frequencies` are by fact, and `states` are sampled ones.
+    pub fn cheapest(forms: &[&Logic], frequencies: &[f32], states: &[&[usize]]) -> Option<Self> {
+        let programs = forms
+            .iter()
+            .filter(|logic| logic.outputs.loops.is_empty() && logic.size() <= MAX_GATES)
+            .flat_map(|logic| {
+                let has_few_moves =
+                    logic.outputs.legal.iter().all(|legal| legal.len() <= MAX_LOOKED_UP_MOVES);
+                let ways = if has_few_moves { &[false, true][..] } else { &[false] };
+                ways.iter()
+                    .filter_map(|&looks_up_moves| Self::new(logic, frequencies, states, looks_up_moves))
+            });
+        programs.min_by_key(|program| program.cost)
+    }
+
+    fn new(logic: &Logic, frequencies: &[f32], states: &[&[usize]], looks_up_moves: bool) -> Option<Self> {
         let Logic { mut graph, outputs } = logic.clone();
         let of_fact = |(number, &next): (usize, &Lit)| {
             let fact = graph.fact(number);
@@ -122,6 +138,11 @@ impl SingleProgram {
 
         builder.forget();
         routines[ADVANCE].scratch[0] = builder.reserve(0);
+        if looks_up_moves {
+            let sets: Vec<_> =
+                (0..graph.len()).filter(|&node| uses[node] > 0 && graph.is_moves(Lit::of(node))).collect();
+            routines[ADVANCE].steps = builder.look_up_moves(&sets);
+        }
         routines[ADVANCE].changes =
             add_results(builder, &[&deleted, &added], &mut routines[ADVANCE])?.try_into().ok();
 
@@ -158,18 +179,14 @@ fn mean_cost(
     moves: &[Vec<Option<u32>>],
 ) -> usize {
     let mut words = vec![0; program.word_count];
-    let mut next = vec![0; program.state_words];
     let cost = |(facts, moves): (&&[usize], &Vec<Option<u32>>)| {
-        let mut state = vec![0; program.state_words];
-        facts.iter().for_each(|fact| state[fact / 64] |= 1 << (fact % 64));
+        words.fill(0);
+        facts.iter().for_each(|fact| words[fact / 64] |= 1 << (fact % 64));
         words[layout.moves..]
             .iter_mut()
             .zip(moves)
             .for_each(|(word, action)| *word = action.unwrap_or(0).into());
-        [INSPECT, ADVANCE]
-            .map(|routine| program.interpret(routine, &mut words, &state, &mut next))
-            .iter()
-            .sum::<usize>()
+        [INSPECT, ADVANCE].map(|routine| program.interpret(routine, &mut words)).iter().sum::<usize>()
     };
     states.iter().zip(moves).map(cost).sum::<usize>() / states.len().max(1)
 }

@@ -232,6 +232,11 @@ impl StepMaker {
                 .enumerate()
                 .for_each(|(index, standing)| *standing &= !if index < half { if_clear } else { if_set });
         }
+        self.keep(table)
+    }
+
+    /// Gives its place among the tables.
+    pub fn keep(&mut self, table: Vec<u64>) -> u32 {
         *self.known_tables.entry(table).or_insert_with_key(|table| {
             self.tables.extend(table);
             (self.tables.len() - table.len()) as u32

@@ -11,9 +11,8 @@ pub struct Walk<'a> {
     pub circuit: &'a Circuit,
     pub phase: usize,
     pub words: &'a mut [u64],
-    /// It is advanced, with the help of a spare one of the same length.
+    /// It is advanced.
     pub state: &'a mut [u64],
-    pub spare: &'a mut [u64],
     pub needs_control: bool,
     /// It is counted down.
     pub steps_left: &'a mut usize,
@@ -39,15 +38,15 @@ fn nth_bit<V: Vector>(words: &[u64], mut skipped: u32) -> u64 {
 impl Task for Walk<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Self { circuit, mut phase, words, mut state, mut spare, needs_control, steps_left, random } =
-            self;
+        let Self { circuit, mut phase, words, state, needs_control, steps_left, random } = self;
         let most = *steps_left;
         let mut steps = 0;
+        words[..state.len()].copy_from_slice(state);
         'walk: while steps < most {
             let code = &circuit.phases[phase];
             let Some(program) = &code.single else { break };
             let layout = &program.layout;
-            program.code.run(INSPECT, words, state, &mut []);
+            program.code.run_in_place(INSPECT, words);
             let flags = words[layout.flags];
             if flags & (1 << ESCAPE_BIT | 1 << TERMINAL_BIT) != 0
                 || (needs_control && flags >> FIRST_CONTROL_BIT == 0)
@@ -60,21 +59,17 @@ impl Task for Walk<'_> {
                 for bits in legal {
                     count += bits.count_ones();
                 }
-                let skipped = match count {
-                    0 => break 'walk,
-                    1 => 0,
-                    _ => below(random, count as usize),
-                };
+                if count == 0 {
+                    break 'walk;
+                }
+                let skipped = if known.moves.len() == 1 { 0 } else { below(random, count as usize) };
                 words[layout.moves + seat] = nth_bit::<V>(legal, skipped as u32);
             }
-            program.code.run(ADVANCE, words, state, spare);
-            std::mem::swap(&mut state, &mut spare);
+            program.code.run_in_place(ADVANCE, words);
             phase = if phase + 1 == circuit.phases.len() { 0 } else { phase + 1 };
             steps += 1;
         }
-        if steps % 2 == 1 {
-            spare.iter_mut().zip(state).for_each(|(own, latest)| *own = *latest);
-        }
+        state.copy_from_slice(&words[..state.len()]);
         *steps_left -= steps;
     }
 }
