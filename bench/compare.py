@@ -8,8 +8,10 @@ ratios, so that it holds while a shared machine's speed drifts. docs/performance
 from __future__ import annotations
 
 import argparse
+import functools
 import importlib.util
 import json
+import random
 import re
 import statistics
 import subprocess
@@ -28,7 +30,6 @@ KIF_GAMES = {
     "ticTacToe": "tic_tac_toe",
     "connectFour": "connect_four(columns=8,rows=6)",
     "breakthrough": "breakthrough",
-    "hex": "hex(board_size=9)",
     "reversi": "othello",
     "speedChess": None,
     "skirmishNew": None,
@@ -40,7 +41,16 @@ TWINS = {
     "epilog/badtictactoe.hrf": "tictactoe",
     "epilog/badconnectfour.hrf": "connectfour",
 }
-SECTIONS = ["yardstick", "twins", "peers", "interpreter", "loading"]
+HARD_GAMES = {
+    "hard/chess.kif": "chess",
+    "kif/hex.kif": "hex(board_size=9)",
+    "hard/linesOfAction.kif": "lines_of_action",
+    "hard/kalah.hrf": "mancala",
+    "hard/go7.hrf": "go(board_size=7,komi=9.5)",
+    "hard/quoridor.hrf": "quoridor",
+    "kif/amazons.kif": "amazons(board_size=10)",
+}
+SECTIONS = ["yardstick", "twins", "peers", "hard", "interpreter", "loading"]
 
 Measure = Callable[[], float]
 
@@ -63,7 +73,7 @@ def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]
 def open_spiel_rate(name: str, seconds: float) -> float:
     import pyspiel
 
-    rollouts = 500
+    rollouts = 100
     game, evaluator = pyspiel.load_game(name), pyspiel.RandomRolloutEvaluator(rollouts, 1)
     # Python cannot call the evaluator, but a search of one simulation does just that.
     state, search = game.new_initial_state(), pyspiel.MCTSBot(game, evaluator, 1.0, 1, 10, False, 1, False)
@@ -72,6 +82,19 @@ def open_spiel_rate(name: str, seconds: float) -> float:
         search.mcts_search(state)
         count += rollouts
     return count / (time.perf_counter() - began)
+
+
+def open_spiel_length(name: str) -> float:
+    """The mean number of moves in a random match."""
+    import pyspiel
+
+    game, chooser, lengths = pyspiel.load_game(name), random.Random(1), []
+    for _ in range(200):
+        state = game.new_initial_state()
+        while not state.is_terminal():
+            state.apply_action(chooser.choice(state.legal_actions()))
+        lengths.append(state.move_number())
+    return statistics.mean(lengths)
 
 
 def wide_connect_four(columns: int, has_tables: bool) -> str:
@@ -92,7 +115,7 @@ class Comparison:
         return self.options.shared / f"games/epilog/{name}.hrf"
 
     def bench(self, game: object, *flags: str) -> dict[str, Any]:
-        return json.loads(output(self.options.anygame, "bench", game, "--json", "--seconds", self.options.seconds, *flags))
+        return json.loads(output(self.options.anygame, "bench", game, "--json", "--data", self.scratch, "--seconds", self.options.seconds, *flags))
 
     def anygame(self, game: object, *flags: str) -> Measure:
         return lambda: self.bench(game, *flags)["playouts_per_second"]
@@ -116,14 +139,13 @@ class Comparison:
             def by_hand(name: str = name) -> float:
                 return float(dict(re.findall(r"^(\w+) +([\d.]+)M", output(program, self.options.seconds / 20), re.M))[name]) * 1e6
 
-            variants = [("--kernel", "portable"), ("--path", "leaves"), ("--threads", "2")]
+            variants = [("--kernel", "portable"), ("--path", "leaves"), ("--threads", "2"), ("--path", "single")]
             if self.bench(game)["kernel"] == "avx512":
                 variants.insert(0, ("--kernel", "avx2"))
-            theirs, ours, *others = self.rounds(by_hand, self.anygame(game), *(self.anygame(game, *flags) for flags in variants))
-            single = self.bench(game, "--path", "single")["states_per_second"]
+            theirs, ours, *others, single = self.rounds(by_hand, self.anygame(game), *(self.anygame(game, *flags) for flags in variants))
             medians = [rate(statistics.median(each)) for each in (ours, theirs)]
-            rows.append([name, *medians, self.ratio(ours, theirs), *(self.ratio(other, ours) for other in others), rate(single)])
-        header = ["Game", "anygame", "Hand-written", "Ratio", *(f"`{' '.join(flags)}`" for flags in variants), "Single states/s"]
+            rows.append([name, *medians, self.ratio(ours, theirs), *(self.ratio(other, ours) for other in others), self.ratio(single, theirs)])
+        header = ["Game", "anygame", "Hand-written", "Ratio", *(f"`{' '.join(flags)}`" for flags in variants[:-1]), "One state, to hand-written"]
         print_table("Against hand-written scalar code; the flags' columns are relative to anygame's", header, rows)
 
     def twins(self) -> None:
@@ -150,6 +172,23 @@ class Comparison:
             rows.append(cells)
         print_table("Against other systems, on KIF games", ["Game", "anygame", "ggplib", "Ratio", "OpenSpiel", "Ratio"], rows)
 
+    def hard(self) -> None:
+        if importlib.util.find_spec("pyspiel") is None:
+            return
+        rows = []
+        for path, spiel in HARD_GAMES.items():
+            game = self.options.shared / "games" / path
+            first, cached = (self.bench(game) for _ in range(2))
+            ours, theirs = self.rounds(self.anygame(game), functools.partial(open_spiel_rate, spiel, self.options.seconds))
+            our_states, their_states = (
+                [length * each for each in rates] for rates, length in [(ours, first["mean_length"]), (theirs, open_spiel_length(spiel))]
+            )
+            medians = [rate(statistics.median(each)) for each in (our_states, their_states)]
+            loads = [f"{report['load_seconds']:.2f}" for report in (first, cached)]
+            rows.append([game.name, *medians, self.ratio(our_states, their_states), self.ratio(ours, theirs), *loads])
+        header = ["Game", "anygame", "OpenSpiel", "Ratio", "Ratio of playouts", "First load, s", "From the cache, s"]
+        print_table("Games that are hard to compile, in states a second", header, rows)
+
     def interpreter(self) -> None:
         if not self.options.gamemaster:
             return
@@ -170,7 +209,7 @@ class Comparison:
         peak = "import resource,subprocess,sys;subprocess.run(sys.argv[1:]);print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
         rows = []
         for name, game in games.items():
-            report, kilobytes = output(sys.executable, "-c", peak, self.options.anygame, "bench", game, "--json", "--seconds", "0.5").splitlines()
+            report, kilobytes = output(sys.executable, "-c", peak, self.options.anygame, "bench", game, "--json", "--data", tempfile.mkdtemp(dir=self.scratch), "--seconds", "0.5").splitlines()
             result = json.loads(report)
             figures = [f"{result['load_seconds']:.2f}", f"{int(kilobytes) / 1024:.0f}", f"{512e6 / result['states_per_second']:.2f}"]
             rows.append([name, str(result["circuit"]["facts"]), str(result["circuit"]["gates_per_step"]), *figures])

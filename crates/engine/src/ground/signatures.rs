@@ -13,6 +13,15 @@ const MIN_WITNESSES: u32 = 100;
 /// A bit for each of 512 states.
 type Signature = [u64; WORDS];
 
+/// How many of some facts held at a time.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Exclusion {
+    #[default]
+    None,
+    AtMostOne,
+    JustOne,
+}
+
 pub struct Signatures {
     of_facts: FxHashMap<TermId, Signature>,
     /// The graph's facts, by number.
@@ -47,8 +56,12 @@ impl Signatures {
         self.of_facts.get(&fact).copied().unwrap_or_default()
     }
 
-    pub fn always_has_just_one(&self, facts: impl Iterator<Item = TermId>) -> bool {
-        disjoint_union(facts.map(|fact| Some(self.of_fact(fact)))) == Some([!0; WORDS])
+    pub fn exclusion(&self, facts: impl Iterator<Item = TermId>) -> Exclusion {
+        match disjoint_union(facts.map(|fact| Some(self.of_fact(fact)))) {
+            Some(any) if any == [!0; WORDS] => Exclusion::JustOne,
+            Some(_) => Exclusion::AtMostOne,
+            None => Exclusion::None,
+        }
     }
 
     /// Also that none of them depends on the moves or on a loop.

@@ -1,7 +1,7 @@
 //! Finds where in a rule's body symbolic values pay, and which steps can take them.
 
 use crate::builtins::Builtin;
-use crate::plan::{Action, Body, Matcher, Plans, Procedure, ProcedureId, Step};
+use crate::plan::{Action, Body, MANY_CELLS, Matcher, Plans, Procedure, ProcedureId, Step};
 use crate::program::{Aggregate, Pattern, Program, Reads, Var, vars_of};
 
 /// The kind of symbolic value that a step can take for a variable.
@@ -20,6 +20,8 @@ pub struct StepUsage {
     pub reads: Vec<(Var, Takes)>,
     /// Whether its answers may become one row of choices.
     pub makes_choices: bool,
+    /// Whether they are one of many values that a call will test together.
+    pub is_one_of_many: bool,
     /// The procedures that are handed its answers later.
     pub handed_to: Vec<ProcedureId>,
     /// The variables that it only hands to a recursion, which only hands them on in turn.
@@ -107,7 +109,12 @@ impl Analysis<'_> {
                 (inputs, None, outputs, Takes::Choice, true)
             }
             Action::Call { procedure, inputs, outputs } => {
-                let takes = if self.is_arithmetic(*procedure) { Takes::Number } else { Takes::Neither };
+                let traits = self.program.traits[self.plans.procedures[procedure.0].predicate.0];
+                let takes = match self.is_arithmetic(*procedure) {
+                    true => Takes::Number,
+                    false if inputs.len() >= MANY_CELLS && !traits.has_recursion => Takes::Choice,
+                    false => Takes::Neither,
+                };
                 (inputs, None, outputs, takes, false)
             }
             Action::Match { value, against } => {
@@ -208,7 +215,17 @@ impl Analysis<'_> {
             let is_handed = |(_, later): &(&Step, &Flow)| {
                 later.reads.iter().any(|read| read.1 == Takes::Choice && flow.binds.contains(&read.0))
             };
+            let sources = |reader: &Flow| {
+                flows
+                    .iter()
+                    .filter(|flow| {
+                        flow.is_changing && reader.reads.iter().any(|read| flow.binds.contains(&read.0))
+                    })
+                    .count()
+            };
             steps.push(StepUsage {
+                is_one_of_many: flow.binds.iter().all(|&var| is_read_only_as(var, Takes::Choice))
+                    && later().filter(is_handed).any(|(_, reader)| sources(reader) >= MANY_CELLS),
                 reads,
                 set_vars,
                 handed_to: later()

@@ -11,6 +11,7 @@ mod planner;
 
 use anygame_rules::Span;
 
+pub use order::MANY_CELLS;
 pub use planner::Planner;
 
 use crate::builtins::Builtin;

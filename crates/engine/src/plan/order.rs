@@ -7,6 +7,9 @@ use super::modes::ModedLiteral;
 use super::planner::Planner;
 use crate::program::{Goal, Literal, Pattern, PredicateId, Reads, RelationId, Var, vars_of};
 
+/// A fixed relation of this many values from the state, such as the rank of a hand, is too large to list.
+pub const MANY_CELLS: usize = 5;
+
 /// How early a literal that may run now should run.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Urgency {
@@ -35,6 +38,13 @@ impl Planner<'_> {
         let mut bound = vec![false; var_count];
         bound[..input_count].fill(true);
         let mut arranged = Vec::new();
+        // Finishing with one input before the next lets the grounder forget each in turn, if they are symbolic.
+        let only_tests = waiting.iter().all(|moded| {
+            moded.binds.is_empty() && !self.is_mode_sensitive(moded) && self.can_run_early(moded, &bound)
+        });
+        if self.order == Order::Compact && input_count >= MANY_CELLS && only_tests {
+            waiting.sort_by_key(|moded| vars(moded).max());
+        }
         while !waiting.is_empty() {
             // Variables that a waiting call must find unbound, as it would in the written order.
             let mut reserved = vec![false; var_count];
@@ -47,7 +57,7 @@ impl Planner<'_> {
                     vars(candidate).all(|var| !reserved[var] && (is_move || bound[var] || !computed[var]));
                 if at == 0 || (is_free && self.can_run_early(candidate, &bound)) {
                     let is_far_end = self.finds_far_end(candidate, &waiting, &bound, outputs);
-                    let urgency = if self.should_keep_its_mode(candidate, &waiting[..at], &bound) {
+                    let urgency = if self.should_keep_its_mode(candidate, &arranged, &waiting[..at], &bound) {
                         Urgency::InTurn
                     } else {
                         self.urgency(candidate, &bound)
@@ -96,17 +106,16 @@ impl Planner<'_> {
         };
         waiting[..best].iter().position(|moded| {
             let mut open = vars(moded).filter(|&var| !bound[var]).peekable();
-            matches!(moded.literal.goal, Goal::Lookup(relation) if !Reads::of(relation, &self.program.relations).is_static())
-                && !moded.literal.negated
-                && open.peek().is_some()
-                && open.all(is_passed_on)
+            self.is_state_lookup(moded) && open.peek().is_some() && open.all(is_passed_on)
         })
     }
 
-    /// KIF's sums and comparisons are fixed recursions, which are vast in modes that they were not written for.
+    /// Some fixed relations are vast in modes that they were not written for: those of many cells, and the recursions
+    /// that KIF has for sums and comparisons.
     fn should_keep_its_mode(
         &self,
         candidate: &ModedLiteral,
+        arranged: &[ModedLiteral],
         earlier: &[ModedLiteral],
         bound: &[bool],
     ) -> bool {
@@ -125,8 +134,13 @@ impl Planner<'_> {
             moded.literal.callee().is_some_and(|other| !traits(other).reads.is_static())
                 && moded.binds.iter().any(|var| open.contains(var))
         };
+        let reads_a_cell = |moded: &&ModedLiteral| {
+            self.is_state_lookup(moded) && vars(candidate).any(|var| moded.binds.contains(&var))
+        };
         self.order == Order::Compact
-            && ((traits(callee).is_recursive && open.len() > 1)
+            && ((!open.is_empty()
+                && arranged.iter().chain(earlier).filter(reads_a_cell).count() >= MANY_CELLS)
+                || (traits(callee).is_recursive && open.len() > 1)
                 || (earlier.iter().any(binds_it) && below.any(|inner| traits(inner).is_recursive)))
     }
 
@@ -165,6 +179,11 @@ impl Planner<'_> {
             && recursion(candidate).is_none()
             && open.peek().is_some()
             && open.all(|var| !outputs.contains(&var) && is_far_end(var))
+    }
+
+    fn is_state_lookup(&self, moded: &ModedLiteral) -> bool {
+        let changes = |relation| !Reads::of(relation, &self.program.relations).is_static();
+        !moded.literal.negated && matches!(moded.literal.goal, Goal::Lookup(relation) if changes(relation))
     }
 
     fn is_mode_sensitive(&self, moded: &ModedLiteral) -> bool {

@@ -51,6 +51,8 @@ pub struct Traits {
     /// Any call of it ends, so it need not wait for the conditions written before it.
     pub ends: bool,
     pub is_recursive: bool,
+    /// It is recursive, or calls something that is.
+    pub has_recursion: bool,
     /// How many literals call it.
     pub callers: usize,
 }
@@ -61,7 +63,8 @@ pub fn analyse(predicates: &[Predicate], relations: &[Relation]) -> Vec<Traits> 
     let callees = |at: usize| literals(at).filter_map(|literal| literal.callee()).map(|callee| callee.0);
     for_each_component(predicates.len(), 0..predicates.len(), callees, |members| {
         let is_recursive = members.len() > 1 || callees(members[0]).any(|callee| callee == members[0]);
-        let mut traits = Traits { pure: true, ends: true, is_recursive, ..Traits::default() };
+        let mut traits =
+            Traits { pure: true, ends: true, is_recursive, has_recursion: is_recursive, ..Traits::default() };
         members.iter().for_each(|&member| all[member] = traits);
         for clause in members.iter().flat_map(|&member| &predicates[member].clauses) {
             traits.pure &= is_pure(clause, &all);
@@ -72,6 +75,7 @@ pub fn analyse(predicates: &[Predicate], relations: &[Relation]) -> Vec<Traits> 
                     (Goal::Builtin(builtin), _) if builtin.is_volatile() => traits.reads.add(Reads::STATE),
                     (_, Some(callee)) => {
                         traits.reads.add(all[callee.0].reads);
+                        traits.has_recursion |= all[callee.0].has_recursion;
                         traits.ends &= all[callee.0].ends;
                     }
                     _ => {}

@@ -106,6 +106,18 @@ fn generated_games_with_cycles_sums_counts_and_wide_moves_mean_the_same_everywhe
     );
 }
 
+#[test]
+fn a_fixed_test_of_many_cells_means_the_same_everywhere() {
+    let source = "role(p) init(control(p)) init(next(1)) face(1) face(2) face(3) face(4) high(3) high(4)
+        legal(roll(F)) :- face(F)
+        roll(F) :: next(N) & plus(N,1,M) ==> die(N,F) & ~next(N) & next(M)
+        terminal :- next(7)
+        hand(A,B,C,D,E) :- high(A) & face(B) & high(C) & face(D) & face(E) & distinct(B,E)
+        hand(A,B,C,D,E) :- face(A) & face(B) & face(C) & face(D) & ~high(D) & ~high(E) & face(E)
+        goal(p,100) :- die(1,A) & die(2,B) & die(3,C) & die(4,D) & die(6,E) & hand(A,B,C,D,E)";
+    assert_agreement((0..3).map(|seed| (seed, source.to_owned())), 6);
+}
+
 /// Playouts are cut at the horizon, so that their exact expectation can be worked out.
 fn assert_agreement(sources: impl Iterator<Item = (u64, String)>, horizon: usize) {
     let (mut games, mut lasting) = (0, 0);

@@ -12,6 +12,7 @@ use super::{Evaluator, Grounded, Inputs};
 use crate::budget::Obstacle;
 use crate::builtins::Builtin;
 use crate::ground::conditions::{Algebra, Condition, Rows};
+use crate::ground::signatures::Exclusion;
 use crate::ground::symbolic::is_symbolic;
 use crate::ground::usage::{BodyUsage, StepUsage, Takes};
 use crate::logic::Lit;
@@ -180,10 +181,12 @@ impl Evaluator<'_> {
             Action::Lookup { index, key, outputs } => {
                 let entry = self.look_up(*index, &key.iter().map(|&var| join.frame[var]).collect::<Inputs>());
                 let found = Rc::clone(&entry.answers);
-                let is_functional = entry.is_functional;
+                let exclusion = entry.exclusion;
                 // While facts are still being found, a few may yet become many.
                 let least = if self.values.algebra.graph.is_some() { MIN_CHOICES } else { 2 };
-                let makes_choices = join.usage.makes_choices && is_functional && found.len() >= least;
+                let makes_choices =
+                    (join.usage.makes_choices && exclusion == Exclusion::JustOne && found.len() >= least)
+                        || (join.usage.is_one_of_many && exclusion != Exclusion::None && found.len() > 2);
                 let found = self.condensed(join, found, outputs, makes_choices)?;
                 self.join_answers(join, &found, outputs, so_far);
                 return Ok(());

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::conditions::{Algebra, Condition, Rows};
 use super::ledger::Ledger;
+use super::signatures::Exclusion;
 use super::symbolic::{Symbolics, is_symbolic};
 use super::usage::BodyUsage;
 use crate::budget::{Meter, Obstacle};
@@ -33,8 +34,8 @@ struct Entry {
     status: Status,
     answers: Rc<Rows>,
     is_recursive: bool,
-    /// For a look-up, whether the samples always had just one of its facts.
-    is_functional: bool,
+    /// For a look-up, that of its facts in the samples.
+    exclusion: Exclusion,
 }
 
 /// The answers of a procedure or an index, by its inputs.
@@ -309,8 +310,8 @@ impl<'a> Evaluator<'a> {
             table.store(number, rows.merged(&mut self.values.algebra));
             table.entries[number].status = Status::Complete;
             let facts = std::iter::successors(first, |&row| self.facts.next(index, row));
-            table.entries[number].is_functional =
-                self.values.signatures.always_has_just_one(facts.map(|row| self.facts.fact(index, row)));
+            table.entries[number].exclusion =
+                self.values.signatures.exclusion(facts.map(|row| self.facts.fact(index, row)));
         }
         &table.entries[number]
     }
