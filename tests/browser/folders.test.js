@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { App, answerDialogs, frameOf, openTab, press, says, sheet } from './harness.js';
+import { App, answerDialogs, chooseFolder, frameOf, openTab, press, says, sheet } from './harness.js';
 
 const RULES = 'role(p) init(control(p)) legal(go) go :: done terminal :- done goal(p,100)';
 const STYLE = `function renderstate() { return Object.assign(document.createElement('img'), { src: '../library/dots/big/dot.svg' }) }`;
@@ -48,7 +48,7 @@ test('a folder opens, also deflated, and an image is replaced only after asking'
   const files = { 'rules.hrf': RULES, 'spot.svg': picture(1), 'notes.pdf': '%PDF-', '._rules.hrf': '\0' };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
   const page = await app.open(t, 'editor', { allowed: /409/ });
-  await page.locator('input[webkitdirectory]').setInputFiles(folder);
+  await chooseFolder(page.locator('input[webkitdirectory]'), folder);
   await says(page, '../library/spots/spot.svg');
   assert.deepEqual(await textsOf(page), ['spots', RULES, '', '']);
 

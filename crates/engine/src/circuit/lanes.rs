@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use super::Circuit;
 use super::draw::LaneRandom;
-use super::playout_program::{ADVANCE, CHECK, SCORE};
+use super::playout_program::{ADVANCE, CHECK, PlayoutProgram, SCORE};
 use super::wiring::FIRST_FACT;
 use crate::kernel::{Block, Memory, Task, Vector, transpose};
 use crate::netlist::ACTIVE_SLOT;
@@ -152,14 +152,12 @@ impl Task for Batch<'_> {
             }
 
             let memory = self.lanes.memory.slots();
-            memory[ACTIVE_SLOT] = live.block();
-            program.code.run(CHECK, memory);
+            run_section(program, CHECK, live, memory);
             let mut escaping = V::load(&memory[slots.escape]) & live;
             done = (done | V::load(&memory[slots.over])) & live & !escaping;
             if done.any() {
                 memory[slots.done] = done.block();
-                memory[ACTIVE_SLOT] = done.block();
-                program.code.run(SCORE, memory);
+                run_section(program, SCORE, done, memory);
                 escaping = escaping | (V::load(&memory[slots.goal_escape]) & done);
             }
             if escaping.any() {
@@ -175,8 +173,7 @@ impl Task for Batch<'_> {
                     let (last, index) = memory[draw.last.start..draw.index.end].split_at_mut(draw.last.len());
                     random.draw(last, live, index);
                 }
-                memory[ACTIVE_SLOT] = live.block();
-                program.code.run(ADVANCE, memory);
+                run_section(program, ADVANCE, live, memory);
             }
             step += 1;
         }
@@ -347,6 +344,15 @@ impl Lanes {
         self.refills.retain(|refill| refill.lanes != Block::default());
         (overdue, next_review)
     }
+}
+
+/// Only the `active` lanes' results are wanted.
+#[inline(always)]
+fn run_section<V: Vector>(program: &PlayoutProgram, section: usize, active: V, memory: &mut [Block]) {
+    if program.has_loops {
+        memory[ACTIVE_SLOT] = active.block();
+    }
+    program.code.run(section, memory);
 }
 
 /// Adds 1 to a number in the given lanes, and returns those in which it overflows.

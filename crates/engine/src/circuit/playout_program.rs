@@ -51,6 +51,7 @@ pub struct Draw {
 pub struct PlayoutProgram {
     pub code: Executable<8>,
     pub draws: Vec<Draw>,
+    pub has_loops: bool,
     /// The same on every kernel.
     pub size: usize,
 }
@@ -141,7 +142,7 @@ impl PlayoutProgram {
         }
         wiring.advance(net, &outputs.next);
         net.end_section();
-        Self { code: Executable::new(net, kernel), draws, size: net.len() }
+        Self { code: Executable::new(net, kernel), draws, has_loops: !loops.all.is_empty(), size: net.len() }
     }
 }
 

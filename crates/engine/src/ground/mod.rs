@@ -29,7 +29,7 @@ use crate::plan::{GameProcedures, Order, Planner, ProcedureId};
 use crate::terms::{TermId, Terms};
 
 /// Goals that take more rows than this are left to the interpreter, at the end of each playout.
-const MAX_GOAL_WORK: usize = 20_000_000;
+const MAX_GOAL_WORK: usize = 10_000_000;
 const MAX_GATES: usize = 4_000_000;
 
 /// A role's goals, and when each is its own.

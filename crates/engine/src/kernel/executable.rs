@@ -14,6 +14,8 @@ use crate::netlist::{ACTIVE_SLOT, Boundary, GROWTH_SLOT, Library, Mapped, NEED_S
 
 /// AVX2 runs a piece of long code on both halves of the lanes before it goes on, while its slots are in the cache.
 const OPS_BETWEEN_PAUSES: usize = 800;
+/// With fewer slots than this, they stay in the first-level cache anyway.
+const CACHED_SLOTS: usize = 768;
 /// An instruction can reach no further.
 const MAX_NATIVE_SLOTS: usize = 1 << 24;
 
@@ -32,12 +34,18 @@ enum Code {
     Native { code: Mmap, entries: Vec<usize> },
 }
 
+#[derive(Clone, Copy)]
+struct Section {
+    first: usize,
+    /// Whether that is its only stretch.
+    is_straight: bool,
+}
+
 /// It runs on slots of `WORDS` words.
 pub struct Executable<const WORDS: usize> {
     source: Source,
     code: Code,
-    /// The first stretch of each section.
-    sections: Vec<usize>,
+    sections: Vec<Section>,
 }
 
 impl<const WORDS: usize> Serialize for Executable<WORDS> {
@@ -65,7 +73,7 @@ impl<const WORDS: usize> Executable<WORDS> {
         const { assert!(WORDS == 2 || WORDS == 8) };
         let mut program =
             netlist.mapped(if kernel == Kernel::Avx512 { Library::ThreeInput } else { Library::TwoInput });
-        if Self::runs_twice(kernel) {
+        if Self::runs_twice(kernel) && program.inputs.len() > CACHED_SLOTS {
             program.add_pauses(OPS_BETWEEN_PAUSES);
         }
         let first_free = program.inputs.len();
@@ -101,9 +109,15 @@ impl<const WORDS: usize> Executable<WORDS> {
         } else {
             return None;
         };
+        let section =
+            |first: usize| Section { first, is_straight: listing.boundaries[first] == Boundary::Section };
         let starts_section =
             |&stretch: &usize| stretch == 0 || listing.boundaries[stretch - 1] == Boundary::Section;
-        Some(Self { sections: (0..listing.boundaries.len()).filter(starts_section).collect(), source, code })
+        Some(Self {
+            sections: (0..listing.boundaries.len()).filter(starts_section).map(section).collect(),
+            source,
+            code,
+        })
     }
 
     pub fn slot_count(&self) -> usize {
@@ -117,13 +131,19 @@ impl<const WORDS: usize> Executable<WORDS> {
     #[inline(always)]
     pub fn run(&self, section: usize, slots: &mut [[u64; WORDS]]) {
         assert!(slots.len() >= self.source.slot_count && slots.as_ptr().addr().is_multiple_of(WORDS * 8));
+        let Section { first, is_straight } = self.sections[section];
+        if !is_straight {
+            return self.run_stretches(first, slots);
+        }
+        self.run_stretch(first, slots);
+    }
+
+    /// From this one to the end of its section.
+    #[inline(never)]
+    fn run_stretches(&self, mut stretch: usize, slots: &mut [[u64; WORDS]]) {
         let part_words = if Self::runs_twice(self.source.kernel) { WORDS / 2 } else { WORDS };
-        let mut stretch = self.sections[section];
         loop {
-            self.run_stretch(stretch, 0, slots);
-            if part_words < WORDS {
-                self.run_stretch(stretch, part_words, slots);
-            }
+            self.run_stretch(stretch, slots);
             match self.source.listing.boundaries[stretch] {
                 Boundary::Section => return,
                 Boundary::Loop { first, count } => {
@@ -164,22 +184,34 @@ impl<const WORDS: usize> Executable<WORDS> {
             *slot = std::array::from_fn(|word| slot[word] & kept[word]);
         }
         for sweep in sweeps.into_iter().cycle() {
-            self.run_stretch(sweep, words.start, slots);
+            self.run_parts(sweep, [words.start].into_iter(), slots);
             if !is_any_set(slots, GROWTH_SLOT) {
                 return;
             }
         }
     }
 
-    /// `run` has checked the slots.
     #[inline(always)]
-    fn run_stretch(&self, stretch: usize, first_word: usize, slots: &mut [[u64; WORDS]]) {
+    fn run_stretch(&self, stretch: usize, slots: &mut [[u64; WORDS]]) {
+        match Self::runs_twice(self.source.kernel) {
+            true => self.run_parts(stretch, [0, WORDS / 2].into_iter(), slots),
+            false => self.run_parts(stretch, [0].into_iter(), slots),
+        }
+    }
+
+    /// Runs a stretch on each part of the slots that begins at one of these words. `run` has checked the slots.
+    #[inline(always)]
+    fn run_parts(
+        &self,
+        stretch: usize,
+        first_words: impl Iterator<Item = usize>,
+        slots: &mut [[u64; WORDS]],
+    ) {
         match &self.code {
             Code::Portable(bytecode) => bytecode.run(stretch, slots),
             #[cfg(target_arch = "x86_64")]
             Code::Native { code, entries } => {
                 let Source { first_spill, slot_count, .. } = self.source;
-                let spills = first_spill * WORDS + (slot_count - first_spill) * first_word;
                 // SAFETY: the assembler put a function at each entry, in instructions that this
                 // processor has. It touches only the first `slot_count` slots, which exist and are aligned.
                 unsafe {
@@ -189,11 +221,18 @@ impl<const WORDS: usize> Executable<WORDS> {
                         unsafe extern "sysv64" fn(*mut u64, *mut u64),
                     >(entry);
                     let start = slots.as_mut_ptr().cast::<u64>();
-                    function(start.add(first_word), start.add(spills));
+                    for word in first_words {
+                        function(
+                            start.add(word),
+                            start.add(first_spill * WORDS + (slot_count - first_spill) * word),
+                        );
+                    }
                 }
             }
             #[cfg(not(target_arch = "x86_64"))]
-            Code::Native { code, entries } => unreachable!("x86 code: {code:?} {entries:?} {first_word}"),
+            Code::Native { code, entries } => {
+                unreachable!("x86 code: {code:?} {entries:?} {}", first_words.count())
+            }
         }
     }
 }

@@ -19,6 +19,9 @@ pub use simulation::Simulation;
 
 use crate::budget::{Meter, Obstacle};
 
+/// In a small circuit, the registers that tries tie up cost more than the gates that they save.
+const MIN_SPLIT_SIZE: usize = 8000;
+
 #[derive(Clone)]
 pub struct Outputs {
     pub terminal: Lit,
@@ -147,6 +150,9 @@ impl Logic {
             }
         }
         let shared = smallest.with_shared_subsets();
+        if size < MIN_SPLIT_SIZE {
+            return Ok(shared);
+        }
         let split = shared.with_shared_tries();
         // Splitting hides from later passes what belongs together, so it must gain a fair amount.
         Ok(if split.size() * 100 < shared.size() * 95 { split } else { shared })
