@@ -114,7 +114,7 @@ impl PlayoutProgram {
         net.write(slots.over, over);
         let escape = wiring.wire(net, outputs.escape);
         net.write(slots.escape, escape);
-        net.end_section();
+        wiring.end_section(net);
 
         let mark = net.mark();
         let escape = wiring.wire(net, outputs.goal_escape);

@@ -137,6 +137,11 @@ impl<'a> Wiring<'a> {
         }
     }
 
+    /// Ends a section whose values are needed beyond an optional one.
+    pub fn end_section(&self, net: &mut Netlist) {
+        net.end_section_clear_of(self.loop_slots.clone());
+    }
+
     /// Ends a section that may be skipped: nothing later may rely on what came after `mark`.
     pub fn end_optional_section(&mut self, net: &mut Netlist, mark: Mark) {
         net.end_section();

@@ -147,6 +147,12 @@ impl Netlist {
         self.events.push((self.gates.len(), Event::End(Boundary::Section)));
     }
 
+    /// Also moves whatever is still needed out of the slots that loops use. A later section would otherwise do
+    /// that, and it might be skipped.
+    pub fn end_section_clear_of(&mut self, loop_slots: Range<Slot>) {
+        self.reload(loop_slots.chain([NEED_SLOT]), Boundary::Section);
+    }
+
     pub fn begin_loop(&mut self, slots: Range<Slot>, is_needed: Wire) {
         self.write(NEED_SLOT, is_needed);
         self.reload(slots.clone(), Boundary::Loop { first: slots.start, count: slots.len() });
@@ -158,7 +164,7 @@ impl Netlist {
         self.reload(slots, Boundary::Sweep);
     }
 
-    fn reload(&mut self, slots: Range<Slot>, boundary: Boundary) {
+    fn reload(&mut self, slots: impl Iterator<Item = Slot>, boundary: Boundary) {
         for slot in slots {
             self.inputs[slot] = self.input(slot);
             self.events.push((self.gates.len(), Event::Reload(slot, self.inputs[slot])));

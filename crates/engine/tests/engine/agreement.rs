@@ -107,6 +107,21 @@ fn generated_games_with_cycles_sums_counts_and_wide_moves_mean_the_same_everywhe
 }
 
 #[test]
+fn a_loop_for_the_goals_spoils_no_other_in_the_steps_that_skip_it() {
+    let source = "role(p) init(control(p)) init(on(1)) init(on(2)) init(score(0))
+        spot(1) spot(2) spot(3) spot(4) spot(5) spot(6)
+        link(A,B) :- spot(A) & spot(B) & (plus(A,1,B) | plus(B,1,A))
+        near(1)  near(B) :- near(A) & link(A,B) & on(A)
+        far(6)  far(B) :- far(A) & link(A,B) & ~on(A)
+        legal(flip(A)) :- near(A)
+        flip(A) :: on(A) ==> ~on(A)
+        flip(A) :: ~on(A) ==> on(A)
+        flip(_) :: near(3) & score(N) & plus(N,10,M) ==> ~score(N) & score(M)
+        goal(p,N) :- score(N) & ~far(1)";
+    assert_agreement([(0, source.to_owned())].into_iter(), 4);
+}
+
+#[test]
 fn a_fixed_test_of_many_cells_means_the_same_everywhere() {
     let source = "role(p) init(control(p)) init(next(1)) face(1) face(2) face(3) face(4) high(3) high(4)
         legal(roll(F)) :- face(F)
