@@ -45,7 +45,41 @@ pub struct GroundGame {
     pub terms: Terms,
 }
 
+impl GroundGame {
+    fn leaves_goals(&self) -> bool {
+        self.logic.outputs.goal_escape == Lit::TRUE
+    }
+}
+
+/// A fixed recursion may be vast if it is asked early, as a sum is, or may save a vast join, as geometry does.
+/// Only trying tells which, so a game that does not fit one way gets the rest of its budget for the other.
 pub fn ground(definition: &Arc<Definition>, meter: &Meter<'_>) -> Grounded<GroundGame> {
+    let first = attempt(definition, meter, false);
+    let falls_short = match &first {
+        Ok(game) => game.leaves_goals(),
+        Err(obstacle) => matches!(obstacle, Obstacle::OutOfMemory(_)),
+    };
+    let traits = &definition.program().traits;
+    if !falls_short || !traits.iter().any(|traits| traits.is_recursive && traits.reads.is_static()) {
+        return first;
+    }
+    let dearest = meter.dearest.take();
+    match attempt(definition, meter, true) {
+        Ok(second) if first.is_err() || !second.leaves_goals() => Ok(second),
+        // These say nothing of the game, so the cache must not take the first result for the best.
+        Err(obstacle @ (Obstacle::Cancelled | Obstacle::OutOfTime(_))) => Err(obstacle),
+        _ => {
+            meter.dearest.replace(dearest);
+            first
+        }
+    }
+}
+
+fn attempt(
+    definition: &Arc<Definition>,
+    meter: &Meter<'_>,
+    reorders_recursions: bool,
+) -> Grounded<GroundGame> {
     let mut interpreter = Interpreter::new(Arc::clone(definition), definition.terms.clone());
     interpreter.set_deadline(meter.deadline);
     let program = definition.program();
@@ -62,6 +96,7 @@ pub fn ground(definition: &Arc<Definition>, meter: &Meter<'_>) -> Grounded<Groun
     let bounds =
         Bounds::new(&declared, &sampled, invents_symbols, samples.len() > 1, definition.terms.len(), &terms);
     let mut planner = Planner::new(program, &terms, Order::Compact);
+    planner.reorders_recursions = reorders_recursions;
     let procedures = planner.game(&definition.predicates)?;
     let plans = planner.finish();
     let on_state =

@@ -140,8 +140,9 @@ impl Planner<'_> {
         self.order == Order::Compact
             && ((!open.is_empty()
                 && arranged.iter().chain(earlier).filter(reads_a_cell).count() >= MANY_CELLS)
-                || (traits(callee).is_recursive && open.len() > 1)
-                || (earlier.iter().any(binds_it) && below.any(|inner| traits(inner).is_recursive)))
+                || (!self.reorders_recursions
+                    && ((traits(callee).is_recursive && open.len() > 1)
+                        || (earlier.iter().any(binds_it) && below.any(|inner| traits(inner).is_recursive)))))
     }
 
     /// Whether the literal binds an argument that a waiting recursion only hands on, and that is no output.

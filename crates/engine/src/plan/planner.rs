@@ -102,6 +102,8 @@ pub struct Planner<'a> {
     pub(super) program: &'a Program,
     pub(super) terms: &'a Terms,
     pub(super) order: Order,
+    /// Whether a compact order may ask a fixed recursion in modes that it was not written for.
+    pub reorders_recursions: bool,
     pub(super) plans: Plans,
     pub(super) known_indexes: FxHashMap<IndexSpec, super::IndexId>,
     known: FxHashMap<(PredicateId, Shape), ProcedureId>,
@@ -115,6 +117,7 @@ impl<'a> Planner<'a> {
             program,
             terms,
             order,
+            reorders_recursions: false,
             plans: Plans::default(),
             known_indexes: FxHashMap::default(),
             known: FxHashMap::default(),

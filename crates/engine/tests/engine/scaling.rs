@@ -77,3 +77,22 @@ fn the_dearest_rule_is_named_with_its_line() {
     let failure = game.compiled(&CircuitOptions { budget, ..CircuitOptions::default() }).unwrap_err();
     assert!(failure.to_string().contains(" at line "), "{failure}");
 }
+
+#[test]
+fn a_fixed_recursion_that_narrows_a_join_is_asked_early() {
+    let cells: String = (1..80).map(|cell| format!("(succ {cell} {}) ", cell + 1)).collect();
+    let source = format!(
+        "(role p) {cells}
+        (<= (legal p (mark ?a)) (succ ?a ?b) (not (true (on ?a))))
+        (<= (next (on ?a)) (does p (mark ?a)))
+        (<= (next (on ?a)) (true (on ?a)))
+        (run 1 2 3 4)
+        (<= (run ?b ?c ?d ?e) (succ ?a ?b) (run ?a ?b ?c ?d) (succ ?d ?e))
+        (<= terminal (true (on ?a)) (true (on ?b)) (true (on ?c)) (true (on ?d)) (run ?a ?b ?c ?d))
+        (goal p 100)"
+    );
+    let budget = Budget { memory: 16 << 20, ..Budget::default() };
+    let game = Game::interpreted(&anygame_rules::Rules::parse(&source).unwrap()).unwrap();
+    let game = game.compiled(&CircuitOptions { budget, ..CircuitOptions::default() }).unwrap();
+    assert!(game.circuit_summary().unwrap().gates_per_step < 2000);
+}
