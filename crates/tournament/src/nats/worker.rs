@@ -1,5 +1,6 @@
 //! The worker's side: takes a job, plays it, publishes the result, and only then acknowledges the job.
 
+use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,6 +10,8 @@ use anygame_referee::transcript::Transcript;
 use async_nats::jetstream::consumer::PullConsumer;
 use async_nats::jetstream::{AckKind, Message};
 use futures_util::future::{join_all, try_join_all};
+use lru::LruCache;
+use parking_lot::Mutex;
 
 use crate::error::JobError;
 use crate::job::{Finished, Job};
@@ -24,6 +27,7 @@ use crate::runner::Runner;
 /// A job that has been tried this often, by any workers, is recorded as failed.
 const MAX_ATTEMPTS: i64 = 5;
 const RETRY_DELAY: Duration = Duration::from_secs(1);
+const FAILURES_KEPT: NonZeroUsize = NonZeroUsize::new(256).unwrap();
 
 struct Worker {
     link: Link,
@@ -31,6 +35,8 @@ struct Worker {
     texts: TextCache,
     allowed: RemoteKinds,
     warn: fn(&str),
+    /// By a job's message, why this worker last handed it back. A delivery that is lost counts as an attempt too.
+    failures: Mutex<LruCache<Vec<u8>, String>>,
 }
 
 /// Plays jobs for ever, once it has connected and called `on_ready`. Circuits are kept in the `data` folder.
@@ -49,6 +55,7 @@ pub fn work(
             texts: TextCache::new(),
             allowed,
             warn,
+            failures: Mutex::new(LruCache::new(FAILURES_KEPT)),
         };
         on_ready();
         join_all((0..cores).map(|core| worker.keep_serving(core == 0))).await;
@@ -174,9 +181,12 @@ impl Worker {
             Err(JobError::BrokenOff) => return timely(message.ack()).await,
             Err(reason) if attempt < MAX_ATTEMPTS => {
                 (self.warn)(&format!("match {slot} is handed back: {reason}"));
+                self.failures.lock().put(message.payload.to_vec(), reason.to_string());
                 return timely(message.ack_with(AckKind::Nak(Some(RETRY_DELAY)))).await;
             }
             Err(reason) => {
+                let earlier = self.failures.lock().pop(&message.payload[..]);
+                let reason = earlier.filter(|_| attempt > MAX_ATTEMPTS).unwrap_or_else(|| reason.to_string());
                 let transcript = Transcript::failed(format!("it failed {MAX_ATTEMPTS} times: {reason}"));
                 pack(&Finished { slot, transcript })
             }
