@@ -138,11 +138,8 @@ fn measure(game: &Game, args: &Args, seed: u64) -> Result<Totals, Diagnostic> {
     while totals.playouts == 0.0 || totals.seconds < args.seconds.as_secs_f64() {
         if args.path == Path::Single {
             scores = Scores { each, sums: vec![0.0; totals.goals.len()], steps: 0 };
-            for _ in 0..each {
-                let (goals, steps) = machine.playout(starts[0], MAX_STEPS, &mut random)?;
-                scores.sums.iter_mut().zip(goals).for_each(|(sum, goal)| *sum += goal);
-                scores.steps += steps as u64;
-            }
+            scores.steps =
+                machine.playouts_singly(starts[0], each, MAX_STEPS, &mut random, &mut scores.sums)?;
         } else {
             machine.playouts(&starts, each, MAX_STEPS, &mut random, &mut scores)?;
         }

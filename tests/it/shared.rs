@@ -45,7 +45,7 @@ fn gamemasters_games_verify() {
 #[test]
 #[ignore = "needs ../shared"]
 fn kif_games_verify() {
-    assert_eq!(verify_all("games/kif", 89), ["laikLee_hex"]);
+    assert_eq!(verify_all("games/kif", 89), [""; 0]);
 }
 
 #[test]

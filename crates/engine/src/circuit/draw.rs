@@ -6,24 +6,28 @@ use crate::kernel::{Block, Vector};
 use crate::random::Random;
 
 /// No two pairs of these are the same distance apart, modulo 64.
-const RULER: [u32; 8] = [0, 1, 3, 8, 19, 25, 29, 52];
+const RULER: [usize; 8] = [0, 1, 3, 8, 19, 25, 29, 52];
+/// A wasted try costs less than a mispredicted branch.
+const TRIES_BETWEEN_TESTS: usize = 4;
+/// Enough for the most moves that a circuit may have.
+const MAX_DIGITS: usize = 19;
 
-/// Eight streams of xoroshiro128++, one in each word.
-pub struct LaneRandom<V>([V; 2]);
+/// Eight streams of the Small Fast Chaotic generator (SFC64), one in each word.
+pub struct LaneRandom<V>([V; 4]);
 
 impl<V: Vector> LaneRandom<V> {
     #[inline(always)]
     pub fn new(seeder: &mut Random) -> Self {
-        let [a, b]: [Block; 2] = std::array::from_fn(|_| std::array::from_fn(|_| seeder.next_u64()));
-        Self([V::load(&a), V::load(&b)])
+        let [a, b, c]: [Block; 3] = std::array::from_fn(|_| std::array::from_fn(|_| seeder.next_u64()));
+        Self([V::load(&a), V::load(&b), V::load(&c), V::from(1)])
     }
 
     #[inline(always)]
     fn next(&mut self) -> V {
-        let [a, b] = self.0;
-        let mixed = a ^ b;
-        self.0 = [a.rotate(49) ^ mixed ^ (mixed << 21), mixed.rotate(28)];
-        (a + b).rotate(17) + a
+        let [a, b, c, counter] = self.0;
+        let result = a + b + counter;
+        self.0 = [b ^ (b >> 11), c + (c << 3), c.rotate(24) + result, counter + V::from(1)];
+        result
     }
 
     /// Sets `index` to a number from 0 to `last` in each live lane. Both are digits, lowest first.
@@ -46,64 +50,72 @@ impl<V: Vector> LaneRandom<V> {
             5 => self.draw_digits::<5>(last, live, index),
             6 => self.draw_digits::<6>(last, live, index),
             7..=8 => self.draw_digits::<8>(last, live, index),
-            _ => self.draw_digits::<17>(last, live, index),
+            _ => self.draw_digits::<MAX_DIGITS>(last, live, index),
         }
     }
 
     /// Rejection sampling: each lane tries numbers as wide as its own bound until one is in range.
     ///
-    /// The slowest of 512 lanes needs about nine tries, so one random word serves eight, rotated
-    /// by the ruler's marks and combined with the try before. No lane meets a bit twice, so its
-    /// draw is exact. Two lanes share at most one bit of the word, which each hides behind a bit
-    /// of its own, so any two lanes are independent.
+    /// The slowest of 512 lanes needs about nine tries, so one random block serves eight. It is read as a ring of
+    /// bytes from each of the ruler's marks, and combined with the try before. No lane meets a bit twice, so its
+    /// draw is exact. Two lanes share at most one bit of the block, which each hides behind a bit of its own, so any
+    /// two lanes are independent.
     #[inline(always)]
     fn draw_digits<const WIDTH: usize>(&mut self, last: &[Block], live: V, index: &mut [Block]) {
         let zero = V::from(0);
-        let mut complement = [zero; WIDTH];
-        let mut mask = [zero; WIDTH];
-        let mut drawn = [zero; WIDTH];
-        let mut noise = [zero; WIDTH];
+        let mut bound = Bound { ones: [zero; WIDTH], zeros: [zero; WIDTH] };
         let mut higher = zero;
         for place in (0..WIDTH).rev() {
-            complement[place] = if place < last.len() { !(V::load(&last[place]) & live) } else { !zero };
-            higher = higher | !complement[place];
-            mask[place] = higher;
-            drawn[place] = self.next() & higher;
+            bound.ones[place] = if place < last.len() { V::load(&last[place]) & live } else { zero };
+            bound.zeros[place] = higher & !bound.ones[place];
+            higher = higher | bound.ones[place];
         }
-        let mut rejected = exceeds(&drawn, &complement);
+        // A try is kept as the digits in which it differs from the bound, which are just as random.
+        let mut differences = [zero; WIDTH];
+        let mut rejected = zero;
+        for (place, differs) in differences.iter_mut().enumerate() {
+            *differs = self.next();
+            rejected = bound.compare(place, *differs, rejected);
+        }
         while rejected.any() {
-            for word in &mut noise {
-                *word = self.next();
+            let mut rings = [[Block::default(); 2]; WIDTH];
+            for ring in &mut rings {
+                *ring = [self.next().block(); 2];
             }
-            // Written out, so that each rotation is a constant.
-            macro_rules! try_again {
-                ($($mark:literal)*) => {$(
-                    for place in 0..WIDTH {
-                        drawn[place] = drawn[place] ^ (noise[place].rotate(RULER[$mark]) & mask[place] & rejected);
+            for marks in RULER.as_chunks::<TRIES_BETWEEN_TESTS>().0 {
+                for &mark in marks {
+                    let mut is_greater = zero;
+                    // The bound is best read from memory each time, which leaves the registers to the try.
+                    let bound = std::hint::black_box(&bound);
+                    for (place, (differs, ring)) in differences.iter_mut().zip(&rings).enumerate() {
+                        *differs = *differs ^ (V::load_from(ring, mark) & rejected);
+                        is_greater = bound.compare(place, *differs, is_greater);
                     }
-                    rejected = exceeds(&drawn, &complement);
-                )*};
-            }
-            // A wasted try costs less than a mispredicted branch, so there are few tests.
-            try_again!(0 1 2 3);
-            if rejected.any() {
-                try_again!(4 5 6 7);
+                    rejected = is_greater;
+                }
+                if !rejected.any() {
+                    break;
+                }
             }
         }
-        for (slot, digit) in index.iter_mut().zip(drawn) {
-            *slot = digit.block();
+        for (place, digit) in index.iter_mut().enumerate().take(WIDTH) {
+            *digit = differences[place].select(bound.zeros[place], bound.ones[place]).block();
         }
     }
 }
 
-/// A number is above a bound just when adding the bound's complement overflows.
-#[inline(always)]
-fn exceeds<V: Vector, const WIDTH: usize>(number: &[V; WIDTH], complement: &[V; WIDTH]) -> V {
-    let mut carry = number[0] & complement[0];
-    for place in 1..WIDTH {
-        carry = carry.majority(number[place], complement[place]);
+/// The digits of each lane's highest number. Its leading zeros are in neither.
+struct Bound<V, const WIDTH: usize> {
+    ones: [V; WIDTH],
+    zeros: [V; WIDTH],
+}
+
+impl<V: Vector, const WIDTH: usize> Bound<V, WIDTH> {
+    /// Whether a number's digits up to `place` are greater than the bound's. The highest that differs decides.
+    #[inline(always)]
+    fn compare(&self, place: usize, differs: V, is_greater_below: V) -> V {
+        (is_greater_below & !(differs & self.ones[place])) | (differs & self.zeros[place])
     }
-    carry
 }
 
 #[cfg(test)]
@@ -130,11 +142,14 @@ mod tests {
             for _ in 0..ROUNDS {
                 let mut index = [Block::default(); 8];
                 random.draw(&last, V::from(!0), &mut index);
-                let number = |word: usize, bit: usize| {
-                    (0..8).map(|place| (index[place][word] as usize >> bit & 1) << place).sum::<usize>()
+                let number = |lane: usize| {
+                    (0..8)
+                        .map(|place| (index[place][lane / 64] as usize >> (lane % 64) & 1) << place)
+                        .sum::<usize>()
                 };
-                for word in 0..8 {
-                    self.pairs[number(word, 0) * self.bound + number(word, self.distance)] += 1.0;
+                // Lanes at different places in a byte share nothing.
+                for lane in 0..8 {
+                    self.pairs[number(lane) * self.bound + number(lane + self.distance)] += 1.0;
                 }
             }
         }
@@ -142,7 +157,7 @@ mod tests {
 
     #[test]
     fn lanes_draw_uniformly_and_in_pairs_independently() {
-        for (bound, distance) in [(2, 1), (3, 1), (5, 2), (9, 3), (17, 8), (33, 11)] {
+        for (bound, distance) in [(2, 8), (3, 8), (5, 16), (9, 24), (17, 64), (33, 88)] {
             let mut pairs = vec![0.0; bound * bound];
             Kernel::Portable.run(Histogram { bound, pairs: &mut pairs, distance });
             let expected = (8 * ROUNDS) as f64 / pairs.len() as f64;

@@ -4,7 +4,7 @@
 //! columns follow the moves' arguments, so sets such as "all moves of this piece" or "all moves to
 //! that square" are unions of a few rectangles.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::logic::complement;
 use crate::netlist::arithmetic::width;
@@ -26,6 +26,8 @@ pub struct Grid {
     pub cells: Vec<[u32; 2]>,
     /// By rows, then by columns.
     lines: [Lines; 2],
+    /// Sets of rows that many rectangles are likely to share, the largest first.
+    kinds_of_row: Vec<Vec<u32>>,
 }
 
 /// The moves in some rows and some columns; `None` stands for all.
@@ -63,7 +65,8 @@ impl Spelling {
     }
 }
 
-fn numbered<K: std::hash::Hash + Eq>(numbers: &mut FxHashMap<K, u32>, key: K) -> u32 {
+/// Numbers keys in the order in which they first come.
+pub fn numbered<K: std::hash::Hash + Eq>(numbers: &mut FxHashMap<K, u32>, key: K) -> u32 {
     let next = numbers.len() as u32;
     *numbers.entry(key).or_insert(next)
 }
@@ -128,7 +131,7 @@ impl Grid {
         by_arguments.chain(in_turn).map(Self::of_cells).collect()
     }
 
-    fn of_cells(cells: Vec<[u32; 2]>) -> Self {
+    pub fn of_cells(cells: Vec<[u32; 2]>) -> Self {
         let lines = [0, 1].map(|axis| {
             let mut lines =
                 vec![Vec::new(); cells.iter().map(|cell| cell[axis] as usize + 1).max().unwrap_or(0)];
@@ -136,7 +139,24 @@ impl Grid {
             lines.iter_mut().for_each(|line| line.sort_unstable());
             lines
         });
-        Self { cells, lines }
+        Self { cells, lines, kinds_of_row: Vec::new() }
+    }
+
+    #[must_use]
+    pub fn with_kinds_of_row(self, mut kinds_of_row: Vec<Vec<u32>>) -> Self {
+        kinds_of_row.sort_by_key(|rows| std::cmp::Reverse(rows.len()));
+        Self { kinds_of_row, ..self }
+    }
+
+    /// A whole kind of row that has these rows, and no move outside `set` in these columns.
+    fn widened(&self, rows: &[u32], columns: &[u32], set: &FxHashSet<[u32; 2]>) -> Option<&Vec<u32>> {
+        let fits = |row: u32, column: &u32| {
+            set.contains(&[row, *column]) || self.lines[0][row as usize].binary_search(column).is_err()
+        };
+        self.kinds_of_row.iter().find(|kind| {
+            rows.iter().all(|row| kind.binary_search(row).is_ok())
+                && kind.iter().all(|&row| columns.iter().all(|column| fits(row, column)))
+        })
     }
 
     pub fn row_count(&self) -> usize {
@@ -227,7 +247,18 @@ impl Grid {
 
     /// Whether the move in the `chosen` row and column is in `set`.
     pub fn recognise(&self, net: &mut Netlist, set: &[u32], chosen: &[Vec<Wire>; 2]) -> Wire {
-        let (rectangles, is_complement) = self.cover(set);
+        let (mut rectangles, is_complement) = self.cover(set);
+        if !is_complement && !self.kinds_of_row.is_empty() {
+            let cells = set.iter().map(|&action| self.cells[action as usize]).collect();
+            for rectangle in &mut rectangles {
+                if let [Some(rows), Some(columns)] = rectangle
+                    && rows.len() > 1
+                    && let Some(kind) = self.widened(rows, columns, &cells)
+                {
+                    rows.clone_from(kind);
+                }
+            }
+        }
         let mut found = Wire::ZERO;
         for rectangle in rectangles {
             let [row, column] = [0, 1].map(|axis| {

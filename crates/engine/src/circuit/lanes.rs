@@ -1,7 +1,8 @@
 //! Bit-slicing: drives 512 playouts at once, one in each bit of a vector.
 //!
-//! Every lane has its own start and plays the same number of playouts from it, one after another.
-//! A fixed quota, unlike a fixed time, does not favour short playouts.
+//! Every lane has its own start and plays the same number of playouts from it, one after another. If all have the
+//! same start they share one quota, so that none stands idle. A fixed quota, unlike a fixed time, does not favour
+//! short playouts.
 
 use std::time::Instant;
 
@@ -48,10 +49,14 @@ pub struct Lanes {
     /// The starts, by fact and then packed.
     facts: Memory<8>,
     starts: Memory<8>,
+    /// The planes that are set in the first start.
+    set_at_start: Vec<usize>,
     /// Role by role, the digits of each lane's sum of goal codes.
     sums: Vec<Block>,
     /// The digits of a counter that overflows when a lane has met its quota.
     rounds: Vec<Block>,
+    /// If the lanes share a quota, how much of it is yet to be handed out.
+    unclaimed: Option<u32>,
     refills: Vec<Refill>,
     pub escaped: Vec<Escaped>,
     /// By role and start, the sum of the goals' codes. Escaped playouts add nothing.
@@ -70,8 +75,10 @@ impl Lanes {
             memory,
             facts,
             starts,
+            set_at_start: Vec::new(),
             sums: Vec::new(),
             rounds: Vec::new(),
+            unclaimed: None,
             refills: Vec::new(),
             escaped: Vec::new(),
             codes: Vec::new(),
@@ -182,8 +189,17 @@ impl Task for Batch<'_> {
 }
 
 impl Batch<'_> {
+    fn shares_quota(&self) -> bool {
+        self.copies == LANES && self.rounds > 1 && self.circuit.refill_at.is_some()
+    }
+
+    /// The most playouts that one lane may play.
+    fn lane_quota(&self) -> usize {
+        if self.shares_quota() { 2 * self.rounds } else { self.rounds }
+    }
+
     fn sum_width(&self) -> usize {
-        self.circuit.scale.width + width(self.rounds - 1)
+        self.circuit.scale.width + width(self.lane_quota() - 1)
     }
 
     /// Loads the starts and clears the results. Returns the lanes that start in each phase.
@@ -213,18 +229,23 @@ impl Batch<'_> {
             }
         }
         let sum_count = self.circuit.roles * self.sum_width();
+        let lane_quota = self.lane_quota();
+        self.lanes.unclaimed = self.shares_quota().then_some((LANES * (self.rounds - 1)) as u32);
         let lanes = &mut *self.lanes;
         lanes.memory.slots()[self.circuit.slots.results.clone()].fill(Block::default());
         lanes.sums.clear();
         lanes.sums.resize(sum_count, Block::default());
-        let count_from = self.rounds.wrapping_neg();
+        let count_from = lane_quota.wrapping_neg();
         lanes.rounds.clear();
         lanes.rounds.extend(
-            (0..width(self.rounds - 1)).map(|place| [(count_from as u64 >> place & 1).wrapping_neg(); 8]),
+            (0..width(lane_quota - 1)).map(|place| [(count_from as u64 >> place & 1).wrapping_neg(); 8]),
         );
         lanes.refills.clear();
         lanes.escaped.clear();
         let fits = self.circuit.packing.pack::<V>(lanes.facts.slots(), lanes.starts.slots());
+        let planes = &lanes.starts.slots()[..self.circuit.packing.planes.len()];
+        lanes.set_at_start.clear();
+        lanes.set_at_start.extend((0..planes.len()).filter(|&plane| has_lane(&planes[plane], 0)));
         lanes.steps = 0;
         lanes.outcome = if fits { BatchOutcome::Played } else { BatchOutcome::Unfit };
         in_phase
@@ -234,8 +255,17 @@ impl Batch<'_> {
     fn refill<V: Vector>(&mut self, starting: V, step: usize) {
         if starting.any() {
             let facts = &mut self.lanes.memory.slots()[FIRST_FACT..][..self.circuit.packing.planes.len()];
-            for (fact, start) in facts.iter_mut().zip(self.lanes.starts.slots()) {
-                *fact = starting.select(V::load(start), V::load(fact)).block();
+            if self.copies == LANES {
+                for fact in &mut *facts {
+                    *fact = (V::load(fact) & !starting).block();
+                }
+                for &plane in &self.lanes.set_at_start {
+                    facts[plane] = (V::load(&facts[plane]) | starting).block();
+                }
+            } else {
+                for (fact, start) in facts.iter_mut().zip(self.lanes.starts.slots()) {
+                    *fact = starting.select(V::load(start), V::load(fact)).block();
+                }
             }
             self.lanes.refills.push(Refill { step, lanes: starting.block() });
         }
@@ -262,7 +292,13 @@ impl Batch<'_> {
                 increment(high, carry);
             }
         }
-        finished & !increment(&mut self.lanes.rounds, finished)
+        let ready = finished & !increment(&mut self.lanes.rounds, finished);
+        let Some(unclaimed) = &mut self.lanes.unclaimed else { return ready };
+        let claims = ready.count();
+        let granted =
+            if claims <= *unclaimed { ready } else { V::load(&first_lanes(ready.block(), *unclaimed)) };
+        *unclaimed = unclaimed.saturating_sub(claims);
+        granted
     }
 
     #[cold]
@@ -349,7 +385,7 @@ impl Lanes {
 /// Only the `active` lanes' results are wanted.
 #[inline(always)]
 fn run_section<V: Vector>(program: &PlayoutProgram, section: usize, active: V, memory: &mut [Block]) {
-    if program.has_loops {
+    if program.can_skip {
         memory[ACTIVE_SLOT] = active.block();
     }
     program.code.run(section, memory);
@@ -364,6 +400,15 @@ fn increment<V: Vector>(digits: &mut [Block], mut carry: V) -> V {
         carry = carry & old;
     }
     carry
+}
+
+#[cold]
+fn first_lanes(lanes: Block, count: u32) -> Block {
+    let mut first = Block::default();
+    for lane in (0..LANES).filter(|&lane| has_lane(&lanes, lane)).take(count as usize) {
+        set_lanes(&mut first, lane, 1);
+    }
+    first
 }
 
 fn has_lane(block: &Block, lane: usize) -> bool {

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::grid::Grid;
 use super::packing::Packing;
 use super::scale::GoalScale;
+use super::tally::Tally;
 use super::wiring::{FIRST_FACT, Wiring};
 use crate::kernel::{Executable, Kernel};
-use crate::logic::{Lit, Logic};
-use crate::netlist::arithmetic::{Counter, Number, SumTree, subtract, width};
-use crate::netlist::multiplex::Multiplexer;
+use crate::logic::Logic;
+use crate::netlist::arithmetic::{Number, subtract, width};
 use crate::netlist::{Netlist, Slot, Wire};
 
 /// Finds the lanes that are over, and counts the others' legal moves.
@@ -51,18 +51,10 @@ pub struct Draw {
 pub struct PlayoutProgram {
     pub code: Executable<8>,
     pub draws: Vec<Draw>,
-    pub has_loops: bool,
+    /// Whether it needs to know which lanes are active.
+    pub can_skip: bool,
     /// The same on every kernel.
     pub size: usize,
-}
-
-/// A seat's legal moves, counted.
-struct Tally {
-    /// By row: each move's column, and whether it is legal.
-    rows: Vec<Vec<(usize, Wire)>>,
-    /// Over the rows, or over the columns if there is one row.
-    sums: SumTree,
-    index: Number,
 }
 
 impl PlayoutProgram {
@@ -85,34 +77,37 @@ impl PlayoutProgram {
                 .map(|planes| planes.iter().map(|plane| net.read(FIRST_FACT + plane)).collect());
         }
 
+        wiring.skip_within(net, &outputs.legal_parts());
         let mut over = Wire::ZERO;
         let mut tallies = Vec::new();
         let mut draws = Vec::new();
-        for (grid, legal) in grids.iter().zip(&outputs.legal) {
-            let mut tally = (!legal.is_empty()).then(|| count(net, &mut wiring, grid, legal));
-            let mut is_stuck = Wire::ONE;
-            if let Some(Tally { sums, index, .. }) = &mut tally {
-                let last;
-                (last, is_stuck) = subtract(net, &sums.total, &Number::of_bit(Wire::ONE));
-                let draw =
-                    Draw { last: net.new_slots(width(index.max)), index: net.new_slots(width(index.max)) };
-                draw.last.clone().zip(last).for_each(|(slot, digit)| net.write(slot, digit));
-                index.digits = net.read_all(draw.index.clone());
-                wiring.provide_none_of(legal, is_stuck);
-                draws.extend((index.max > 0).then_some(draw));
-            }
+        let mut clash = Wire::ZERO;
+        for (seat, grid) in grids.iter().enumerate() {
+            let Some(tally) = Tally::new(net, &mut wiring, logic, seat, grid) else {
+                over = Wire::ONE;
+                continue;
+            };
+            let max = tally.sums.total.max - 1;
+            let (last, is_stuck) = subtract(net, &tally.sums.total, &Number::of_bit(Wire::ONE));
+            let draw = Draw { last: net.new_slots(width(max)), index: net.new_slots(width(max)) };
+            draw.last.clone().zip(last).for_each(|(slot, digit)| net.write(slot, digit));
+            outputs.stuck.get(&seat).inspect(|&&stuck| wiring.provide(stuck, is_stuck));
             over = net.or(over, is_stuck);
-            tallies.push(tally);
+            clash = net.or(clash, tally.clash);
+            tallies.push((seat, tally, Number { digits: net.read_all(draw.index.clone()), max }));
+            draws.extend((max > 0).then_some(draw));
         }
         if !outputs.control.is_empty() {
             let control: Vec<_> = outputs.control.iter().map(|&lit| wiring.wire(net, lit)).collect();
             let has_mover = net.any(control);
             over = net.or(over, !has_mover);
         }
+        wiring.skip_within(net, &[outputs.terminal]);
         let terminal = wiring.wire(net, outputs.terminal);
         over = net.or(over, terminal);
         net.write(slots.over, over);
         let escape = wiring.wire(net, outputs.escape);
+        let escape = net.or(escape, clash);
         net.write(slots.escape, escape);
         wiring.end_section(net);
 
@@ -137,54 +132,11 @@ impl PlayoutProgram {
         }
         wiring.end_optional_section(net, mark);
 
-        for (seat, (grid, tally)) in grids.iter().zip(tallies).enumerate() {
-            wiring.chosen[seat] = tally.map(|tally| choose(net, grid, tally)).unwrap_or_default();
+        for (seat, tally, index) in tallies {
+            wiring.chosen[seat] = tally.choose(net, &grids[seat], index);
         }
-        wiring.advance(net, &outputs.next);
+        wiring.advance_skipping(net, &outputs.next);
         net.end_section();
-        Self { code: Executable::new(net, kernel), draws, has_loops: !loops.all.is_empty(), size: net.len() }
+        Self { code: Executable::new(net, kernel), draws, can_skip: wiring.can_skip(), size: net.len() }
     }
-}
-
-fn count(net: &mut Netlist, wiring: &mut Wiring<'_>, grid: &Grid, legal: &[Lit]) -> Tally {
-    let mut lits = vec![Vec::new(); grid.row_count()];
-    grid.cells
-        .iter()
-        .zip(legal)
-        .for_each(|(&[row, column], &lit)| lits[row as usize].push((column as usize, lit)));
-    let mut rows = Vec::new();
-    let sums = match &lits[..] {
-        [only] => SumTree::new(net, 0..only.len(), &mut |net, column| {
-            Number::of_bit(wiring.wire(net, only[column].1))
-        }),
-        _ => SumTree::new(net, 0..lits.len(), &mut |net, row| {
-            let mut counter = Counter::default();
-            let add = |&(column, lit): &(usize, Lit)| {
-                let wire = wiring.wire(net, lit);
-                counter.add(net, wire);
-                (column, wire)
-            };
-            rows.push(lits[row].iter().map(add).collect());
-            counter.total(net)
-        }),
-    };
-    Tally { rows, sums, index: Number { digits: Vec::new(), max: legal.len() - 1 } }
-}
-
-/// Picks the row, selects that row's legal bits, and picks the column.
-fn choose(net: &mut Netlist, grid: &Grid, tally: Tally) -> [Vec<Wire>; 2] {
-    let (found, within) = tally.sums.locate(net, tally.index);
-    if grid.row_count() == 1 {
-        return [vec![Wire::ONE], found];
-    }
-    let mut columns = vec![Vec::new(); grid.column_count()];
-    for (moves, &is_row) in tally.rows.iter().zip(&found) {
-        moves.iter().for_each(|&(column, is_legal)| columns[column].push((is_row, is_legal)));
-    }
-    let mut multiplexer = Multiplexer::new(net, &columns);
-    let mut is_legal = |net: &mut Netlist, column: usize| {
-        Number::of_bit(multiplexer.select(net, &columns[column], found.len()))
-    };
-    let sums = SumTree::new(net, 0..columns.len(), &mut is_legal);
-    [found, sums.locate(net, within).0]
 }

@@ -11,6 +11,7 @@ mod signatures;
 mod symbolic;
 mod universe;
 mod usage;
+mod visited;
 
 use std::sync::Arc;
 
@@ -18,6 +19,7 @@ use rustc_hash::FxHashMap;
 
 use bounds::Bounds;
 use evaluator::{Evaluator, Grounded};
+use samples::Sample;
 use signatures::Signatures;
 use symbolic::Symbolics;
 pub use universe::Universe;
@@ -25,11 +27,14 @@ pub use universe::Universe;
 use crate::budget::{Meter, Obstacle};
 use crate::interpreter::{Definition, Interpreter, goal_value};
 use crate::logic::{Graph, Lit, Logic, Outputs};
-use crate::plan::{GameProcedures, Order, Planner, ProcedureId};
+use crate::plan::{GameProcedures, Order, Planner, Plans, ProcedureId};
+use crate::program::Program;
 use crate::terms::{TermId, Terms};
 
 /// Goals that take more rows than this are left to the interpreter, at the end of each playout.
 const MAX_GOAL_WORK: usize = 10_000_000;
+/// In rows.
+const SHORT_TRY: usize = 3_000_000;
 const MAX_GATES: usize = 4_000_000;
 
 /// A role's goals, and when each is its own.
@@ -45,27 +50,50 @@ pub struct GroundGame {
     pub terms: Terms,
 }
 
-impl GroundGame {
-    fn leaves_goals(&self) -> bool {
-        self.logic.outputs.goal_escape == Lit::TRUE
-    }
+/// What all the attempts to ground a game start from.
+struct Groundwork<'a> {
+    definition: &'a Definition,
+    program: &'a Program,
+    meter: &'a Meter<'a>,
+    samples: Vec<Sample>,
+    /// Each fact of the samples, once.
+    sampled: Vec<TermId>,
+    rigid: Vec<TermId>,
+    bounds: Bounds,
+    terms: Terms,
+}
+
+/// One way to order the rules' conditions.
+struct Plan {
+    procedures: GameProcedures,
+    plans: Plans,
+    /// Whether it makes a fixed recursion wait for its place.
+    holds_back: bool,
 }
 
 /// A fixed recursion may be vast if it is asked early, as a sum is, or may save a vast join, as geometry does.
-/// Only trying tells which, so a game that does not fit one way gets the rest of its budget for the other.
+/// Only trying tells which, so each way gets a short try before either gets the rest of the budget.
 pub fn ground(definition: &Arc<Definition>, meter: &Meter<'_>) -> Grounded<GroundGame> {
-    let first = attempt(definition, meter, false);
-    let falls_short = match &first {
-        Ok(game) => game.leaves_goals(),
-        Err(obstacle) => matches!(obstacle, Obstacle::OutOfMemory(_)),
+    let rewritten = visited::without_visited_lists(definition.program(), &definition.terms);
+    let groundwork = Groundwork::new(definition, rewritten.as_ref().unwrap_or(definition.program()), meter);
+    let late = groundwork.plan(false)?;
+    let Some(early) = late.holds_back.then(|| groundwork.plan(true).ok()).flatten() else {
+        return groundwork.attempt(&late, usize::MAX);
     };
-    let traits = &definition.program().traits;
-    if !falls_short || !traits.iter().any(|traits| traits.is_recursive && traits.reads.is_static()) {
+    let is_whole = |game: &Grounded<GroundGame>| game.as_ref().is_ok_and(|game| !game.logic.leaves_goals());
+    if let Some(game) =
+        [&late, &early].into_iter().map(|plan| groundwork.attempt(plan, SHORT_TRY)).find(is_whole)
+    {
+        return game;
+    }
+    let first = groundwork.attempt(&late, usize::MAX);
+    if is_whole(&first) || first.as_ref().is_err_and(|obstacle| !matches!(obstacle, Obstacle::OutOfMemory(_)))
+    {
         return first;
     }
     let dearest = meter.dearest.take();
-    match attempt(definition, meter, true) {
-        Ok(second) if first.is_err() || !second.leaves_goals() => Ok(second),
+    match groundwork.attempt(&early, usize::MAX) {
+        Ok(second) if first.is_err() || !second.logic.leaves_goals() => Ok(second),
         // These say nothing of the game, so the cache must not take the first result for the best.
         Err(obstacle @ (Obstacle::Cancelled | Obstacle::OutOfTime(_))) => Err(obstacle),
         _ => {
@@ -75,59 +103,80 @@ pub fn ground(definition: &Arc<Definition>, meter: &Meter<'_>) -> Grounded<Groun
     }
 }
 
-fn attempt(
-    definition: &Arc<Definition>,
-    meter: &Meter<'_>,
-    reorders_recursions: bool,
-) -> Grounded<GroundGame> {
-    let mut interpreter = Interpreter::new(Arc::clone(definition), definition.terms.clone());
-    interpreter.set_deadline(meter.deadline);
-    let program = definition.program();
-    let invents_symbols = program.invents_symbols();
-    let declared =
-        if invents_symbols { interpreter.declared_facts().unwrap_or_default() } else { Vec::new() };
-    let samples = samples::sample(definition, &mut interpreter);
-    let mut sampled: Vec<_> = samples.iter().flatten().flatten().copied().collect();
-    let mut seen = rustc_hash::FxHashSet::default();
-    sampled.retain(|&fact| seen.insert(fact));
-    let terms = interpreter.terms().clone();
-    drop(interpreter);
-
-    let bounds =
-        Bounds::new(&declared, &sampled, invents_symbols, samples.len() > 1, definition.terms.len(), &terms);
-    let mut planner = Planner::new(program, &terms, Order::Compact);
-    planner.reorders_recursions = reorders_recursions;
-    let procedures = planner.game(&definition.predicates)?;
-    let plans = planner.finish();
-    let on_state =
-        [procedures.legal, procedures.terminal].into_iter().chain(procedures.goals.iter().copied());
-    if on_state.into_iter().any(|id| plans.procedures[id.0].reads.has_moves()) {
-        return Err(Obstacle::Unsupported("`legal`, `terminal` or `goal` that depends on `does`"));
+impl<'a> Groundwork<'a> {
+    fn new(definition: &'a Arc<Definition>, program: &'a Program, meter: &'a Meter<'a>) -> Self {
+        let mut interpreter = Interpreter::new(Arc::clone(definition), definition.terms.clone());
+        interpreter.set_deadline(meter.deadline);
+        let invents_symbols = program.invents_symbols();
+        let declared =
+            if invents_symbols { interpreter.declared_facts().unwrap_or_default() } else { Vec::new() };
+        let samples = samples::sample(definition, &mut interpreter);
+        let mut sampled: Vec<_> = samples.iter().flatten().flatten().copied().collect();
+        let mut seen = rustc_hash::FxHashSet::default();
+        sampled.retain(|&fact| seen.insert(fact));
+        let terms = interpreter.terms().clone();
+        let bounds = Bounds::new(
+            &declared,
+            &sampled,
+            invents_symbols,
+            samples.len() > 1,
+            definition.terms.len(),
+            &terms,
+        );
+        Self {
+            definition,
+            program,
+            meter,
+            samples,
+            sampled,
+            rigid: rigid::rigid_facts(definition),
+            bounds,
+            terms,
+        }
     }
-    let usage = usage::analyse(program, &plans);
-    let mut evaluator =
-        Evaluator::new(program, &plans, &usage, Symbolics::new(terms, Signatures::new(&samples)), meter);
-    let rigid = rigid::rigid_facts(definition);
-    evaluator.take_for_granted(&rigid);
-    let built = universe::discover(&mut evaluator, &procedures, &definition.seats, &sampled, &bounds)
-        .and_then(|universe| {
-            Ok((Gates::new(&mut evaluator, definition, &universe).build(&procedures)?, universe))
-        });
-    meter.dearest.replace(evaluator.dearest());
-    let (logic, universe) = built?;
-    meter.dearest.replace(evaluator.ledger.dearest_in_gates(&logic, &program.rules));
-    let terms = evaluator.values.terms.clone();
-    drop(evaluator);
 
-    let numbers: FxHashMap<_, _> = universe.facts.iter().copied().zip(0..).collect();
-    let logic = logic.with_tidy_loops();
-    if logic.size() > MAX_GATES {
-        return Err(Obstacle::TooLarge("gates"));
+    fn plan(&self, reorders_recursions: bool) -> Grounded<Plan> {
+        let mut planner = Planner::new(self.program, &self.terms, Order::Compact);
+        planner.reorders_recursions = reorders_recursions;
+        let procedures = planner.game(&self.definition.predicates)?;
+        let holds_back = planner.has_held_back.get();
+        let plans = planner.finish();
+        let mut on_state =
+            [procedures.legal, procedures.terminal].into_iter().chain(procedures.goals.iter().copied());
+        if on_state.any(|id| plans.procedures[id.0].reads.has_moves()) {
+            return Err(Obstacle::Unsupported("`legal`, `terminal` or `goal` that depends on `does`"));
+        }
+        Ok(Plan { procedures, plans, holds_back })
     }
-    let numbered = |facts: &Vec<TermId>| -> Vec<_> { facts.iter().map(|fact| numbers[fact]).collect() };
-    let samples = samples.iter().map(|states| states.iter().map(numbered).collect()).collect();
-    let rigid = numbered(&rigid);
-    Ok(GroundGame { universe, logic, rigid, samples, terms })
+
+    fn attempt(&self, Plan { procedures, plans, .. }: &Plan, most_work: usize) -> Grounded<GroundGame> {
+        let &Self { definition, program, meter, .. } = self;
+        let usage = usage::analyse(program, plans);
+        let values = Symbolics::new(self.terms.clone(), Signatures::new(&self.samples));
+        let mut evaluator = Evaluator::new(program, plans, &usage, values, meter);
+        evaluator.limit_work(most_work);
+        evaluator.take_for_granted(&self.rigid);
+        let built =
+            universe::discover(&mut evaluator, procedures, &definition.seats, &self.sampled, &self.bounds)
+                .and_then(|universe| {
+                    Ok((Gates::new(&mut evaluator, definition, &universe).build(procedures)?, universe))
+                });
+        meter.dearest.replace(evaluator.dearest());
+        let (logic, universe) = built?;
+        meter.dearest.replace(evaluator.ledger.dearest_in_gates(&logic, &program.rules));
+        let terms = evaluator.values.terms.clone();
+        drop(evaluator);
+
+        let numbers: FxHashMap<_, _> = universe.facts.iter().copied().zip(0..).collect();
+        let logic = logic.with_tidy_loops();
+        if logic.size() > MAX_GATES {
+            return Err(Obstacle::TooLarge("gates"));
+        }
+        let numbered = |facts: &Vec<TermId>| -> Vec<_> { facts.iter().map(|fact| numbers[fact]).collect() };
+        let samples = self.samples.iter().map(|states| states.iter().map(numbered).collect()).collect();
+        let rigid = numbered(&self.rigid);
+        Ok(GroundGame { universe, logic, rigid, samples, terms })
+    }
 }
 
 /// Asks the game's questions of all states at once, and wires the answers into outputs.
@@ -220,7 +269,17 @@ impl<'a, 'e> Gates<'a, 'e> {
         };
         let escape = self.graph().or(escapes);
         let loops = std::mem::take(&mut self.evaluator.values.algebra.loops);
-        let outputs = Outputs { terminal, escape, goal_escape, control, legal, goals, next, loops };
+        let outputs = Outputs {
+            terminal,
+            escape,
+            goal_escape,
+            control,
+            legal,
+            goals,
+            next,
+            loops,
+            ..Outputs::default()
+        };
         Ok(Logic { graph: std::mem::replace(self.graph(), Graph::new(Vec::new())), outputs })
     }
 

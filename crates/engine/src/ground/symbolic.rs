@@ -27,7 +27,7 @@ use crate::terms::{TermId, Terms};
 /// Ids from here on are not those of terms.
 const FIRST_SYMBOLIC: usize = 1 << 31;
 /// A table of fewer values is no dearer than their digits.
-const MIN_VALUES: usize = 12;
+const MIN_VALUES: usize = 4;
 const MAX_SPELT_VALUES: usize = 200_000;
 
 /// Terms, each with the condition under which it is the one.

@@ -258,7 +258,8 @@ impl Analysis<'_> {
     }
 }
 
-/// The variables that arithmetic links with two or more that take their values from the state.
+/// The variables that arithmetic links with two or more that take their values from the state, and those that
+/// are only handed from a call to the head.
 fn binary_vars(flows: &[Flow], var_count: usize) -> Vec<bool> {
     let mut classes: Vec<_> = (0..var_count).collect();
     for flow in flows.iter().filter(|flow| flow.is_arithmetic) {
@@ -272,5 +273,6 @@ fn binary_vars(flows: &[Flow], var_count: usize) -> Vec<bool> {
             .filter(|flow| flow.is_changing && flow.binds.iter().any(|&var| classes[var] == class))
             .count()
     };
-    classes.iter().map(|&class| sources(class) >= 2).collect()
+    let is_read = |var: Var| flows.iter().flat_map(|flow| &flow.reads).any(|read| read.0 == var);
+    (0..var_count).map(|var| sources(classes[var]) >= 2 || !is_read(var)).collect()
 }

@@ -52,6 +52,11 @@ pub fn apply_move(rules: &Rules, moves: &[Term], state: &[Term]) -> Result<Vec<S
     sorted_text(rules, &[facts, added].concat(), &terms)
 }
 
+/// Whether a predicate of one argument can be proved, without a fault, in the empty state.
+pub fn has_answer(program: Program, terms: Terms, predicate: PredicateId) -> bool {
+    solve(program, terms, &[], &[], [&[predicate]]).is_ok_and(|([answers], _)| !answers.is_empty())
+}
+
 /// The answers to each group of one-argument predicates.
 fn solve<const GROUPS: usize>(
     program: Program,

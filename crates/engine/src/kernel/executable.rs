@@ -141,50 +141,53 @@ impl<const WORDS: usize> Executable<WORDS> {
     /// From this one to the end of its section.
     #[inline(never)]
     fn run_stretches(&self, mut stretch: usize, slots: &mut [[u64; WORDS]]) {
-        let part_words = if Self::runs_twice(self.source.kernel) { WORDS / 2 } else { WORDS };
+        let mut is_skipped = false;
         loop {
-            self.run_stretch(stretch, slots);
+            if !std::mem::take(&mut is_skipped) {
+                self.run_stretch(stretch, slots);
+            }
             match self.source.listing.boundaries[stretch] {
                 Boundary::Section => return,
                 Boundary::Loop { first, count } => {
-                    for start in (0..WORDS).step_by(part_words) {
-                        self.run_loop(
-                            [stretch + 1, stretch + 2],
-                            first..first + count,
-                            start..start + part_words,
-                            slots,
-                        );
+                    let (sweeps, values) = ([stretch + 1, stretch + 2], first..first + count);
+                    if Self::runs_twice(self.source.kernel) {
+                        self.run_loop::<4>(sweeps, values.clone(), 0, slots);
+                        self.run_loop::<4>(sweeps, values, 4, slots);
+                    } else {
+                        self.run_loop::<WORDS>(sweeps, values, 0, slots);
                     }
                     stretch += 3;
+                }
+                Boundary::Block { guard } => {
+                    let lanes = |word: usize| slots[ACTIVE_SLOT][word] & slots[guard][word];
+                    is_skipped = (0..WORDS).fold(0, |any, word| any | lanes(word)) == 0;
+                    stretch += 1;
                 }
                 Boundary::Pause | Boundary::Sweep => stretch += 1,
             }
         }
     }
 
-    /// Runs the sweeps in turn on these words of the slots, for as long as any lane there needs them.
-    #[inline(never)]
-    fn run_loop(
+    /// Runs the sweeps in turn on `PART` words of each slot, for as long as any lane there needs them.
+    #[inline(always)]
+    fn run_loop<const PART: usize>(
         &self,
         sweeps: [usize; 2],
         values: Range<usize>,
-        words: Range<usize>,
+        first_word: usize,
         slots: &mut [[u64; WORDS]],
     ) {
+        let words = first_word..first_word + PART;
         let is_any_set = |slots: &[[u64; WORDS]], flag: usize| {
-            words
-                .clone()
-                .any(|word| slots[ACTIVE_SLOT][word] & slots[NEED_SLOT][word] & slots[flag][word] != 0)
+            let lanes = |word: usize| slots[ACTIVE_SLOT][word] & slots[NEED_SLOT][word] & slots[flag][word];
+            words.clone().fold(0, |any, word| any | lanes(word)) != 0
         };
         if !is_any_set(slots, NEED_SLOT) {
             return;
         }
-        let kept: [u64; WORDS] = std::array::from_fn(|word| if words.contains(&word) { 0 } else { !0 });
-        for slot in &mut slots[values] {
-            *slot = std::array::from_fn(|word| slot[word] & kept[word]);
-        }
+        slots[values].iter_mut().for_each(|slot| slot[words.clone()].fill(0));
         for sweep in sweeps.into_iter().cycle() {
-            self.run_parts(sweep, [words.start].into_iter(), slots);
+            self.run_parts(sweep, [first_word].into_iter(), slots);
             if !is_any_set(slots, GROWTH_SLOT) {
                 return;
             }

@@ -3,6 +3,8 @@
 //! A routine is a System V function of the words (`rdi`), the tables (`rsi`), the state (`rdx`) and the next state
 //! (`rcx`). `rax` holds the conjunctions that still stand, and `rbx` the bits that a loop has yet to visit.
 
+use std::collections::BTreeSet;
+
 use memmap2::Mmap;
 
 use super::words::{Conjunctions, Routine, Step, Word, WordProgram};
@@ -143,9 +145,18 @@ impl<'a> Assembler<'a> {
         let after_copy = self.code.len();
         // push rcx; push rbx
         self.code.extend([0x51, 0x53]);
+        // Until the first jump, a word's first bits are simply stored, which is sooner done.
+        let sets =
+            routine.steps.iter().map_while(|step| if let Step::Set(set) = step { Some(set) } else { None });
+        let mut unwritten: BTreeSet<_> = sets.clone().map(|set| set.target).collect();
         self.constant(RAX, 0);
-        (routine.scratch[0]..routine.scratch[1]).try_for_each(|word| self.on_word(STORE, RAX, word))?;
-        self.steps(&routine.steps, false)?;
+        for word in (routine.scratch[0]..routine.scratch[1]).filter(|word| !unwritten.contains(word)) {
+            self.on_word(STORE, RAX, word)?;
+        }
+        for set in sets.clone() {
+            self.conjunctions(set, if unwritten.remove(&set.target) { STORE } else { OR_INTO })?;
+        }
+        self.steps(&routine.steps[sets.count()..], false)?;
         // pop rbx; pop rcx
         self.code.extend([0x5b, 0x59]);
         if let Some([deleted, added]) = routine.changes {
@@ -201,7 +212,7 @@ impl<'a> Assembler<'a> {
         self.code.extend(saves.then_some(0x53));
         for step in steps {
             match step {
-                Step::Set(set) => self.conjunctions(set)?,
+                Step::Set(set) => self.conjunctions(set, OR_INTO)?,
                 Step::ForEachBit { word, mask, cases } => self.for_each_bit(*word, *mask, cases)?,
                 Step::Switch { word, cases } => {
                     self.on_word(LOAD, RCX, *word)?;
@@ -237,7 +248,7 @@ impl<'a> Assembler<'a> {
         Some(())
     }
 
-    fn conjunctions(&mut self, set: &Conjunctions) -> Option<()> {
+    fn conjunctions(&mut self, set: &Conjunctions, opcode: u8) -> Option<()> {
         self.constant(RAX, set.bits);
         for lookup in &set.lookups {
             let shift = lookup.mask.trailing_zeros();
@@ -278,6 +289,6 @@ impl<'a> Assembler<'a> {
             // test rax, rax; cmovnz rax, rdx
             self.code.extend([WIDE, 0x85, 0xc0, WIDE, 0x0f, 0x45, 0xc2]);
         }
-        self.on_word(OR_INTO, RAX, set.target)
+        self.on_word(opcode, RAX, set.target)
     }
 }

@@ -76,7 +76,7 @@ pub struct WordProgram {
 pub const LOOKUP_COST: usize = 1;
 pub const TEST_COST: usize = 2;
 pub const SET_COST: usize = 2;
-pub const JUMP_COST: usize = 28;
+pub const JUMP_COST: usize = 36;
 
 impl Conjunctions {
     pub fn cost(&self) -> usize {

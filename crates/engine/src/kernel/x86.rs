@@ -23,6 +23,7 @@ pub struct Assembler {
     first_halved: Slot,
     /// The stretch being written, without its prologue.
     body: Vec<u8>,
+    begins_section: bool,
     uses_window: [bool; WINDOW_BASES.len()],
     pub code: Vec<u8>,
     pub entries: Vec<usize>,
@@ -46,6 +47,7 @@ impl Assembler {
             is_avx512,
             slot_bytes,
             body: Vec::new(),
+            begins_section: true,
             uses_window: [false; 8],
             code: Vec::new(),
             entries: Vec::new(),
@@ -108,6 +110,12 @@ impl Emitter for Assembler {
 
     fn gate(&mut self, to: Register, table: u8, inputs: &[Operand]) {
         match (two_input_opcode(table), inputs) {
+            // A low register in the last place saves a byte.
+            (Some(opcode), &[first @ Operand::Register(..8), Operand::Register(second)])
+                if table != Op::AND_NOT =>
+            {
+                return self.instruction(MAP_0F, opcode, to, second, first);
+            }
             (Some(opcode), &[Operand::Register(first), second]) => {
                 return self.instruction(MAP_0F, opcode, to, first, second);
             }
@@ -133,7 +141,7 @@ impl Emitter for Assembler {
         self.body.push(table);
     }
 
-    fn end(&mut self, _: Boundary) {
+    fn end(&mut self, boundary: Boundary) {
         const BREAKPOINT: u8 = 0xcc;
         const RETURN: u8 = 0xc3;
         self.code.resize(self.code.len().next_multiple_of(64), BREAKPOINT);
@@ -148,6 +156,11 @@ impl Emitter for Assembler {
             }
         }
         self.code.append(&mut self.body);
+        let ends_section = boundary == Boundary::Section;
+        if !(std::mem::replace(&mut self.begins_section, ends_section) && ends_section) {
+            // vzeroupper, since the code between stretches has SSE instructions, which would stall
+            self.code.extend([0xc5, 0xf8, 0x77]);
+        }
         self.code.push(RETURN);
     }
 }

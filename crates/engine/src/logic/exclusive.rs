@@ -1,6 +1,7 @@
 //! Mutex groups: facts of which at most one holds at a time, such as the places of one piece or the
 //! values of a counter. Such a group is much like a seat, which plays one move of many.
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Graph, Lit, Logic, Node, count_uses, image, same_leaf};
@@ -141,6 +142,36 @@ impl Logic {
         };
         outputs.next = planes.iter().map(next).collect();
         Self { graph, outputs }
+    }
+
+    /// In a packed logic, a seat's moves in classes of which at most one is legal at a time, because they need
+    /// different facts of one group. `None` unless they all need some facts of that group.
+    pub fn exclusive_moves(&self, seat: usize) -> Option<Vec<Vec<usize>>> {
+        let mut needed_group = None;
+        // Each with the facts that its moves need.
+        let mut classes: Vec<(Vec<usize>, FxHashSet<u32>)> = Vec::new();
+        for (action, legal) in self.outputs.legal[seat].iter().enumerate() {
+            let needed_facts = |lit: &Lit| match self.graph.node(lit.node()) {
+                Node::Moves(group, facts)
+                    if !lit.is_negated() && needed_group.get_or_insert(group) == &group =>
+                {
+                    Some(facts)
+                }
+                _ => None,
+            };
+            let facts = self
+                .graph
+                .conjuncts(*legal)
+                .unwrap_or(std::slice::from_ref(legal))
+                .iter()
+                .find_map(needed_facts)?;
+            let place = classes.iter().position(|(_, taken)| !facts.iter().any(|fact| taken.contains(fact)));
+            let place = place.unwrap_or(classes.len());
+            classes.resize_with(classes.len().max(place + 1), Default::default);
+            classes[place].0.push(action);
+            classes[place].1.extend(facts);
+        }
+        Some(classes.into_iter().map(|(moves, _)| moves).collect())
     }
 
     /// The ways for a fact to hold next: those that do not name it, and the other conditions of

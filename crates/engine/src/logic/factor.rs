@@ -46,7 +46,10 @@ impl Logic {
                     Some(conjuncts) if uses[input.node()] == 1 => conjuncts.into(),
                     _ => smallvec![disjunct],
                 };
-                if opens_shared && cube.len() > 1 {
+                // Even alone, a conjunction with a set of moves is opened, since such sets merge.
+                let has_moves =
+                    |lit: Lit| graph.conjuncts(lit).into_iter().flatten().any(|&inner| graph.is_moves(inner));
+                if opens_shared && (cube.len() > 1 || has_moves(cube[0])) {
                     open(&mut cube, &graph);
                 }
                 cubes.push(cube);

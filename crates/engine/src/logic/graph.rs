@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 const MIN_TRIE_WIDTH: usize = 24;
 
 /// A node or its negation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Lit(u32);
 
 impl Lit {

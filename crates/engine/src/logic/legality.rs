@@ -11,6 +11,39 @@ use super::{Lit, Logic, Node, complement, count_uses, image, same_leaf};
 const MAX_IMPLIED: usize = 100;
 
 impl Logic {
+    fn none_legal(&mut self, seat: usize) -> Lit {
+        self.graph.and(self.outputs.legal[seat].iter().map(|&lit| !lit))
+    }
+
+    /// Fills in [`super::Outputs::stuck`].
+    pub fn note_stuck_seats(&mut self) {
+        let uses = count_uses(&self.graph, &self.outputs.lits());
+        for seat in 0..self.outputs.legal.len() {
+            let stuck = self.none_legal(seat);
+            let is_asked = uses.get(stuck.node()).is_some_and(|&uses| uses > 0);
+            if is_asked && self.outputs.legal[seat].len() > 1 && self.graph.conjuncts(stuck).is_some() {
+                self.outputs.stuck.insert(seat, stuck);
+            }
+        }
+    }
+
+    /// Gives a seat's moves other literals that mean the same, and lets go of the old ones.
+    pub fn replace_legal(&mut self, seat: usize, legal: Vec<Lit>) {
+        self.outputs.legal[seat] = legal;
+        let Some(&old) = self.outputs.stuck.get(&seat) else { return };
+        let new = self.none_legal(seat);
+        let mut images: Vec<_> = (0..self.graph.len()).map(Lit::of).collect();
+        images[old.node()] = new;
+        for node in old.node() + 1..images.len() {
+            let inputs = self.graph.inputs(node);
+            if inputs.iter().any(|&input| image(&images, input) != input) {
+                let inputs: Vec<_> = inputs.iter().map(|&input| image(&images, input)).collect();
+                images[node] = self.graph.and(inputs);
+            }
+        }
+        self.outputs = self.outputs.map(|lit| image(&images, lit));
+    }
+
     /// The same logic, provided that the moves played are legal.
     #[must_use]
     pub fn assuming_legal_moves(&self) -> Self {

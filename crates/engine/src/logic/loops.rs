@@ -1,11 +1,14 @@
 //! The cycles of a graph as loops, each with the condition under which anything depends on it.
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::{Lit, Logic, Node};
 
 /// The most literals in a loop's condition.
 const MAX_GUARDS: usize = 8;
+/// A linear loop's values share no gates, so one that needs that much sharing is taken not to be linear.
+const MAX_VISITS_PER_NODE: usize = 8;
 
 type Guards = SmallVec<[Lit; MAX_GUARDS]>;
 
@@ -16,6 +19,8 @@ pub struct Loop {
     pub inputs: Vec<Lit>,
     /// Unless all of these hold, its values change no output, so they need not be worked out. They rest on no loop.
     pub guards: Guards,
+    /// Whether each value follows from single others, and never only from two together.
+    pub is_linear: bool,
 }
 
 #[derive(Default)]
@@ -68,7 +73,12 @@ impl Logic {
                     .filter_map(number)
                     .for_each(|number| loops.places[number] = Some(loops.all.len()));
                 let values = members.iter().copied().filter(|member| number(member).is_some()).collect();
-                loops.all.push(Loop { values, inputs: inputs.clone(), guards: common.clone() });
+                loops.all.push(Loop {
+                    values,
+                    inputs: inputs.clone(),
+                    guards: common.clone(),
+                    is_linear: self.is_linear(members),
+                });
             } else {
                 self.add_siblings(&inputs, &rests_on_loop, &mut common);
             }
@@ -84,6 +94,25 @@ impl Logic {
         sorted.sort_unstable();
         let sources = members.iter().flat_map(|&member| self.sources(member));
         sources.copied().filter(|source| sorted.binary_search(&source.node()).is_err()).collect()
+    }
+
+    fn is_linear(&self, members: &[usize]) -> bool {
+        let members: FxHashSet<_> = members.iter().copied().collect();
+        let is_value = |node: usize| matches!(self.graph.node(node), Node::Loop(_));
+        let mut visits_left = MAX_VISITS_PER_NODE * members.len();
+        let values = members.iter().copied().filter(|&member| is_value(member));
+        let mut pending: Vec<_> = values.map(|value| self.sources(value)[0]).collect();
+        while let Some(lit) = pending.pop() {
+            let before = pending.len();
+            let inner = self.graph.inputs(lit.node()).iter().filter(|input| members.contains(&input.node()));
+            pending.extend(inner.map(|input| input.negated_if(lit.is_negated())));
+            let needs_several = !lit.is_negated() && pending.len() > before + 1;
+            if needs_several || (lit.is_negated() && is_value(lit.node())) || visits_left == 0 {
+                return false;
+            }
+            visits_left -= 1;
+        }
+        true
     }
 
     /// Adds the conjuncts that rest on no loop, also from within the conjunctions that do.

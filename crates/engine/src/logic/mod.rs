@@ -1,18 +1,26 @@
 //! A ground game as Boolean logic, and the passes that shrink it.
 
+mod change;
+mod clocks;
 mod counters;
 mod cycles;
 mod exclusive;
 mod factor;
 mod graph;
+mod implied;
 mod legality;
 mod loops;
 mod phases;
 mod share;
 mod simulation;
 
+use std::collections::BTreeMap;
+
+pub use change::Change;
+pub use clocks::clock_facts;
 pub use exclusive::Plane;
 pub use graph::{Graph, Lit, Node, complement};
+pub use implied::Implications;
 pub use loops::Loops;
 pub use phases::Phase;
 pub use simulation::Simulation;
@@ -22,7 +30,16 @@ use crate::budget::{Meter, Obstacle};
 /// In a small circuit, the registers that tries tie up cost more than the gates that they save.
 const MIN_SPLIT_SIZE: usize = 8000;
 
+/// Rows of a seat's grid of moves that are counted as one. At most one of their guards should hold.
 #[derive(Clone)]
+pub struct RowGroup {
+    /// Each with its guard.
+    pub rows: Vec<(usize, Lit)>,
+    /// Each with whether it has a legal move in one of those rows. A lone row's guard is taken for granted.
+    pub columns: Vec<(usize, Lit)>,
+}
+
+#[derive(Clone, Default)]
 pub struct Outputs {
     pub terminal: Lit,
     /// The circuit is not valid for this state, and the interpreter must take it.
@@ -33,6 +50,12 @@ pub struct Outputs {
     pub control: Vec<Lit>,
     /// By seat and move.
     pub legal: Vec<Vec<Lit>>,
+    /// The same again, for the seats whose moves are chosen part by part.
+    pub row_groups: BTreeMap<usize, Vec<RowGroup>>,
+    /// That a seat has no legal move, if the rules ask. A playout gets that from its count of them.
+    pub stuck: BTreeMap<usize, Lit>,
+    /// Conditions that often hold in no lane at all, the rarest first.
+    pub guards: Vec<Lit>,
     /// For each role, its values other than 0. At most one holds.
     pub goals: Vec<Vec<(f64, Lit)>>,
     /// By fact.
@@ -45,9 +68,15 @@ impl Outputs {
     fn lits_mut(&mut self) -> impl Iterator<Item = &mut Lit> {
         let goals = self.goals.iter_mut().flatten().map(|(_, lit)| lit);
         let flags = [&mut self.terminal, &mut self.escape, &mut self.goal_escape].into_iter();
+        let groups = self.row_groups.values_mut().flatten();
+        let parts =
+            groups.flat_map(|group| group.rows.iter_mut().chain(&mut group.columns)).map(|(_, lit)| lit);
         flags
             .chain(&mut self.control)
             .chain(self.legal.iter_mut().flatten())
+            .chain(parts)
+            .chain(&mut self.guards)
+            .chain(self.stuck.values_mut())
             .chain(goals)
             .chain(&mut self.next)
             .chain(&mut self.loops)
@@ -55,6 +84,19 @@ impl Outputs {
 
     pub fn lits(&self) -> Vec<Lit> {
         self.clone().lits_mut().map(|lit| *lit).collect()
+    }
+
+    /// What a playout works out in order to count the legal moves.
+    pub fn legal_parts(&self) -> Vec<Lit> {
+        let of_seat = |(seat, legal): (usize, &Vec<Lit>)| match self.row_groups.get(&seat) {
+            Some(groups) => groups
+                .iter()
+                .flat_map(|group| group.rows.iter().chain(&group.columns))
+                .map(|line| line.1)
+                .collect(),
+            None => legal.clone(),
+        };
+        self.legal.iter().enumerate().flat_map(of_seat).collect()
     }
 
     /// Those that are wanted for their own sake, which the loops' definitions are not.
@@ -124,6 +166,11 @@ fn same_leaf(leaf: &Node, graph: &mut Graph) -> Lit {
 }
 
 impl Logic {
+    /// Whether the interpreter works out every goal.
+    pub fn leaves_goals(&self) -> bool {
+        self.outputs.goal_escape == Lit::TRUE
+    }
+
     /// The number of two-input gates that the outputs need.
     pub fn size(&self) -> usize {
         let uses = count_uses(&self.graph, &self.outputs.lits());

@@ -58,9 +58,14 @@ impl Simulation {
         if lit.is_negated() { !self.values[lit.node()] } else { self.values[lit.node()] }
     }
 
+    /// A bit for each state in which all of them hold.
+    pub fn states_with_all(&self, lits: &[Lit]) -> u64 {
+        let states = u64::MAX.checked_shr(64 - self.state_count as u32).unwrap_or(0);
+        lits.iter().fold(states, |all, &lit| all & self.of(lit))
+    }
+
     /// The share of the states in which it holds.
     pub fn frequency(&self, lit: Lit) -> f32 {
-        let lanes = u64::MAX.checked_shr(64 - self.state_count as u32).unwrap_or(0);
-        (self.of(lit) & lanes).count_ones() as f32 / self.state_count.max(1) as f32
+        self.states_with_all(&[lit]).count_ones() as f32 / self.state_count.max(1) as f32
     }
 }

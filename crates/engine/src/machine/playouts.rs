@@ -2,7 +2,8 @@
 
 use std::time::Instant;
 
-use super::{Answer, Goals, Machine, Turn};
+use super::singly::Single;
+use super::{Answer, Ending, Goals, Machine, Turn};
 use crate::circuit::lanes::{Batch, BatchOutcome, LANES, Lanes, MAX_ROUNDS};
 use crate::circuit::single::Walk;
 use crate::game::{Move, State};
@@ -49,30 +50,51 @@ impl Machine {
 
     /// Plays one game to its end, or for `limit` steps. Returns the goals and its length.
     pub fn playout(&mut self, start: &State, limit: usize, random: &mut Random) -> Answer<(Goals, usize)> {
-        // Their memory is kept from one playout to the next.
-        let mut scratch = self.scratch.take().unwrap_or_default();
-        let outcome = self.play_out(start, limit, random, &mut scratch);
-        self.scratch = Some(scratch);
-        outcome
+        let mut goals = Goals::from_elem(0.0, self.game.definition.roles.len());
+        let steps = self.playouts_singly(start, 1, limit, random, &mut goals)?;
+        Ok((goals, steps as usize))
     }
 
+    /// Plays `count` games one after another, and adds their goals to `sums`. Returns their total length.
+    pub fn playouts_singly(
+        &mut self,
+        start: &State,
+        count: usize,
+        limit: usize,
+        random: &mut Random,
+        sums: &mut [f64],
+    ) -> Answer<u64> {
+        // Their memory is kept from one playout to the next.
+        let mut scratch = self.scratch.take().unwrap_or_default();
+        let steps = (0..count).try_fold(0, |steps, _| {
+            let more = self.play_out(start, limit, random, &mut scratch)?;
+            sums.iter_mut().zip(&scratch.turn.goals).for_each(|(sum, goal)| *sum += goal);
+            Ok(steps + more as u64)
+        });
+        self.scratch = Some(scratch);
+        steps
+    }
+
+    /// Returns the game's length, and leaves its goals in the scratch turn.
     fn play_out(
         &mut self,
         start: &State,
         limit: usize,
         random: &mut Random,
         scratch: &mut Scratch,
-    ) -> Answer<(Goals, usize)> {
+    ) -> Answer<usize> {
         let Scratch { states: [state, next], turn, moves } = scratch;
         let (mut state, mut next) = (state, next);
         state.set_words(self.game.split(start).0);
         let mut steps = 0;
         let mut next_look_at_clock = STEPS_BETWEEN_LOOKS;
         loop {
-            steps += self.walk(state, (limit - steps).min(next_look_at_clock - steps), random);
-            self.inspect_positions(&[state], std::slice::from_mut(turn), steps >= limit)?;
+            steps += self.walk(state, (limit - steps).min(next_look_at_clock - steps), random, turn);
+            if turn.ending.is_none() {
+                self.inspect_positions(&[state], std::slice::from_mut(turn), steps >= limit)?;
+            }
             if turn.ending.is_some() || steps >= limit {
-                return Ok((std::mem::take(&mut turn.goals), steps));
+                return Ok(steps);
             } else if steps + 1 >= next_look_at_clock {
                 next_look_at_clock += STEPS_BETWEEN_LOOKS;
                 if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
@@ -89,23 +111,32 @@ impl Machine {
         }
     }
 
-    /// Takes up to `most` random steps on the word programs, and gives how many.
-    fn walk(&mut self, state: &mut State, most: usize, random: &mut Random) -> usize {
+    /// Takes up to `most` random steps on the word programs, and gives how many. Only at the end is `turn` filled.
+    fn walk(&mut self, state: &mut State, most: usize, random: &mut Random, turn: &mut Turn) -> usize {
+        turn.reset(None);
         let Some(circuit) = self.game.circuit.as_deref() else { return 0 };
-        let Some(phase) = circuit.phase_of(&state.0).filter(|&phase| circuit.phases[phase].single.is_some())
+        let Some(mut phase) =
+            circuit.phase_of(&state.0).filter(|&phase| circuit.phases[phase].single.is_some())
         else {
             return 0;
         };
         let mut steps_left = most;
         circuit.kernel.run(Walk {
             circuit,
-            phase,
+            phase: &mut phase,
             words: &mut self.words,
             state: &mut state.0,
             needs_control: self.control_bits > 0,
             steps_left: &mut steps_left,
             random,
         });
+        if steps_left > 0
+            && let Some(mut single) = Single::in_phase(&circuit.phases[phase], state, &mut self.words)
+            && single.is_terminal()
+            && single.score(turn)
+        {
+            turn.ending = Some(Ending::Terminal);
+        }
         most - steps_left
     }
 
@@ -189,11 +220,8 @@ impl Machine {
             }
         }
         for Leftover { place, state, steps, count } in leftovers {
-            for _ in 0..count {
-                let (goals, more) = self.playout(&state, limit.saturating_sub(steps), random)?;
-                scores.sums[place * roles..].iter_mut().zip(goals).for_each(|(sum, goal)| *sum += goal);
-                scores.steps += more as u64;
-            }
+            let sums = &mut scores.sums[place * roles..][..roles];
+            scores.steps += self.playouts_singly(&state, count, limit.saturating_sub(steps), random, sums)?;
         }
         Ok(())
     }

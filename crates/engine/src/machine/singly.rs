@@ -3,7 +3,7 @@
 use super::{Ending, Turn};
 use crate::circuit::single::{ADVANCE, INSPECT, SCORE, SingleProgram};
 use crate::circuit::step_program::{ESCAPE_BIT, FIRST_CONTROL_BIT, TERMINAL_BIT};
-use crate::circuit::{Circuit, SeatMoves};
+use crate::circuit::{Circuit, PhaseCode, SeatMoves};
 use crate::game::{Move, State};
 
 /// The program for a state, with all that it takes to run it.
@@ -32,10 +32,19 @@ impl<'a> Single<'a> {
     /// `None` if the state has no such program, or it is slower for a batch of `count`.
     #[inline(always)]
     pub fn of(circuit: &'a Circuit, state: &'a State, count: usize, words: &'a mut [u64]) -> Option<Self> {
-        let state = &state.0[..];
-        let phase = &circuit.phases[circuit.phase_of(state)?];
-        let program = phase.single.as_ref().filter(|_| count <= phase.most_singly)?;
-        Some(Self { program, seats: &phase.seats, state, words })
+        let phase = &circuit.phases[circuit.phase_of(&state.0)?];
+        Self::in_phase(phase, state, words).filter(|_| count <= phase.most_singly)
+    }
+
+    #[inline(always)]
+    pub fn in_phase(phase: &'a PhaseCode, state: &'a State, words: &'a mut [u64]) -> Option<Self> {
+        Some(Self { program: phase.single.as_ref()?, seats: &phase.seats, state: &state.0, words })
+    }
+
+    /// Whether the state just inspected is within the circuit, and ends the game.
+    #[inline(always)]
+    pub fn is_terminal(&self) -> bool {
+        self.words[self.program.layout.flags] & (1 << ESCAPE_BIT | 1 << TERMINAL_BIT) == 1 << TERMINAL_BIT
     }
 
     /// Gives `false` if the state is beyond the circuit. In KIF `control_bits` is 0.
@@ -66,6 +75,7 @@ impl<'a> Single<'a> {
     }
 
     /// Adds the goals of the state just inspected. Gives `false` if only the interpreter knows them.
+    #[inline(always)]
     pub fn score(&mut self, turn: &mut Turn) -> bool {
         let SingleProgram { code, layout, values, .. } = self.program;
         code.run(SCORE, self.words, self.state, &mut []);

@@ -19,6 +19,11 @@ impl Number {
         Self { digits: vec![bit], max: 1 }
     }
 
+    pub fn constant(value: usize) -> Self {
+        let digit = |place: usize| Wire::ZERO.negated_if(value >> place & 1 == 1);
+        Self { digits: (0..width(value)).map(digit).collect(), max: value }
+    }
+
     fn digit(&self, place: usize) -> Wire {
         self.digits.get(place).copied().unwrap_or(Wire::ZERO)
     }
@@ -33,7 +38,7 @@ fn full_adder(net: &mut Netlist, a: Wire, b: Wire, c: Wire) -> (Wire, Wire) {
     (sum, net.or(both, one_and_c))
 }
 
-/// Counts bits with carry-save adders as they arrive, so that few are waiting at any time.
+/// Adds up numbers with carry-save adders as they arrive, so that few are waiting at any time.
 #[derive(Default)]
 pub struct Counter {
     /// For each place, at most two wires.
@@ -42,9 +47,9 @@ pub struct Counter {
 }
 
 impl Counter {
-    pub fn add(&mut self, net: &mut Netlist, bit: Wire) {
-        self.max += 1;
-        self.push(net, 0, bit);
+    pub fn add(&mut self, net: &mut Netlist, number: &Number) {
+        self.max += number.max;
+        number.digits.iter().enumerate().for_each(|(place, &digit)| self.push(net, place, digit));
     }
 
     fn push(&mut self, net: &mut Netlist, place: usize, bit: Wire) {

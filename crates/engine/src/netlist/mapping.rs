@@ -272,21 +272,24 @@ impl Netlist {
 }
 
 impl Mapped {
-    /// Cuts long stretches, other than sweeps, into pieces of about `length` ops.
+    /// Cuts long stretches, other than sweeps and blocks, into pieces of about `length` ops.
     pub fn add_pauses(&mut self, length: usize) {
         let mut ops = Vec::with_capacity(self.ops.len() + self.ops.len() / length);
-        let mut open_sweeps = 0;
+        let mut kept_whole = 0;
         for stretch in self.ops.split_inclusive(|op| matches!(op, Op::End(_))) {
             // A slot is reloaded only at the boundary that follows, so no pause may come between.
             let body = stretch.iter().take_while(|op| !matches!(op, Op::Reload { .. } | Op::End(_))).count();
-            let pieces = if open_sweeps > 0 { 1 } else { body.div_ceil(length).max(1) };
+            let pieces = if kept_whole > 0 { 1 } else { body.div_ceil(length).max(1) };
             for piece in 0..pieces {
                 ops.extend((piece > 0).then_some(Op::End(Boundary::Pause)));
                 ops.extend_from_slice(&stretch[body * piece / pieces..body * (piece + 1) / pieces]);
             }
             ops.extend_from_slice(&stretch[body..]);
-            open_sweeps =
-                if let [.., Op::End(Boundary::Loop { .. })] = stretch { 2 } else { open_sweeps.max(1) - 1 };
+            kept_whole = match stretch {
+                [.., Op::End(Boundary::Loop { .. })] => 2,
+                [.., Op::End(Boundary::Block { .. })] => 1,
+                _ => kept_whole.max(1) - 1,
+            };
         }
         self.ops = ops;
     }

@@ -1,4 +1,5 @@
-//! Programs of two-input gates over slots of memory. They run in a straight line, but for simple loops.
+//! Programs of two-input gates over slots of memory. They run in a straight line, but for simple loops
+//! and blocks that may be skipped.
 //!
 //! Gates run in the order in which they were made, so the code that builds a netlist also
 //! schedules it: it asks for each wire just before it needs it.
@@ -19,7 +20,7 @@ pub type Slot = usize;
 
 /// Slot 0 holds zeros and this one ones. Both must be set before a program runs.
 pub const ONES_SLOT: Slot = 1;
-/// The lanes for which loops must run to their end. The caller sets it.
+/// The lanes whose results are wanted, for loops and blocks. The caller sets it.
 pub const ACTIVE_SLOT: Slot = 2;
 /// The lanes that need the present loop, and those in which its last sweep found something new.
 pub const NEED_SLOT: Slot = 3;
@@ -83,6 +84,10 @@ pub enum Boundary {
         count: usize,
     },
     Sweep,
+    /// The next stretch is skipped unless this slot is set in an active lane. Nothing later may use its gates.
+    Block {
+        guard: Slot,
+    },
     /// Nothing but more of the same section.
     Pause,
 }
@@ -150,21 +155,22 @@ impl Netlist {
     /// Also moves whatever is still needed out of the slots that loops use. A later section would otherwise do
     /// that, and it might be skipped.
     pub fn end_section_clear_of(&mut self, loop_slots: Range<Slot>) {
-        self.reload(loop_slots.chain([NEED_SLOT]), Boundary::Section);
+        self.end_stretch(loop_slots.chain([NEED_SLOT]), Boundary::Section);
     }
 
     pub fn begin_loop(&mut self, slots: Range<Slot>, is_needed: Wire) {
         self.write(NEED_SLOT, is_needed);
-        self.reload(slots.clone(), Boundary::Loop { first: slots.start, count: slots.len() });
+        self.end_stretch(slots.clone(), Boundary::Loop { first: slots.start, count: slots.len() });
     }
 
     /// Nothing later may use the sweep's gates. Its results are read from `slots` again.
     pub fn end_sweep(&mut self, slots: Range<Slot>, has_grown: Wire) {
         self.write(GROWTH_SLOT, has_grown);
-        self.reload(slots, Boundary::Sweep);
+        self.end_stretch(slots, Boundary::Sweep);
     }
 
-    fn reload(&mut self, slots: impl Iterator<Item = Slot>, boundary: Boundary) {
+    /// From here on, these slots are read afresh.
+    pub fn end_stretch(&mut self, slots: impl IntoIterator<Item = Slot>, boundary: Boundary) {
         for slot in slots {
             self.inputs[slot] = self.input(slot);
             self.events.push((self.gates.len(), Event::Reload(slot, self.inputs[slot])));

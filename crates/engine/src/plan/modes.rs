@@ -61,6 +61,12 @@ impl Walk {
         pattern.all_vars(|var| self.is_bound(var))
     }
 
+    /// Whether it is a compound whose arguments are all unbound variables.
+    fn is_open_form(&self, pattern: &Pattern) -> bool {
+        let is_open = |arg: &Pattern| matches!(arg, Pattern::Var(var) if !self.is_bound(*var));
+        matches!(pattern, Pattern::Compound(_, args) if args.iter().all(is_open))
+    }
+
     fn resolve(&self, pattern: &Pattern) -> Pattern {
         pattern.map_vars(&mut |var| match &self.bindings[var] {
             Binding::Alias(other) => self.resolve(other),
@@ -72,12 +78,13 @@ impl Walk {
     fn enter(&mut self, clause: &Clause, args: &[Pattern]) {
         let offset = self.bindings.len();
         self.bindings.resize(offset + clause.var_count, Binding::Open);
-        let shift = |pattern: &Pattern| pattern.map_vars(&mut |var| Pattern::Var(var + offset));
-        let head = clause.head.iter().zip(args).map(|(head, arg)| Literal::same(shift(head), arg.clone()));
-        let body = clause
-            .body
+        let mut shift = |var| Pattern::Var(var + offset);
+        let head = clause
+            .head
             .iter()
-            .map(|literal| Literal { args: literal.args.iter().map(shift).collect(), ..*literal });
+            .zip(args)
+            .map(move |(head, arg)| Literal::same(head.map_vars(&mut shift), arg.clone()));
+        let body = clause.body.iter().map(|literal| literal.map_vars(shift));
         self.pending.extend(head.chain(body).rev());
     }
 
@@ -252,8 +259,9 @@ impl Planner<'_> {
         walks: &mut Vec<Walk>,
     ) -> Planned<()> {
         let predicate = &self.program.predicates[callee.0];
+        let has_wider_table = self.has_wider_table(&call, callee, &walk);
         for arg in &mut call.args {
-            *arg = if predicate.forwards {
+            *arg = if predicate.forwards || (has_wider_table && walk.is_open_form(arg)) {
                 walk.matched_later(arg)
             } else {
                 walk.generalise(arg, MAX_SHAPE_DEPTH)
@@ -274,6 +282,22 @@ impl Planner<'_> {
         walk.keep(call);
         walks.push(walk);
         Ok(())
+    }
+
+    /// Whether the grounder builds the gates for a more general call anyway, as it does for all legal moves when
+    /// `terminal` asks for those of one form.
+    fn has_wider_table(&self, call: &Literal, callee: PredicateId, walk: &Walk) -> bool {
+        if self.order == Order::Written || !call.args.iter().any(|arg| walk.is_open_form(arg)) {
+            return false;
+        }
+        let var_count = walk.bindings.len();
+        let widened = |(arg, fresh): (&Pattern, Var)| {
+            if walk.is_open_form(arg) { Pattern::Var(fresh) } else { arg.clone() }
+        };
+        let args: Vec<_> = call.args.iter().zip(var_count..).map(widened).collect();
+        let is_known = |arg: &Pattern| arg.all_vars(|var| var < var_count && walk.is_bound(var));
+        self.program.traits[callee.0].pure
+            && self.has_planned(callee, &Site::new(&args, &is_known, |_| true).shape)
     }
 
     /// A table costs the interpreter more than a look-up that it only passes on, or than clauses

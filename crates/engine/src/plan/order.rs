@@ -137,12 +137,15 @@ impl Planner<'_> {
         let reads_a_cell = |moded: &&ModedLiteral| {
             self.is_state_lookup(moded) && vars(candidate).any(|var| moded.binds.contains(&var))
         };
-        self.order == Order::Compact
-            && ((!open.is_empty()
-                && arranged.iter().chain(earlier).filter(reads_a_cell).count() >= MANY_CELLS)
-                || (!self.reorders_recursions
-                    && ((traits(callee).is_recursive && open.len() > 1)
-                        || (earlier.iter().any(binds_it) && below.any(|inner| traits(inner).is_recursive)))))
+        if self.order == Order::Written {
+            return false;
+        }
+        let holds_back = !self.reorders_recursions
+            && ((traits(callee).is_recursive && open.len() > 1)
+                || (earlier.iter().any(binds_it) && below.any(|inner| traits(inner).is_recursive)));
+        self.has_held_back.set(self.has_held_back.get() || holds_back);
+        holds_back
+            || (!open.is_empty() && arranged.iter().chain(earlier).filter(reads_a_cell).count() >= MANY_CELLS)
     }
 
     /// Whether the literal binds an argument that a waiting recursion only hands on, and that is no output.

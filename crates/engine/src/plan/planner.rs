@@ -1,5 +1,7 @@
 //! Makes and remembers a procedure for each shape of call.
 
+use std::cell::Cell;
+
 use anygame_rules::Diagnostic;
 use rustc_hash::FxHashMap;
 
@@ -104,6 +106,8 @@ pub struct Planner<'a> {
     pub(super) order: Order,
     /// Whether a compact order may ask a fixed recursion in modes that it was not written for.
     pub reorders_recursions: bool,
+    /// Whether it has held such a recursion back so far.
+    pub has_held_back: Cell<bool>,
     pub(super) plans: Plans,
     pub(super) known_indexes: FxHashMap<IndexSpec, super::IndexId>,
     known: FxHashMap<(PredicateId, Shape), ProcedureId>,
@@ -118,6 +122,7 @@ impl<'a> Planner<'a> {
             terms,
             order,
             reorders_recursions: false,
+            has_held_back: Cell::new(false),
             plans: Plans::default(),
             known_indexes: FxHashMap::default(),
             known: FxHashMap::default(),

@@ -37,6 +37,7 @@ impl RelationId {
 }
 
 /// A set of ground facts.
+#[derive(Clone)]
 pub enum Relation {
     Moves,
     /// The state's facts, or those with one name and arity.
@@ -92,6 +93,11 @@ impl Literal {
         Self { negated: !self.negated, ..self }
     }
 
+    #[must_use]
+    pub fn map_vars(&self, mut replace: impl FnMut(Var) -> Pattern) -> Self {
+        Self { args: self.args.iter().map(|arg| arg.map_vars(&mut replace)).collect(), ..*self }
+    }
+
     pub fn callee(&self) -> Option<PredicateId> {
         match self.goal {
             Goal::Call(predicate) | Goal::Aggregate(_, predicate) => Some(predicate),
@@ -109,6 +115,7 @@ pub struct Clause {
     pub span: Span,
 }
 
+#[derive(Clone)]
 pub struct Predicate {
     /// What to call it in a message.
     pub name: String,
@@ -132,6 +139,18 @@ pub struct Program {
 }
 
 impl Program {
+    #[must_use]
+    pub fn with_predicates(&self, predicates: Vec<Predicate>) -> Self {
+        Self {
+            traits: traits::analyse(&predicates, &self.relations),
+            predicates,
+            rules: self.rules.clone(),
+            relations: self.relations.clone(),
+            state_relations: self.state_relations.clone(),
+            ..*self
+        }
+    }
+
     fn has_goal(&self, test: impl Fn(Goal) -> bool) -> bool {
         let clauses = self.predicates.iter().flat_map(|predicate| &predicate.clauses);
         clauses.flat_map(|clause| &clause.body).any(|literal| test(literal.goal))

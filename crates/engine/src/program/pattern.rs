@@ -39,6 +39,18 @@ impl Pattern {
         }
     }
 
+    /// With only symbols left ground, so that patterns which mean the same are equal.
+    pub fn spelt(&self, terms: &Terms) -> Self {
+        let (functor, args) = match self {
+            Self::Ground(id) if !terms.args(*id).is_empty() => {
+                (terms.functor(*id), &terms.args(*id).iter().copied().map(Self::Ground).collect())
+            }
+            Self::Compound(functor, args) => (*functor, args),
+            _ => return self.clone(),
+        };
+        Self::Compound(functor, crate::deep(|| args.iter().map(|arg| arg.spelt(terms)).collect()))
+    }
+
     /// The term that this stands for when every variable has its value in `values`.
     #[inline]
     pub fn build(&self, values: &[TermId], terms: &mut Terms) -> TermId {

@@ -107,6 +107,28 @@ fn generated_games_with_cycles_sums_counts_and_wide_moves_mean_the_same_everywhe
 }
 
 #[test]
+fn generated_games_whose_moves_are_chosen_in_parts_mean_the_same_everywhere() {
+    let game = |seed| (seed, crate::wide::game_of_wide_moves(Random::seed_from_u64(seed)));
+    assert_agreement((0..seed_count() / 20).map(game), 2);
+}
+
+#[test]
+fn generated_games_whose_lanes_skip_by_the_step_mean_the_same_everywhere() {
+    let game = |seed| (seed, crate::wide::game_of_steps(Random::seed_from_u64(seed)));
+    assert_agreement((0..seed_count() / 40).map(game), 3);
+}
+
+#[test]
+fn the_moves_of_one_piece_are_equally_likely_wherever_it_stands() {
+    let source = crate::shipped("leafymcfairface").replace(
+        "goal(Role,Cells) :- score(Role,Cells)",
+        "goal(Role,N) :- isplayer(X,Y,Role) & evaluate(times(X,X,Y),N)",
+    );
+    assert!(source.contains("times(X,X,Y)"));
+    assert_agreement([(0, source)].into_iter(), 6);
+}
+
+#[test]
 fn a_loop_for_the_goals_spoils_no_other_in_the_steps_that_skip_it() {
     let source = "role(p) init(control(p)) init(on(1)) init(on(2)) init(score(0))
         spot(1) spot(2) spot(3) spot(4) spot(5) spot(6)
@@ -134,7 +156,7 @@ fn a_fixed_test_of_many_cells_means_the_same_everywhere() {
 }
 
 /// Playouts are cut at the horizon, so that their exact expectation can be worked out.
-fn assert_agreement(sources: impl Iterator<Item = (u64, String)>, horizon: usize) {
+pub fn assert_agreement(sources: impl Iterator<Item = (u64, String)>, horizon: usize) {
     let (mut games, mut lasting) = (0, 0);
     for (seed, source) in sources {
         let game = interpreted(&source);

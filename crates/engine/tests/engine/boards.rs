@@ -2,7 +2,7 @@
 
 use anygame_engine::random::{Random, below};
 
-fn pick<'a>(random: &mut Random, choices: &[&'a str]) -> &'a str {
+pub fn pick<'a>(random: &mut Random, choices: &[&'a str]) -> &'a str {
     choices[below(random, choices.len())]
 }
 

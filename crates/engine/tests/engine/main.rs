@@ -10,6 +10,8 @@ mod limits;
 mod playouts;
 mod repetition;
 mod scaling;
+mod visited;
+mod wide;
 
 use anygame_engine::{CircuitOptions, Game, Machine, State};
 use anygame_rules::Rules;

@@ -78,3 +78,19 @@ fn playouts_that_leave_the_circuit_are_finished_by_the_interpreter() {
     let scores = scores(&game, &[&start; 256], 1, 300);
     assert_eq!(scores.sums, [301.0 * scores.each as f64; 256]);
 }
+
+#[test]
+fn lanes_that_share_a_quota_play_just_that_many() {
+    // It ends after one step or after forty, and always scores 1.
+    let game = compiled(
+        "role(p) init(control(p)) init(step(0)) legal(go) legal(stop) :- step(0)
+        go :: step(N) & plus(N,1,M) ==> ~step(N) & step(M)  stop :: stopped
+        terminal :- stopped | step(40)  goal(p,1)",
+    );
+    for each in [512, 1024, 5000] {
+        let scores = scores(&game, &[&game.initial_state()], each, 100);
+        assert_eq!(scores.sums, [scores.each as f64]);
+        let mean_length = scores.steps as f64 / scores.each as f64;
+        assert!((mean_length - 20.5).abs() < 4.0 * 19.5 / (each as f64).sqrt(), "{mean_length}");
+    }
+}

@@ -4,13 +4,13 @@ use anygame_engine::{Budget, CircuitOptions, Game};
 
 use crate::{after, compiled, interpreted, shipped};
 
-fn size(game: &Game) -> usize {
+pub fn size(game: &Game) -> usize {
     let summary = game.circuit_summary().unwrap();
     assert!(!summary.leaves_goals);
     summary.size
 }
 
-fn connection_game(side: usize, recursion: &str) -> String {
+pub fn connection_game(side: usize, recursion: &str) -> String {
     let indexes: String = (1..=side).map(|index| format!("index({index}) ")).collect();
     format!(
         "role(p) init(control(p)) {indexes} way(1,0) way(0,1) way(-1,0) way(0,-1)
@@ -31,6 +31,19 @@ fn a_path_between_two_edges_costs_in_step_with_the_board() {
         let [small, large] = [6, 12].map(|side| size(&compiled(&connection_game(side, recursion))));
         assert!(large < 5 * small, "{small} and {large} for {recursion}");
     }
+}
+
+#[test]
+fn a_move_in_three_parts_costs_less_than_a_test_of_each() {
+    let places: String = (1..=30).map(|place| format!("place({place}) ")).collect();
+    let game = compiled(&format!(
+        "role(p) init(control(p)) init(at(1)) init(at(2)) {places}
+        free(A) :- place(A) & ~at(A) & ~wall(A)
+        legal(go(A,B,C)) :- at(A) & free(B) & free(C)
+        go(A,B,C) :: ~at(A) & at(B) & wall(C)"
+    ));
+    // To count and select a bit takes seven gates.
+    assert!(game.circuit_summary().unwrap().gates_per_step < 3 * 30 * 30 * 30);
 }
 
 #[test]
@@ -92,7 +105,7 @@ fn a_fixed_recursion_that_narrows_a_join_is_asked_early() {
         (goal p 100)"
     );
     let budget = Budget { memory: 16 << 20, ..Budget::default() };
-    let game = Game::interpreted(&anygame_rules::Rules::parse(&source).unwrap()).unwrap();
-    let game = game.compiled(&CircuitOptions { budget, ..CircuitOptions::default() }).unwrap();
+    let game =
+        interpreted(&source).compiled(&CircuitOptions { budget, ..CircuitOptions::default() }).unwrap();
     assert!(game.circuit_summary().unwrap().gates_per_step < 2000);
 }

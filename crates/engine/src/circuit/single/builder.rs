@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::cubes::{Cube, Flattener};
-use super::steps::{Bit, Literal, Product, StepMaker};
-use crate::kernel::words::{Conjunctions, Lookup, Step, Word};
+use super::steps::{Bit, Literal, MoveWord, Product, StepMaker};
+use crate::kernel::words::{Step, Word};
 use crate::logic::{Graph, Lit, Node, Simulation};
 
 /// Past these, a word program takes too long to build, and is no use.
@@ -83,34 +83,24 @@ impl<'a> Builder<'a> {
         self.homes.drain().for_each(|(node, _)| self.flattener.is_stored[node] = false);
     }
 
-    /// Steps that give each of these sets of moves a bit. With few moves, that is quicker than a jump for each.
-    pub fn look_up_moves(&mut self, sets: &[usize]) -> Vec<Step> {
-        let mut steps = Vec::new();
-        for (seat, (word, move_count)) in self.seats.clone().into_iter().enumerate() {
+    /// Gives each of these sets of moves a bit. With few moves, that is quicker than a jump for each.
+    pub fn look_up_moves(&mut self, sets: &[usize]) {
+        for (seat, (source, move_count)) in self.seats.clone().into_iter().enumerate() {
             let own = |&node: &usize| match self.graph.node(node) {
                 Node::Moves(owner, set) if *owner as usize == seat => Some((node, set)),
                 _ => None,
             };
             for sets in sets.iter().filter_map(own).collect::<Vec<_>>().chunks(64) {
-                let target = self.reserve(64);
-                let mut table = vec![0; move_count.next_power_of_two().max(2)];
+                let word = self.reserve(64);
+                let mut values = vec![0; move_count.next_power_of_two().max(2)];
                 for (place, (node, set)) in (0..).zip(sets) {
-                    set.iter().for_each(|&action| table[action as usize] |= 1 << place);
-                    self.homes.insert(*node, Literal { bit: 64 * target + place, is_negated: false });
+                    set.iter().for_each(|&action| values[action as usize] |= 1 << place);
+                    self.homes.insert(*node, Literal { bit: 64 * word + place, is_negated: false });
                 }
-                let lookup =
-                    Lookup { byte: 8 * word, mask: (table.len() - 1) as u8, table: self.maker.keep(table) };
-                steps.push(Step::Set(Conjunctions {
-                    target,
-                    bits: !0,
-                    if_any: 0,
-                    lookups: [lookup].into(),
-                    tests: [].into(),
-                }));
+                self.maker.move_words.insert(word, MoveWord { source, values });
             }
         }
         self.has_move_bits = true;
-        steps
     }
 
     /// The steps that work out the sums, and first all that they need.
@@ -155,7 +145,7 @@ impl<'a> Builder<'a> {
         Some(steps)
     }
 
-    fn spend(&mut self, products: usize) -> Option<()> {
+    pub fn spend(&mut self, products: usize) -> Option<()> {
         self.products += products;
         (self.products <= MAX_PRODUCTS && self.maker.tables.len() <= MAX_TABLE_WORDS).then_some(())
     }

@@ -11,7 +11,7 @@ use builder::{Builder, Sum};
 pub use walk::Walk;
 
 use crate::kernel::words::{Routine, Word, WordExecutable, WordProgram};
-use crate::logic::{Graph, Lit, Logic, count_uses};
+use crate::logic::{Lit, Logic, count_uses};
 
 pub const INSPECT: usize = 0;
 /// It follows `INSPECT`.
@@ -21,8 +21,6 @@ pub const ADVANCE: usize = 2;
 const MAX_GATES: usize = 1_000_000;
 /// A look-up reads one byte.
 const MAX_LOOKED_UP_MOVES: usize = 256;
-/// How deep within a fact's next value the fact itself is looked for.
-const MAX_FRAME_DEPTH: usize = 3;
 
 /// The first words of its inputs and results.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -49,37 +47,6 @@ pub struct SingleProgram {
     pub cost: usize,
 }
 
-/// A fact holds next if it is added, or holds now and is not deleted.
-struct Change {
-    added: Lit,
-    deleted: Lit,
-}
-
-/// Splits `lit` into `added | fact & !deleted`.
-fn change(graph: &mut Graph, lit: Lit, fact: Lit, depth: usize) -> Change {
-    let unrelated = Change { added: lit, deleted: Lit::TRUE };
-    if lit == fact {
-        return Change { added: Lit::FALSE, deleted: Lit::FALSE };
-    }
-    let inputs = graph.inputs(lit.node()).to_vec();
-    let is_disjunction = lit.is_negated();
-    let framed = |(place, input): (usize, &Lit)| {
-        let own = change(graph, input.negated_if(is_disjunction), fact, depth - 1);
-        (own.deleted != Lit::TRUE).then_some((place, own))
-    };
-    let Some((place, own)) = inputs.iter().enumerate().filter(|_| depth > 0).find_map(framed) else {
-        return unrelated;
-    };
-    let others = inputs.iter().enumerate().filter(|&(other, _)| other != place).map(|(_, &input)| input);
-    let rest = graph.and(others);
-    if is_disjunction {
-        let rest = change(graph, !rest, fact, depth);
-        Change { added: graph.or([own.added, rest.added]), deleted: graph.and([own.deleted, rest.deleted]) }
-    } else {
-        Change { added: graph.and([own.added, rest]), deleted: graph.or([own.deleted, !rest]) }
-    }
-}
-
 impl SingleProgram {
     /// The cheapest for any of these forms of one logic. `None` if it has loops, or is too large.
     ///
@@ -99,15 +66,10 @@ impl SingleProgram {
     }
 
     fn new(logic: &Logic, frequencies: &[f32], states: &[&[usize]], looks_up_moves: bool) -> Option<Self> {
-        let Logic { mut graph, outputs } = logic.clone();
-        let of_fact = |(number, &next): (usize, &Lit)| {
-            let fact = graph.fact(number);
-            change(&mut graph, next, fact, MAX_FRAME_DEPTH)
-        };
-        let changes: Vec<_> = outputs.next.iter().enumerate().map(of_fact).collect();
+        let mut logic = logic.clone();
+        let changes = logic.changes();
         let deleted: Vec<_> = changes.iter().map(|change| change.deleted).collect();
         let added: Vec<_> = changes.iter().map(|change| change.added).collect();
-        let logic = Logic { graph, outputs };
         let Logic { graph, outputs } = &logic;
         let flags = [&[outputs.escape, outputs.terminal], &outputs.control[..]].concat();
         let goals: Vec<Vec<_>> =
@@ -137,12 +99,12 @@ impl SingleProgram {
         layout.goals = firsts[1..].iter().map(|&first| first as usize).collect();
 
         builder.forget();
-        routines[ADVANCE].scratch[0] = builder.reserve(0);
         if looks_up_moves {
             let sets: Vec<_> =
                 (0..graph.len()).filter(|&node| uses[node] > 0 && graph.is_moves(Lit::of(node))).collect();
-            routines[ADVANCE].steps = builder.look_up_moves(&sets);
+            builder.look_up_moves(&sets);
         }
+        routines[ADVANCE].scratch[0] = builder.reserve(0);
         routines[ADVANCE].changes =
             add_results(builder, &[&deleted, &added], &mut routines[ADVANCE])?.try_into().ok();
 
@@ -163,9 +125,12 @@ fn add_results(builder: &mut Builder<'_>, lists: &[&[Lit]], routine: &mut Routin
     let firsts: Vec<_> = lists.iter().map(|lits| builder.reserve(lits.len())).collect();
     let results =
         || lists.iter().zip(&firsts).flat_map(|(lits, first)| lits.iter().copied().zip(64 * first..));
-    let sums = results()
-        .map(|(lit, target)| Sum { target, cubes: builder.flattener.cubes_of_result(lit) })
-        .collect();
+    let mut sums = Vec::new();
+    for (lit, target) in results() {
+        let cubes = builder.flattener.cubes_of_result(lit);
+        builder.spend(cubes.len())?;
+        sums.push(Sum { target, cubes });
+    }
     routine.steps.extend(builder.steps(sums)?);
     results().for_each(|(lit, bit)| builder.provide(lit, bit));
     routine.scratch[1] = builder.reserve(0);

@@ -110,8 +110,17 @@ fn plain_cost(products: &[Product]) -> f32 {
     if products.is_empty() { 0.0 } else { batches(products).iter().map(Batch::cost).sum::<usize>() as f32 }
 }
 
+/// A word that is never worked out, since it depends on a seat's move alone. Tables go by that move instead.
+pub struct MoveWord {
+    /// The word with the move's number.
+    pub source: Word,
+    /// By move. Their number is a power of two.
+    pub values: Vec<u64>,
+}
+
 #[derive(Default)]
 pub struct StepMaker {
+    pub move_words: FxHashMap<Word, MoveWord>,
     /// By bit, how often it is expected to be set.
     pub frequencies: Vec<f32>,
     pub tables: Vec<u64>,
@@ -191,7 +200,18 @@ impl StepMaker {
         let mut tests = Vec::new();
         for (word, demands) in batch.demands() {
             let [by_tests, by_lookups] = costs(&demands);
-            if by_tests <= by_lookups {
+            if let Some(MoveWord { source, values }) = self.move_words.get(&word) {
+                let standing = |value: &u64| {
+                    let unmet = demands.iter().filter(|((mask, pattern), _)| value & mask != *pattern);
+                    unmet.fold(!0, |standing, (_, places)| standing & !places)
+                };
+                let table = values.iter().map(standing).collect();
+                lookups.push(Lookup {
+                    byte: 8 * source,
+                    mask: (values.len() - 1) as u8,
+                    table: self.keep(table),
+                });
+            } else if by_tests <= by_lookups {
                 tests.extend(demands.iter().map(|(&(mask, pattern), places)| Test {
                     word,
                     mask,
@@ -236,7 +256,7 @@ impl StepMaker {
     }
 
     /// Gives its place among the tables.
-    pub fn keep(&mut self, table: Vec<u64>) -> u32 {
+    fn keep(&mut self, table: Vec<u64>) -> u32 {
         *self.known_tables.entry(table).or_insert_with_key(|table| {
             self.tables.extend(table);
             (self.tables.len() - table.len()) as u32

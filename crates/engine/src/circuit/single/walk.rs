@@ -9,7 +9,8 @@ use crate::random::{Random, below};
 /// Plays until a state that needs a closer look, because it may be the end or beyond the circuit.
 pub struct Walk<'a> {
     pub circuit: &'a Circuit,
-    pub phase: usize,
+    /// It follows the state.
+    pub phase: &'a mut usize,
     pub words: &'a mut [u64],
     /// It is advanced.
     pub state: &'a mut [u64],
@@ -35,13 +36,35 @@ fn nth_bit<V: Vector>(words: &[u64], mut skipped: u32) -> u64 {
     64 * word as u64 + u64::from(V::nth_bit(words[word], skipped))
 }
 
+/// Most states are so short that a call would take longer than the copying.
+#[inline(always)]
+fn copy(from: &[u64], to: &mut [u64]) {
+    match *from {
+        [only] => to[0] = only,
+        [first, second] => to[..2].copy_from_slice(&[first, second]),
+        _ => to[..from.len()].copy_from_slice(from),
+    }
+}
+
+/// The place of a random set bit, if there is one.
+#[inline(always)]
+fn draw<V: Vector>(legal: &[u64], random: &mut Random) -> Option<u64> {
+    let mut count = 0;
+    for bits in legal {
+        count += bits.count_ones();
+    }
+    if count == 0 { None } else { Some(nth_bit::<V>(legal, below(random, count as usize) as u32)) }
+}
+
 impl Task for Walk<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Self { circuit, mut phase, words, state, needs_control, steps_left, random } = self;
+        let Self { circuit, words, state, needs_control, steps_left, .. } = self;
+        let mut random = self.random.clone();
+        let mut phase = *self.phase;
         let most = *steps_left;
         let mut steps = 0;
-        words[..state.len()].copy_from_slice(state);
+        copy(state, words);
         'walk: while steps < most {
             let code = &circuit.phases[phase];
             let Some(program) = &code.single else { break };
@@ -53,23 +76,28 @@ impl Task for Walk<'_> {
             {
                 break;
             }
-            for (seat, (known, &first)) in code.seats.iter().zip(&layout.legal).enumerate() {
-                let legal = &words[first..first + known.moves.len().div_ceil(64)];
-                let mut count = 0;
-                for bits in legal {
-                    count += bits.count_ones();
+            if let ([known], &[first]) = (&code.seats[..], &layout.legal[..])
+                && known.moves.len() <= 64
+            {
+                let Some(place) = draw::<V>(&[words[first]], &mut random) else { break };
+                words[layout.moves] = place;
+            } else {
+                for (seat, (known, &first)) in code.seats.iter().zip(&layout.legal).enumerate() {
+                    let place = match &words[first..first + known.moves.len().div_ceil(64)] {
+                        [1] if known.moves.len() == 1 => Some(0),
+                        legal => draw::<V>(legal, &mut random),
+                    };
+                    let Some(place) = place else { break 'walk };
+                    words[layout.moves + seat] = place;
                 }
-                if count == 0 {
-                    break 'walk;
-                }
-                let skipped = if known.moves.len() == 1 { 0 } else { below(random, count as usize) };
-                words[layout.moves + seat] = nth_bit::<V>(legal, skipped as u32);
             }
             program.code.run_in_place(ADVANCE, words);
             phase = if phase + 1 == circuit.phases.len() { 0 } else { phase + 1 };
             steps += 1;
         }
-        state.copy_from_slice(&words[..state.len()]);
+        copy(&words[..state.len()], state);
         *steps_left -= steps;
+        *self.phase = phase;
+        *self.random = random;
     }
 }

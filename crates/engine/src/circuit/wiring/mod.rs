@@ -1,5 +1,8 @@
 //! Lowers logic to a netlist on demand, depth first, which keeps few values alive.
 
+mod skipping;
+
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::grid::Grid;
@@ -19,6 +22,8 @@ pub struct Wiring<'a> {
     wires: Vec<Option<Wire>>,
     /// The nodes that have wires, in the order in which they got them.
     wired: Vec<usize>,
+    /// Where the guards that blocks have needed so far are kept.
+    guard_slots: BTreeMap<skipping::Guard, Slot>,
     /// For each seat, whether each row and each column holds its move.
     pub chosen: Vec<[Vec<Wire>; 2]>,
 }
@@ -34,6 +39,7 @@ impl<'a> Wiring<'a> {
             uses: count_uses(&logic.graph, &logic.outputs.lits()),
             wires: vec![None; logic.graph.len()],
             wired: Vec::new(),
+            guard_slots: BTreeMap::new(),
         }
     }
 
@@ -74,21 +80,34 @@ impl<'a> Wiring<'a> {
         let mut order: Vec<_> = this.values.iter().copied().zip(slots.clone()).collect();
         for _ in 0..2 {
             let (mark, wired) = (net.mark(), self.wired.len());
-            order.iter().for_each(|&(value, slot)| self.wires[value] = Some(net.read(slot)));
+            // In a linear loop, the sweep before has already passed on all that the values still to come had to give.
+            for &(value, slot) in &order {
+                self.wires[value] = Some(if this.is_linear { Wire::ZERO } else { net.read(slot) });
+            }
             let mut has_grown = Wire::ZERO;
             for &(value, slot) in &order {
-                let new = self.wire(net, self.logic.sources(value)[0]);
+                let since = self.wired.len();
+                let mut new = self.wire(net, self.logic.sources(value)[0]);
                 let growth = net.and(new, !net.read(slot));
                 has_grown = net.or(has_grown, growth);
+                if this.is_linear {
+                    new = net.or(new, net.read(slot));
+                    // Gates that others share may have read this value as zero.
+                    self.unwire_since(since);
+                }
                 net.write(slot, new);
                 self.wires[value] = Some(new);
             }
             net.forget_since(mark);
             net.end_sweep(slots.clone(), has_grown);
-            self.wired.drain(wired..).for_each(|node| self.wires[node] = None);
+            self.unwire_since(wired);
             order.reverse();
         }
         order.iter().for_each(|&(value, slot)| self.wires[value] = Some(net.read(slot)));
+    }
+
+    fn unwire_since(&mut self, count: usize) {
+        self.wired.drain(count..).for_each(|node| self.wires[node] = None);
     }
 
     fn conjunction(&mut self, net: &mut Netlist, inputs: &[Lit]) -> Wire {
@@ -102,14 +121,9 @@ impl<'a> Wiring<'a> {
         })
     }
 
-    /// Lets `wire` stand for any node that says just that none of `lits` holds.
-    pub fn provide_none_of(&mut self, lits: &[Lit], wire: Wire) {
-        let mut wanted: Vec<_> = lits.iter().map(|&lit| !lit).collect();
-        wanted.sort_unstable();
-        wanted.dedup();
-        for node in (0..self.logic.graph.len()).filter(|&node| self.logic.graph.inputs(node) == wanted) {
-            self.wires[node].get_or_insert(wire);
-        }
+    /// Lets `wire` stand for `lit`, which it equals.
+    pub fn provide(&mut self, lit: Lit, wire: Wire) {
+        self.wires[lit.node()].get_or_insert(wire.negated_if(lit.is_negated()));
     }
 
     /// The binary digits of whichever number's literal holds; 0 if none does.
@@ -135,6 +149,11 @@ impl<'a> Wiring<'a> {
             let wire = self.wire(net, lit);
             net.write(FIRST_FACT + fact, wire);
         }
+    }
+
+    /// Whether the caller must say which lanes are active.
+    pub fn can_skip(&self) -> bool {
+        !self.loops.all.is_empty() || !self.guard_slots.is_empty()
     }
 
     /// Ends a section whose values are needed beyond an optional one.

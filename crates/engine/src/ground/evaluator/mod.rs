@@ -175,7 +175,7 @@ impl<'a> Evaluator<'a> {
 
     /// Makes questions fail once they have taken this many more rows.
     pub fn limit_work(&mut self, rows: usize) {
-        self.work_limit = self.work + rows;
+        self.work_limit = self.work_limit.min(self.work.saturating_add(rows));
     }
 
     pub fn ask(&mut self, procedure: ProcedureId, inputs: &[TermId]) -> Grounded<Rc<Rows>> {
