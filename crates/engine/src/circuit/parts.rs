@@ -19,6 +19,8 @@ const MAX_FIRST_ARGUMENTS: usize = 6;
 /// In gates: for each bit that is tested, counted and selected, and for each digit of a row's count.
 const BIT_COST: usize = 8;
 const DIGIT_COST: usize = 18;
+/// Likewise, for counting a column of the chosen row and picking it.
+const COLUMN_COST: usize = 15;
 
 struct Row {
     /// All that its moves' legality has in common, sorted.
@@ -82,7 +84,8 @@ pub fn split_moves(
 fn cost(groups: &[RowGroup]) -> usize {
     let bits: FxHashSet<_> = groups.iter().flat_map(|group| &group.columns).map(|&(_, lit)| lit).collect();
     let digits: usize = groups.iter().map(|group| width(group.columns.len())).sum();
-    BIT_COST * bits.len() + DIGIT_COST * digits
+    let columns = groups.iter().flat_map(|group| &group.columns).map(|&(column, _)| column + 1).max();
+    BIT_COST * bits.len() + DIGIT_COST * digits + COLUMN_COST * columns.unwrap_or(0)
 }
 
 impl Splitter<'_> {
