@@ -12,22 +12,42 @@ const TRIES_BETWEEN_TESTS: usize = 4;
 /// Enough for the most moves that a circuit may have.
 const MAX_DIGITS: usize = 19;
 
+/// Random blocks are made this many at a time, with the generator in registers.
+const STOCK: usize = 48;
+
+#[repr(align(64))]
+struct Stock([Block; STOCK]);
+
 /// Eight streams of the Small Fast Chaotic generator (SFC64), one in each word.
-pub struct LaneRandom<V>([V; 4]);
+pub struct LaneRandom<V> {
+    state: [V; 4],
+    stock: Stock,
+    used: usize,
+}
 
 impl<V: Vector> LaneRandom<V> {
     #[inline(always)]
     pub fn new(seeder: &mut Random) -> Self {
         let [a, b, c]: [Block; 3] = std::array::from_fn(|_| std::array::from_fn(|_| seeder.next_u64()));
-        Self([V::load(&a), V::load(&b), V::load(&c), V::from(1)])
+        let state = [V::load(&a), V::load(&b), V::load(&c), V::from(1)];
+        Self { state, stock: Stock([Block::default(); STOCK]), used: STOCK }
     }
 
     #[inline(always)]
-    fn next(&mut self) -> V {
-        let [a, b, c, counter] = self.0;
-        let result = a + b + counter;
-        self.0 = [b ^ (b >> 11), c + (c << 3), c.rotate(24) + result, counter + V::from(1)];
-        result
+    fn take(&mut self, count: usize) -> &[Block] {
+        if self.used + count > STOCK {
+            let [mut a, mut b, mut c, mut counter] = self.state;
+            for block in &mut self.stock.0 {
+                let result = a + b + counter;
+                [a, b, c, counter] =
+                    [b ^ (b >> 11), c + (c << 3), c.rotate(24) + result, counter + V::from(1)];
+                *block = result.block();
+            }
+            self.state = [a, b, c, counter];
+            self.used = 0;
+        }
+        self.used += count;
+        &self.stock.0[self.used - count..self.used]
     }
 
     /// Sets `index` to a number from 0 to `last` in each live lane. Both are digits, lowest first.
@@ -56,10 +76,10 @@ impl<V: Vector> LaneRandom<V> {
 
     /// Rejection sampling: each lane tries numbers as wide as its own bound until one is in range.
     ///
-    /// The slowest of 512 lanes needs about nine tries, so one random block serves eight. It is read as a ring of
-    /// bytes from each of the ruler's marks, and combined with the try before. No lane meets a bit twice, so its
-    /// draw is exact. Two lanes share at most one bit of the block, which each hides behind a bit of its own, so any
-    /// two lanes are independent.
+    /// The slowest of 512 lanes needs about nine tries, so one random block for each digit serves eight. A try reads
+    /// the blocks from the byte at one of the ruler's marks, and is combined with the try before. No lane meets a bit
+    /// twice, so its draw is exact. Two lanes share bits in at most one try of each, and each hides them behind bits
+    /// of its own, so any two lanes are independent.
     #[inline(always)]
     fn draw_digits<const WIDTH: usize>(&mut self, last: &[Block], live: V, index: &mut [Block]) {
         let zero = V::from(0);
@@ -73,22 +93,19 @@ impl<V: Vector> LaneRandom<V> {
         // A try is kept as the digits in which it differs from the bound, which are just as random.
         let mut differences = [zero; WIDTH];
         let mut rejected = zero;
-        for (place, differs) in differences.iter_mut().enumerate() {
-            *differs = self.next();
+        for (place, (differs, block)) in differences.iter_mut().zip(self.take(WIDTH)).enumerate() {
+            *differs = V::load(block);
             rejected = bound.compare(place, *differs, rejected);
         }
         while rejected.any() {
-            let mut rings = [[Block::default(); 2]; WIDTH];
-            for ring in &mut rings {
-                *ring = [self.next().block(); 2];
-            }
+            let noise = self.take(WIDTH + 1);
             for marks in RULER.as_chunks::<TRIES_BETWEEN_TESTS>().0 {
                 for &mark in marks {
                     let mut is_greater = zero;
                     // The bound is best read from memory each time, which leaves the registers to the try.
                     let bound = std::hint::black_box(&bound);
-                    for (place, (differs, ring)) in differences.iter_mut().zip(&rings).enumerate() {
-                        *differs = *differs ^ (V::load_from(ring, mark) & rejected);
+                    for (place, differs) in differences.iter_mut().enumerate() {
+                        *differs = *differs ^ (V::load_from(&noise[place..], mark) & rejected);
                         is_greater = bound.compare(place, *differs, is_greater);
                     }
                     rejected = is_greater;

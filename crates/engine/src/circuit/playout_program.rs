@@ -11,7 +11,7 @@ use super::tally::Tally;
 use super::wiring::{FIRST_FACT, Wiring};
 use crate::kernel::{Executable, Kernel};
 use crate::logic::Logic;
-use crate::netlist::arithmetic::{Number, subtract, width};
+use crate::netlist::arithmetic::{Number, decrement, width};
 use crate::netlist::{Netlist, Slot, Wire};
 
 /// Finds the lanes that are over, and counts the others' legal moves.
@@ -88,7 +88,7 @@ impl PlayoutProgram {
                 continue;
             };
             let max = tally.sums.total.max - 1;
-            let (last, is_stuck) = subtract(net, &tally.sums.total, &Number::of_bit(Wire::ONE));
+            let (last, is_stuck) = decrement(net, &tally.sums.total);
             let draw = Draw { last: net.new_slots(width(max)), index: net.new_slots(width(max)) };
             draw.last.clone().zip(last).for_each(|(slot, digit)| net.write(slot, digit));
             outputs.stuck.get(&seat).inspect(|&&stuck| wiring.provide(stuck, is_stuck));

@@ -37,8 +37,8 @@ enum Code {
 #[derive(Clone, Copy)]
 struct Section {
     first: usize,
-    /// Whether that is its only stretch.
-    is_straight: bool,
+    /// Where its machine code starts, if that is its only stretch.
+    entry: Option<usize>,
 }
 
 /// It runs on slots of `WORDS` words.
@@ -109,8 +109,13 @@ impl<const WORDS: usize> Executable<WORDS> {
         } else {
             return None;
         };
-        let section =
-            |first: usize| Section { first, is_straight: listing.boundaries[first] == Boundary::Section };
+        let section = |first: usize| {
+            let entry = match (&code, listing.boundaries[first]) {
+                (Code::Native { entries, .. }, Boundary::Section) => entries.get(first).copied(),
+                _ => None,
+            };
+            Section { first, entry }
+        };
         let starts_section =
             |&stretch: &usize| stretch == 0 || listing.boundaries[stretch - 1] == Boundary::Section;
         Some(Self {
@@ -131,11 +136,12 @@ impl<const WORDS: usize> Executable<WORDS> {
     #[inline(always)]
     pub fn run(&self, section: usize, slots: &mut [[u64; WORDS]]) {
         assert!(slots.len() >= self.source.slot_count && slots.as_ptr().addr().is_multiple_of(WORDS * 8));
-        let Section { first, is_straight } = self.sections[section];
-        if !is_straight {
-            return self.run_stretches(first, slots);
+        match (self.sections[section], &self.code) {
+            (Section { entry: Some(entry), .. }, Code::Native { code, .. }) => {
+                self.call(code, entry, 0..2, slots)
+            }
+            (Section { first, .. }, _) => self.run_stretches(first, slots),
         }
-        self.run_stretch(first, slots);
     }
 
     /// From this one to the end of its section.
@@ -144,7 +150,7 @@ impl<const WORDS: usize> Executable<WORDS> {
         let mut is_skipped = false;
         loop {
             if !std::mem::take(&mut is_skipped) {
-                self.run_stretch(stretch, slots);
+                self.run_stretch(stretch, 0..2, slots);
             }
             match self.source.listing.boundaries[stretch] {
                 Boundary::Section => return,
@@ -152,7 +158,7 @@ impl<const WORDS: usize> Executable<WORDS> {
                     let (sweeps, values) = ([stretch + 1, stretch + 2], first..first + count);
                     if Self::runs_twice(self.source.kernel) {
                         self.run_loop::<4>(sweeps, values.clone(), 0, slots);
-                        self.run_loop::<4>(sweeps, values, 4, slots);
+                        self.run_loop::<4>(sweeps, values, 1, slots);
                     } else {
                         self.run_loop::<WORDS>(sweeps, values, 0, slots);
                     }
@@ -174,10 +180,10 @@ impl<const WORDS: usize> Executable<WORDS> {
         &self,
         sweeps: [usize; 2],
         values: Range<usize>,
-        first_word: usize,
+        half: usize,
         slots: &mut [[u64; WORDS]],
     ) {
-        let words = first_word..first_word + PART;
+        let words = half * PART..(half + 1) * PART;
         let is_any_set = |slots: &[[u64; WORDS]], flag: usize| {
             let lanes = |word: usize| slots[ACTIVE_SLOT][word] & slots[NEED_SLOT][word] & slots[flag][word];
             words.clone().fold(0, |any, word| any | lanes(word)) != 0
@@ -187,55 +193,40 @@ impl<const WORDS: usize> Executable<WORDS> {
         }
         slots[values].iter_mut().for_each(|slot| slot[words.clone()].fill(0));
         for sweep in sweeps.into_iter().cycle() {
-            self.run_parts(sweep, [first_word].into_iter(), slots);
+            self.run_stretch(sweep, half..half + 1, slots);
             if !is_any_set(slots, GROWTH_SLOT) {
                 return;
             }
         }
     }
 
+    /// Only a kernel that runs twice takes notice of `halves`, which is not empty.
     #[inline(always)]
-    fn run_stretch(&self, stretch: usize, slots: &mut [[u64; WORDS]]) {
-        match Self::runs_twice(self.source.kernel) {
-            true => self.run_parts(stretch, [0, WORDS / 2].into_iter(), slots),
-            false => self.run_parts(stretch, [0].into_iter(), slots),
+    fn run_stretch(&self, stretch: usize, halves: Range<usize>, slots: &mut [[u64; WORDS]]) {
+        match &self.code {
+            Code::Portable(bytecode) => bytecode.run(stretch, slots),
+            Code::Native { code, entries } => self.call(code, entries[stretch], halves, slots),
         }
     }
 
-    /// Runs a stretch on each part of the slots that begins at one of these words. `run` has checked the slots.
+    /// `run` has checked the slots.
     #[inline(always)]
-    fn run_parts(
-        &self,
-        stretch: usize,
-        first_words: impl Iterator<Item = usize>,
-        slots: &mut [[u64; WORDS]],
-    ) {
-        match &self.code {
-            Code::Portable(bytecode) => bytecode.run(stretch, slots),
-            #[cfg(target_arch = "x86_64")]
-            Code::Native { code, entries } => {
-                let Source { first_spill, slot_count, .. } = self.source;
-                // SAFETY: the assembler put a function at each entry, in instructions that this
-                // processor has. It touches only the first `slot_count` slots, which exist and are aligned.
-                unsafe {
-                    let entry = code.as_ptr().add(entries[stretch]);
-                    let function = std::mem::transmute::<
-                        *const u8,
-                        unsafe extern "sysv64" fn(*mut u64, *mut u64),
-                    >(entry);
-                    let start = slots.as_mut_ptr().cast::<u64>();
-                    for word in first_words {
-                        function(
-                            start.add(word),
-                            start.add(first_spill * WORDS + (slot_count - first_spill) * word),
-                        );
-                    }
-                }
-            }
-            #[cfg(not(target_arch = "x86_64"))]
-            Code::Native { code, entries } => {
-                unreachable!("x86 code: {code:?} {entries:?} {}", first_words.count())
-            }
+    fn call(&self, code: &Mmap, entry: usize, halves: Range<usize>, slots: &mut [[u64; WORDS]]) {
+        let Source { first_spill, slot_count, .. } = self.source;
+        let half_words = WORDS / 2;
+        let spill_words = (slot_count - first_spill) * half_words;
+        let start = slots.as_mut_ptr().cast::<u64>();
+        let own = start.wrapping_add(halves.start * half_words);
+        let spills = start.wrapping_add(first_spill * WORDS + halves.start * spill_words);
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: the assembler put a function at each entry, in instructions that this processor has. It touches
+        // only the first `slot_count` slots, which exist and are aligned.
+        unsafe {
+            type Function = unsafe extern "sysv64" fn(*mut u64, *mut u64, usize, usize);
+            let function = std::mem::transmute::<*const u8, Function>(code.as_ptr().add(entry));
+            function(own, spills, 8 * spill_words, halves.len());
         }
+        #[cfg(not(target_arch = "x86_64"))]
+        unreachable!("x86 code: {:?}", (code, entry, own, spills));
     }
 }

@@ -24,11 +24,12 @@ pub trait Vector: Words + BitOr<Output = Self> + Not<Output = Self> + Add<Output
     fn block(self) -> Block;
     fn any(self) -> bool;
 
-    /// The 64 bytes from this one on. It is one of the first block's.
+    /// The 64 bytes from this one on, which is one of the first block's.
     #[inline(always)]
-    fn load_from(blocks: &[Block; 2], byte: usize) -> Self {
+    fn load_from(blocks: &[Block], byte: usize) -> Self {
+        let both = blocks[..2].as_ptr().cast::<u8>();
         // SAFETY: those bytes lie within the two blocks, and any bits are a valid block.
-        Self::load(&unsafe { blocks.as_ptr().cast::<u8>().add(byte % 64).cast::<Block>().read_unaligned() })
+        Self::load(&unsafe { both.add(byte % 64).cast::<Block>().read_unaligned() })
     }
 
     /// Where two or three of the three are set.

@@ -1,5 +1,6 @@
 //! The JIT compiler: encodes gates as AVX-512 or AVX2 instructions. Each stretch is a function in the System V
-//! convention. Its arguments are the addresses of slot 0 and, for AVX2 on wide slots, of the first spill slot.
+//! convention. Its first argument is the address of slot 0. AVX2 takes wide slots in halves, and has three more: the
+//! address of the first spill slot, the bytes from there to the other half's, and the number of halves to do.
 
 use super::registers::{Emitter, Operand, Register};
 use crate::netlist::{Boundary, Op, Slot};
@@ -154,6 +155,11 @@ impl Emitter for Assembler {
                 self.code.extend([0x48 | (base >> 3) << 2, 0x8d, 0x80 | (base & 7) << 3 | RDI]);
                 self.code.extend((((window + 1) * 256 * self.slot_bytes) as u32).to_le_bytes());
             }
+        }
+        if self.first_halved != Slot::MAX {
+            // add rdi, 32; add rsi, rdx; dec ecx; jnz to the start
+            self.body.extend([0x48, 0x83, 0xc7, 32, 0x48, 0x01, 0xd6, 0xff, 0xc9, 0x0f, 0x85]);
+            self.body.extend(((self.body.len() + 4) as u32).wrapping_neg().to_le_bytes());
         }
         self.code.append(&mut self.body);
         let ends_section = boundary == Boundary::Section;

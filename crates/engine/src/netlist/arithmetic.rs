@@ -84,16 +84,28 @@ fn add(net: &mut Netlist, a: &Number, b: &Number) -> Number {
     Number { digits: (0..width(a.max + b.max)).map(digit).collect(), max: a.max + b.max }
 }
 
-/// The digits of `a - b`, and whether `b` is the greater.
-pub fn subtract(net: &mut Netlist, a: &Number, b: &Number) -> (Vec<Wire>, Wire) {
-    let mut carry = Wire::ONE;
-    let digit = |place| {
-        let sum;
-        (sum, carry) = full_adder(net, a.digit(place), !b.digit(place), carry);
-        sum
+/// The digits in which `a - b` differs from `a`, and whether `b` is the greater.
+fn flips_to_subtract(net: &mut Netlist, a: &Number, b: &Number) -> (Vec<Wire>, Wire) {
+    let mut borrow = Wire::ZERO;
+    let flip = |place| {
+        let flip = net.xor(b.digit(place), borrow);
+        borrow = if borrow == Wire::ZERO || b.digit(place) == Wire::ZERO {
+            net.and(flip, !a.digit(place))
+        } else {
+            let differs = net.xor(a.digit(place), b.digit(place));
+            let changes = net.and(flip, differs);
+            net.xor(borrow, changes)
+        };
+        flip
     };
-    let digits = (0..a.digits.len().max(b.digits.len())).map(digit).collect();
-    (digits, !carry)
+    let flips = (0..a.digits.len().max(b.digits.len())).map(flip).collect();
+    (flips, borrow)
+}
+
+/// The digits of the number before it, and whether it is 0.
+pub fn decrement(net: &mut Netlist, number: &Number) -> (Vec<Wire>, Wire) {
+    let (flips, is_zero) = flips_to_subtract(net, number, &Number::constant(1));
+    (number.digits.iter().zip(flips).map(|(&digit, flip)| net.xor(digit, flip)).collect(), is_zero)
 }
 
 /// The sums of some counts, in a binary tree.
@@ -147,16 +159,18 @@ impl SumTree {
                     *selected = net.or(*selected, term);
                 }
             }
-            let (beyond, goes_left) = subtract(net, &index, &left);
+            let (flips, goes_left) = flips_to_subtract(net, &index, &left);
             let max = forks
                 .iter()
                 .flat_map(|(halves, _)| halves.iter())
                 .map(|half| half.total.max)
                 .fold(widest_leaf, usize::max)
                 - 1;
-            let digits = (0..width(max))
-                .map(|place| net.choose(goes_left, index.digit(place), beyond[place]))
-                .collect();
+            let digit = |place: usize| {
+                let flip = net.and(!goes_left, flips[place]);
+                net.xor(index.digit(place), flip)
+            };
+            let digits = (0..width(max)).map(digit).collect();
             index = Number { digits, max };
             for (halves, is_here) in forks {
                 level.extend([

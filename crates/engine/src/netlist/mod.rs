@@ -230,10 +230,4 @@ impl Netlist {
         };
         plain.negated_if(flips)
     }
-
-    pub fn choose(&mut self, condition: Wire, then: Wire, otherwise: Wire) -> Wire {
-        let then = self.and(condition, then);
-        let otherwise = self.and(!condition, otherwise);
-        self.or(then, otherwise)
-    }
 }

@@ -4,6 +4,8 @@
 //! same start they share one quota, so that none stands idle. A fixed quota, unlike a fixed time, does not favour
 //! short playouts.
 
+mod results;
+
 use std::time::Instant;
 
 use super::Circuit;
@@ -12,7 +14,6 @@ use super::playout_program::{ADVANCE, CHECK, PlayoutProgram, SCORE};
 use super::wiring::FIRST_FACT;
 use crate::kernel::{Block, Memory, Task, Vector, transpose};
 use crate::netlist::ACTIVE_SLOT;
-use crate::netlist::arithmetic::width;
 use crate::random::Random;
 
 pub const LANES: usize = 512;
@@ -55,8 +56,8 @@ pub struct Lanes {
     sums: Vec<Block>,
     /// The digits of a counter that overflows when a lane has met its quota.
     rounds: Vec<Block>,
-    /// If the lanes share a quota, how much of it is yet to be handed out.
-    unclaimed: Option<u32>,
+    /// With one start, how much of the lanes' common quota is yet to be handed out.
+    unclaimed: u32,
     refills: Vec<Refill>,
     pub escaped: Vec<Escaped>,
     /// By role and start, the sum of the goals' codes. Escaped playouts add nothing.
@@ -78,7 +79,7 @@ impl Lanes {
             set_at_start: Vec::new(),
             sums: Vec::new(),
             rounds: Vec::new(),
-            unclaimed: None,
+            unclaimed: 0,
             refills: Vec::new(),
             escaped: Vec::new(),
             codes: Vec::new(),
@@ -184,22 +185,15 @@ impl Task for Batch<'_> {
             }
             step += 1;
         }
-        self.add_up::<V>();
+        if !self.has_one_start() {
+            self.add_up::<V>();
+        }
     }
 }
 
 impl Batch<'_> {
-    fn shares_quota(&self) -> bool {
-        self.copies == LANES && self.rounds > 1 && self.circuit.refill_at.is_some()
-    }
-
-    /// The most playouts that one lane may play.
-    fn lane_quota(&self) -> usize {
-        if self.shares_quota() { 2 * self.rounds } else { self.rounds }
-    }
-
-    fn sum_width(&self) -> usize {
-        self.circuit.scale.width + width(self.lane_quota() - 1)
+    fn has_one_start(&self) -> bool {
+        self.copies == LANES
     }
 
     /// Loads the starts and clears the results. Returns the lanes that start in each phase.
@@ -228,18 +222,8 @@ impl Batch<'_> {
                 *plane = row.block();
             }
         }
-        let sum_count = self.circuit.roles * self.sum_width();
-        let lane_quota = self.lane_quota();
-        self.lanes.unclaimed = self.shares_quota().then_some((LANES * (self.rounds - 1)) as u32);
+        self.clear_results();
         let lanes = &mut *self.lanes;
-        lanes.memory.slots()[self.circuit.slots.results.clone()].fill(Block::default());
-        lanes.sums.clear();
-        lanes.sums.resize(sum_count, Block::default());
-        let count_from = lane_quota.wrapping_neg();
-        lanes.rounds.clear();
-        lanes.rounds.extend(
-            (0..width(lane_quota - 1)).map(|place| [(count_from as u64 >> place & 1).wrapping_neg(); 8]),
-        );
         lanes.refills.clear();
         lanes.escaped.clear();
         let fits = self.circuit.packing.pack::<V>(lanes.facts.slots(), lanes.starts.slots());
@@ -254,8 +238,9 @@ impl Batch<'_> {
     #[inline(always)]
     fn refill<V: Vector>(&mut self, starting: V, step: usize) {
         if starting.any() {
+            let has_one_start = self.has_one_start();
             let facts = &mut self.lanes.memory.slots()[FIRST_FACT..][..self.circuit.packing.planes.len()];
-            if self.copies == LANES {
+            if has_one_start {
                 for fact in &mut *facts {
                     *fact = (V::load(fact) & !starting).block();
                 }
@@ -269,36 +254,6 @@ impl Batch<'_> {
             }
             self.lanes.refills.push(Refill { step, lanes: starting.block() });
         }
-    }
-
-    /// Adds the results of the finished lanes to their sums. Returns those with playouts left.
-    #[inline(always)]
-    fn harvest<V: Vector>(&mut self, finished: V) -> V {
-        let code_width = self.circuit.scale.width;
-        let sum_width = self.sum_width();
-        if code_width > 0 && finished.any() {
-            let results = &mut self.lanes.memory.slots()[self.circuit.slots.results.clone()];
-            for (code, sum) in
-                results.chunks_exact_mut(code_width).zip(self.lanes.sums.chunks_exact_mut(sum_width))
-            {
-                let (low, high) = sum.split_at_mut(code_width);
-                let mut carry = V::from(0);
-                for (digit, total) in code.iter_mut().zip(low) {
-                    let a = V::load(&std::mem::take(digit));
-                    let b = V::load(total);
-                    *total = (a ^ b ^ carry).block();
-                    carry = carry.majority(a, b);
-                }
-                increment(high, carry);
-            }
-        }
-        let ready = finished & !increment(&mut self.lanes.rounds, finished);
-        let Some(unclaimed) = &mut self.lanes.unclaimed else { return ready };
-        let claims = ready.count();
-        let granted =
-            if claims <= *unclaimed { ready } else { V::load(&first_lanes(ready.block(), *unclaimed)) };
-        *unclaimed = unclaimed.saturating_sub(claims);
-        granted
     }
 
     #[cold]
@@ -317,44 +272,6 @@ impl Batch<'_> {
                 .rfind(|refill| has_lane(&refill.lanes, lane))
                 .map_or(step, |refill| refill.step);
             self.lanes.escaped.push(Escaped { start: lane / self.copies, state, steps: step - started });
-        }
-    }
-
-    #[inline(always)]
-    fn add_up<V: Vector>(&mut self) {
-        let roles = self.circuit.roles;
-        let sum_width = self.sum_width();
-        let Lanes { codes, sums, .. } = &mut *self.lanes;
-        codes.clear();
-        codes.resize(self.starts.len() * roles, 0);
-        if sum_width == 0 {
-            return;
-        }
-        // One transposition puts several roles' sums side by side in a word for each lane.
-        let roles_in_word = 64 / sum_width;
-        for (group, digits) in sums.chunks(roles_in_word * sum_width).enumerate() {
-            let mut rows = [V::from(0); 64];
-            for (row, digit) in rows.iter_mut().zip(digits) {
-                *row = V::load(digit);
-            }
-            transpose(&mut rows);
-            let mut by_lane = [0; LANES];
-            for (bit, row) in rows.into_iter().enumerate() {
-                for (part, word) in row.block().into_iter().enumerate() {
-                    by_lane[64 * part + bit] = word;
-                }
-            }
-            for role in 0..digits.len() / sum_width {
-                let sum = |word: &u64| word >> (role * sum_width) & ((1 << sum_width) - 1);
-                let codes = codes[(group * roles_in_word + role) * self.starts.len()..][..self.starts.len()]
-                    .iter_mut();
-                match self.copies {
-                    1 => codes.zip(&by_lane).for_each(|(code, lane)| *code = sum(lane)),
-                    copies => codes
-                        .zip(by_lane.chunks_exact(copies))
-                        .for_each(|(code, lanes)| *code = lanes.iter().map(sum).sum()),
-                }
-            }
         }
     }
 }
@@ -389,26 +306,6 @@ fn run_section<V: Vector>(program: &PlayoutProgram, section: usize, active: V, m
         memory[ACTIVE_SLOT] = active.block();
     }
     program.code.run(section, memory);
-}
-
-/// Adds 1 to a number in the given lanes, and returns those in which it overflows.
-#[inline(always)]
-fn increment<V: Vector>(digits: &mut [Block], mut carry: V) -> V {
-    for digit in digits {
-        let old = V::load(digit);
-        *digit = (old ^ carry).block();
-        carry = carry & old;
-    }
-    carry
-}
-
-#[cold]
-fn first_lanes(lanes: Block, count: u32) -> Block {
-    let mut first = Block::default();
-    for lane in (0..LANES).filter(|&lane| has_lane(&lanes, lane)).take(count as usize) {
-        set_lanes(&mut first, lane, 1);
-    }
-    first
 }
 
 fn has_lane(block: &Block, lane: usize) -> bool {
