@@ -147,11 +147,9 @@ impl<const WORDS: usize> Executable<WORDS> {
     /// From this one to the end of its section.
     #[inline(never)]
     fn run_stretches(&self, mut stretch: usize, slots: &mut [[u64; WORDS]]) {
-        let mut is_skipped = false;
         loop {
-            if !std::mem::take(&mut is_skipped) {
-                self.run_stretch(stretch, 0..2, slots);
-            }
+            self.run_stretch(stretch, 0..2, slots);
+            stretch += self.skipped_blocks(stretch, slots);
             match self.source.listing.boundaries[stretch] {
                 Boundary::Section => return,
                 Boundary::Loop { first, count } => {
@@ -164,14 +162,22 @@ impl<const WORDS: usize> Executable<WORDS> {
                     }
                     stretch += 3;
                 }
-                Boundary::Block { guard } => {
-                    let lanes = |word: usize| slots[ACTIVE_SLOT][word] & slots[guard][word];
-                    is_skipped = (0..WORDS).fold(0, |any, word| any | lanes(word)) == 0;
-                    stretch += 1;
-                }
-                Boundary::Pause | Boundary::Sweep => stretch += 1,
+                Boundary::Block { .. } | Boundary::Pause | Boundary::Sweep => stretch += 1,
             }
         }
+    }
+
+    /// How many of the stretches after this one are blocks that no lane needs.
+    #[inline(always)]
+    fn skipped_blocks(&self, stretch: usize, slots: &[[u64; WORDS]]) -> usize {
+        let active = slots[ACTIVE_SLOT];
+        let is_skipped = |boundary: &&Boundary| {
+            let Boundary::Block { guard } = boundary else { return false };
+            // Lanes tend to agree on a guard, so the first word often settles it.
+            let guard = &slots[*guard];
+            guard[0] & active[0] == 0 && (1..WORDS).fold(0, |any, word| any | guard[word] & active[word]) == 0
+        };
+        self.source.listing.boundaries[stretch..].iter().take_while(is_skipped).count()
     }
 
     /// Runs the sweeps in turn on `PART` words of each slot, for as long as any lane there needs them.
