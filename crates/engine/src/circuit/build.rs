@@ -26,7 +26,7 @@ const REFILL_BELOW: f64 = 0.8;
 const REFILL_WITH_LOOPS_BELOW: f64 = 0.5;
 
 /// A phase, ready to be made into programs.
-struct Turn {
+struct PreparedPhase {
     fixed: Vec<(usize, bool)>,
     /// By seat, as are the grids.
     moves: Vec<Vec<TermId>>,
@@ -65,7 +65,7 @@ impl Circuit {
                 logic = logic.optimised(meter)?;
             }
             let grids = grids(&logic, &moves, split, &terms);
-            Ok(Turn { fixed, moves, grids, unfactored, logic })
+            Ok(PreparedPhase { fixed, moves, grids, unfactored, logic })
         };
         let turns = turns.into_iter().map(prepare).collect::<Result<Vec<_>, Obstacle>>()?;
         let frequencies = fact_frequencies(&universe.facts, &samples, &terms);
@@ -78,7 +78,7 @@ impl Circuit {
         let slots = Slots::new(packing.planes.len(), roles, scale);
 
         let mut phases = Vec::new();
-        for Turn { fixed, moves, grids, unfactored, mut logic } in turns {
+        for PreparedPhase { fixed, moves, grids, unfactored, mut logic } in turns {
             let seat = |(moves, grid): (_, &Grid)| SeatMoves {
                 moves,
                 cells: grid.cells.clone(),
@@ -134,12 +134,15 @@ impl Circuit {
 fn grids(logic: &Logic, moves: &[Vec<TermId>], mut split: Vec<Option<Grid>>, terms: &Terms) -> Vec<Grid> {
     let uses = count_uses(&logic.graph, &logic.outputs.lits());
     let grid = |(seat, moves): (usize, &Vec<TermId>)| {
+        if let Some(grid) = split.get_mut(seat).and_then(Option::take) {
+            return grid;
+        }
         let set_of_seat = |node| match logic.graph.node(node) {
             Node::Moves(owner, set) if *owner as usize == seat && uses[node] > 0 => Some(&set[..]),
             _ => None,
         };
         let sets: Vec<_> = (0..logic.graph.len()).filter_map(set_of_seat).collect();
-        split.get_mut(seat).and_then(Option::take).unwrap_or_else(|| Grid::new(moves, &sets, terms))
+        Grid::new(moves, &sets, terms)
     };
     moves.iter().enumerate().map(grid).collect()
 }

@@ -71,6 +71,18 @@ pub fn numbered<K: std::hash::Hash + Eq>(numbers: &mut FxHashMap<K, u32>, key: K
     *numbers.entry(key).or_insert(next)
 }
 
+/// The items that have the same key, in the order in which the keys first come.
+pub fn grouped<K: std::hash::Hash + Eq, T>(items: impl IntoIterator<Item = (K, T)>) -> Vec<Vec<T>> {
+    let mut numbers = FxHashMap::default();
+    let mut groups = Vec::new();
+    for (key, item) in items {
+        let number = numbered(&mut numbers, key);
+        groups.resize_with(numbers.len(), Vec::new);
+        groups[number as usize].push(item);
+    }
+    groups
+}
+
 impl Grid {
     /// The cheapest layout for choosing among `moves` and for recognising the `sets` of them.
     pub fn new(moves: &[TermId], sets: &[&[u32]], terms: &Terms) -> Self {

@@ -1,10 +1,9 @@
 //! Stores exclusive facts in the lanes as a row and a column: 16 planes for a piece on a chess
 //! board, in place of 64. Large circuits are limited by the cache, so this is worth extra gates.
 
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::grid::{Grid, Spelling};
+use super::grid::{Grid, Spelling, grouped};
 use crate::kernel::{Block, Vector};
 use crate::logic::{Logic, Plane};
 use crate::terms::{TermId, Terms};
@@ -95,16 +94,9 @@ pub fn exclusive_groups(
             continue;
         }
         let partition = |shared: usize| {
-            let mut numbers = FxHashMap::default();
-            let mut parts = Vec::<Vec<usize>>::new();
-            for &fact in &members {
-                let number = *numbers
-                    .entry(spellings[fact].select(|place| shared >> place & 1 == 1))
-                    .or_insert(parts.len());
-                parts.resize(numbers.len(), Vec::new());
-                parts[number].push(fact);
-            }
-            parts
+            grouped(
+                members.iter().map(|&fact| (spellings[fact].select(|place| shared >> place & 1 == 1), fact)),
+            )
         };
         let mut partitions: Vec<_> = (0..1 << arguments).map(partition).collect();
         partitions.sort_by_key(Vec::len);

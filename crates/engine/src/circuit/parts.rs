@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::grid::{Grid, Spelling, numbered};
+use super::grid::{Grid, Spelling, grouped, numbered};
 use crate::logic::{Graph, Implications, Lit, Logic, RowGroup, Simulation};
 use crate::netlist::arithmetic::width;
 use crate::terms::{TermId, Terms};
@@ -104,21 +104,19 @@ impl Splitter<'_> {
         if 2 * guarded.map(|row| row.moves.len()).sum::<usize>() < self.legal.len() {
             return None;
         }
+        let arguments = |(row, number): (&Row, u32)| {
+            let symbols = self.spellings[row.moves[0]].symbols.iter().take(length);
+            symbols.enumerate().map(move |argument| (argument, number))
+        };
         let mut split = Split {
             cells: vec![[0; 2]; self.legal.len()],
             guards: rows.iter().map(|row| self.implications.all(&row.given, self.graph)).collect(),
             rests: self.legal.to_vec(),
             groups: Vec::new(),
-            kinds: Vec::new(),
+            kinds: grouped(rows.iter().zip(0..).flat_map(arguments)),
         };
         let mut columns = FxHashMap::default();
-        let mut kinds = FxHashMap::default();
         for (row, number) in rows.iter().zip(0..) {
-            for argument in self.spellings[row.moves[0]].symbols.iter().copied().take(length).enumerate() {
-                let kind = numbered(&mut kinds, argument);
-                split.kinds.resize(kinds.len(), Vec::new());
-                split.kinds[kind as usize].push(number);
-            }
             for &action in &row.moves {
                 let column = numbered(&mut columns, self.spellings[action].select(|place| place >= length));
                 split.cells[action] = [number, column];
@@ -137,13 +135,8 @@ impl Splitter<'_> {
 
     /// The moves with the same first arguments, but for those that lack the condition that most of them have.
     fn rows(&mut self, length: usize) -> Vec<Row> {
-        let mut numbers = FxHashMap::default();
-        let mut alike = Vec::<Vec<usize>>::new();
-        for (action, spelling) in self.spellings.iter().enumerate() {
-            let number = numbered(&mut numbers, (spelling.shape, spelling.select(|place| place < length)));
-            alike.resize(numbers.len(), Vec::new());
-            alike[number as usize].push(action);
-        }
+        let beginning = |spelling: &Spelling| (spelling.shape, spelling.select(|place| place < length));
+        let alike: Vec<Vec<usize>> = grouped(self.spellings.iter().map(beginning).zip(0..));
         let implied: Vec<Rc<[Lit]>> =
             self.legal.iter().map(|&lit| self.implications.of(lit, self.graph)).collect();
         let implies = |action: usize, lit: &Lit| implied[action].binary_search(lit).is_ok();
@@ -167,15 +160,11 @@ impl Splitter<'_> {
 
     /// The rows in groups that differ only in the argument at `varying`, if no sampled state has two guards of a group.
     fn exclusive_rows(&self, rows: &[Row], length: usize, varying: usize) -> Option<Vec<Vec<usize>>> {
-        let mut numbers = FxHashMap::default();
-        let mut groups = Vec::<Vec<usize>>::new();
-        for (number, row) in rows.iter().enumerate() {
+        let groups = grouped(rows.iter().enumerate().map(|(number, row)| {
             let spelling = &self.spellings[row.moves[0]];
             let others = spelling.select(|place| place < length && place != varying);
-            let group = numbered(&mut numbers, (spelling.shape, others, row.is_remainder.then_some(number)));
-            groups.resize(numbers.len(), Vec::new());
-            groups[group as usize].push(number);
-        }
+            ((spelling.shape, others, row.is_remainder.then_some(number)), number)
+        }));
         let are_exclusive = |simulation: &Simulation| {
             let states = |&row: &usize| simulation.states_with_all(&rows[row].given);
             let disjoint_union = |any: u64, own: u64| (any & own == 0).then_some(any | own);

@@ -27,6 +27,10 @@ struct Search<'a> {
 
 /// `None` if the program has no such list.
 pub fn without_visited_lists(program: &Program, terms: &Terms) -> Option<Program> {
+    // The list does decide the order of the answers.
+    if program.lists_answers() {
+        return None;
+    }
     let mut groups = Vec::new();
     let callees =
         |at: usize| literals(&program.predicates[at].clauses).filter_map(|literal| Some(literal.callee()?.0));
@@ -36,8 +40,6 @@ pub fn without_visited_lists(program: &Program, terms: &Terms) -> Option<Program
             groups.push(members.iter().copied().map(PredicateId).collect::<Vec<_>>());
         }
     });
-    // The list does decide the order of the answers.
-    groups.retain(|_| !program.lists_answers());
     groups.iter().fold(None, |done: Option<Program>, members| {
         rewritten(done.as_ref().unwrap_or(program), members, terms).or(done)
     })
