@@ -1,5 +1,5 @@
 // The server's API.
-import { NoAnswer, RECONNECT_MS } from './connection.js';
+import { NoAnswer } from './connection.js';
 import { button, element, form } from './dom.js';
 
 /** What a proxy answers for a server that is down. */
@@ -67,17 +67,21 @@ export function getGame(game) {
   return api(`games/${encodeURIComponent(game)}`);
 }
 
+/** @type {{path: string, sample: Promise<Sample | null>} | null} */
+let lastSample = null;
+
 /**
- * Reports each change to a match, and reconnects for as long as it takes. Each connection starts with the whole match.
- * @param {number} id
- * @param {(view: MatchView) => void} onView
- * @param {() => void} onLost
+ * Some random play. The board and the dice both learn from it, and a board is made afresh after each cover.
+ * @param {string} path the game's in the API
+ * @returns {Promise<Sample | null>} null if there is none to be had now
  */
-export function followMatch(id, onView, onLost) {
-  const socket = new WebSocket(`${location.origin.replace(/^http/, 'ws')}/api/matches/${id}/live`);
-  socket.addEventListener('message', (event) => onView(JSON.parse(event.data)));
-  socket.addEventListener('close', () => {
-    onLost();
-    setTimeout(() => followMatch(id, onView, onLost), RECONNECT_MS);
-  });
+export function getSample(path) {
+  if (lastSample?.path !== path) {
+    const sample = api(`${path}/sample`).catch(() => {
+      lastSample = null;
+      return null;
+    });
+    lastSample = { path, sample };
+  }
+  return lastSample.sample;
 }

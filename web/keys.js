@@ -1,6 +1,7 @@
 // The secrets that let this browser move and abort. A match and its rematches, a series, share them.
 import { leaveFor } from './actions.js';
 import { api } from './api.js';
+import { keepWarnings } from './parts/warnings.js';
 
 /**
  * `own` are of the seats played here, and `invitations` of those kept for friends.
@@ -82,8 +83,9 @@ export function followKeys({ series }, onChange) {
  */
 export async function startMatch(request) {
   /** @type {CreatedMatch} */
-  const { match, keys, creator_key: creator } = await api('matches', request);
+  const { match, keys, creator_key: creator, warnings = [] } = await api('matches', request);
   const ofKind = (/** @type {string} */ kind) => Object.keys(keys).filter((role) => match.seats[role].kind === kind).map((role) => keys[role]);
   store(match.series, { own: ofKind('person'), invitations: ofKind('friend'), creator });
+  keepWarnings(match.id, warnings);
   leaveFor(`/matches/${match.id}`);
 }

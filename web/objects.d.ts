@@ -23,6 +23,8 @@ type GameDetails = {
     licence: string | null;
     dialect: "epilog" | "kif";
     roles: string[];
+    hidden: boolean;
+    chance: string | null;
     relations: string[];
     opening: Position | null;
     fault: string | null;
@@ -39,6 +41,12 @@ type Position = {
     over: boolean;
     goals: Record<string, number> | null;
     legal: Record<string, string[]>;
+    viewpoint: Viewpoint | null;
+};
+type Viewpoint = {
+    role: string | null;
+    percepts: string[];
+    exact: boolean;
 };
 type Version = {
     id: number;
@@ -50,6 +58,7 @@ type Sample = {
     initial: string[];
     facts: string[];
     moves: string[];
+    percepts: string[];
     changes: SampleStep[];
 };
 type SampleStep = {
@@ -116,7 +125,11 @@ type Playtest = {
     seconds_a_move: number;
     skill: Contest[];
     coverage: Coverage;
+    luck: Luck | null;
     remarks: string[];
+};
+type Luck = {
+    share: number;
 };
 type Series = {
     matches: number;
@@ -207,6 +220,7 @@ type CreatedMatch = {
     match: MatchView;
     keys: Record<string, string>;
     creator_key: string;
+    warnings: string[];
 };
 type MatchView = {
     id: number;
@@ -226,6 +240,10 @@ type MatchView = {
     over: boolean;
     goals: Record<string, number> | null;
     legal: Record<string, string[]>;
+    viewpoint: Viewpoint | null;
+    hidden: boolean;
+    chance: string | null;
+    perceived: string[][];
     revision: number;
     waiting: string[];
     history_start: number;
@@ -289,7 +307,7 @@ type TournamentDetails = {
     rounds: number;
     games: string[];
     play_clock: number;
-    seed: number;
+    seed: number | null;
     running: boolean;
     failure: string | null;
     warnings: string[];

@@ -1,5 +1,5 @@
 // The board of a game without a stylesheet: a grid that can be clicked, if one fits, and a table of the other facts.
-import { api } from '../api.js';
+import { getSample } from '../api.js';
 import { button, element, rapidButton } from '../dom.js';
 import { arrange, contentOf, findLayout } from './layout.js';
 import { findGrammars, findOrientation, pathOf } from './paths.js';
@@ -22,9 +22,13 @@ function factTable(facts) {
     element('dd', {}, ...group.map((fact) => element('span', {}, fact.slice(name.length + 1, -1).replaceAll(',', ', ') || '✓'))))));
 }
 
-/** @param {Sample} sample */
-function study(sample) {
-  const layout = findLayout(sample);
+/**
+ * @param {Sample} sample
+ * @param {GameDetails} game
+ */
+function study(sample, { dialect }) {
+  // A view in KIF is made of facts.
+  const layout = findLayout(sample, dialect === 'kif' ? [] : sample.percepts);
   if (!layout) return null;
   const grammars = findGrammars(layout, sample);
   const kinds = distinct([...layout.layers.values()].flatMap(({ facts, places }) => facts.map((parts) => contentOf(parts, places).join(' ') || parts.name)));
@@ -43,13 +47,14 @@ export class AutomaticBoard {
   #onMove;
 
   /**
+   * @param {GameDetails} game
    * @param {string} path the game's in the API
    * @param {(move: string) => void} onMove
    */
-  constructor(path, onMove) {
+  constructor(game, path, onMove) {
     this.#onMove = onMove;
     // Without a sample, the facts can still be listed.
-    this.#ready = api(`${path}/sample`).catch(() => null).then((sample) => { this.#grid = sample && study(sample); });
+    this.#ready = getSample(path).then((sample) => { this.#grid = sample && study(sample, game); });
     this.element.addEventListener('keydown', (event) => this.#steer(event));
   }
 
@@ -63,16 +68,16 @@ export class AutomaticBoard {
 
   #draw() {
     if (!this.#scene) return;
-    const { state, legal, mover, step } = this.#scene;
-    const { pieces, others } = this.#grid ? arrange(this.#grid.layout, state) : { pieces: new Map(), others: state };
+    const { state, legal, mover, step, viewpoint } = this.#scene;
+    const { pieces, stated, others } = this.#grid ? arrange(this.#grid.layout, state) : { pieces: new Map(), stated: new Set(), others: state };
     const routes = this.#routes(mover === null ? [] : legal[mover], pieces);
     const open = routes.filter(({ path }) => this.#clicks.every((cell, place) => covers(path[place] ?? '', cell)));
     const complete = open.filter(({ path }) => path.length === this.#clicks.length);
     const focused = this.element.contains(document.activeElement) ? document.activeElement?.getAttribute('data-cell') : null;
     this.element.replaceChildren(
-      this.#panels(pieces, routes, open),
+      this.#panels(pieces, stated, routes, open),
       element('div', { class: 'choices' }, ...(complete.length <= MAX_BUTTONS ? complete : []).map(({ move }) => button(move, () => this.#play(move)))),
-      factTable(others));
+      viewpoint && !this.#grid && others.length === 0 ? element('p', { class: 'faint unknown' }, 'Nothing about this position is known for certain.') : factTable(others));
     this.element.dataset.step = String(step);
     const stop = this.#cells().find((cell) => cell.dataset.cell === focused) ?? this.element.querySelector('.target') ?? this.#cells()[0];
     if (stop instanceof HTMLElement) stop.tabIndex = 0;
@@ -95,10 +100,11 @@ export class AutomaticBoard {
 
   /**
    * @param {ReturnType<typeof arrange>['pieces']} pieces
+   * @param {Set<string>} stated the cells that the state says anything of
    * @param {Route[]} routes
    * @param {Route[]} open those that the clicks so far allow
    */
-  #panels(pieces, routes, open) {
+  #panels(pieces, stated, routes, open) {
     if (!this.#grid || !this.#scene) return '';
     const { layout: { axes, cells }, vertical, rises, roles, kinds } = this.#grid;
     const horizontal = 2 * axes.length - 3 - vertical;
@@ -106,14 +112,16 @@ export class AutomaticBoard {
     const marked = (/** @type {string[]} */ moves) => distinct(this.#routes(moves, pieces).flatMap(({ path }) => path));
     const [last, hint] = [marked(this.#scene.last), marked(this.#scene.hint ? [this.#scene.hint] : [])];
     const targets = distinct(open.map(({ path }) => path[this.#clicks.length] ?? ''));
+    // Where each cell truly has a fact, a view without one does not know what is there.
+    const hasGaps = Boolean(cells && this.#scene.viewpoint);
 
     /** @type {(cell: string, isDark: boolean) => HTMLElement} */
     const drawCell = (cell, isDark) => {
       if (cells && !cells.has(cell) && !targets.includes(cell)) return element('span');
       const here = pieces.get(cell) ?? [];
       const has = (/** @type {string[]} */ patterns) => patterns.some((pattern) => covers(pattern, cell));
-      const marks = { cell: true, dark: isDark, target: has(targets), chosen: this.#clicks.includes(cell), last: has(last), hint: has(hint) };
-      const label = `${cell}: ${here.map(({ name, content }) => content.join(' ') || name).join(', ') || 'empty'}${marks.target ? ', playable' : ''}`;
+      const marks = { cell: true, dark: isDark, unknown: hasGaps && !stated.has(cell), target: has(targets), chosen: this.#clicks.includes(cell), last: has(last), hint: has(hint) };
+      const label = `${cell}: ${here.map(({ name, content }) => content.join(' ') || name).join(', ') || (marks.unknown ? 'unknown' : 'empty')}${marks.target ? ', playable' : ''}`;
       const made = rapidButton('', () => this.#click(cell, routes), {
         class: Object.entries(marks).flatMap(([name, holds]) => (holds ? name : [])).join(' '), 'data-cell': cell, 'aria-label': label, title: label, tabindex: '-1',
       });

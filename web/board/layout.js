@@ -75,20 +75,25 @@ function layerOf(facts, states) {
 
 /**
  * @param {Sample} sample
+ * @param {string[]} [percepts] those that a view may have in place of facts
  * @returns {Layout | null}
  */
-export function findLayout(sample) {
-  const read = reader([...sample.facts, ...sample.moves]);
+export function findLayout(sample, percepts = []) {
+  const seen = distinct([...sample.facts, ...percepts]);
+  const read = reader([...seen, ...sample.moves]);
   const states = statesOf(sample);
   const byShape = (/** @type {string[]} */ facts) => groupBy(facts.map(read), (parts) => parts.shape);
   const some = [sample.initial, ...states.filter((_, place) => place % 5 === 4)].map(byShape);
   /** @type {[string, Layer][]} */
   const candidates = [];
-  for (const [shape, facts] of byShape(sample.facts)) {
+  for (const [shape, facts] of byShape(seen)) {
     const layer = isCounter(shape, sample, read) ? null : layerOf(facts, some.map((state) => state.get(shape) ?? []));
     if (layer) candidates.push([shape, layer]);
   }
-  candidates.sort(([, a], [, b]) => b.cells.size - a.cells.size);
+  // Percepts lie on the grid of the facts, and make one only if those have none.
+  const factShapes = byShape(sample.facts);
+  const rank = (/** @type {string} */ shape) => Number(factShapes.has(shape));
+  candidates.sort(([first, a], [second, b]) => rank(second) - rank(first) || b.cells.size - a.cells.size);
   const main = candidates.find(([, layer]) => layer.cells.size >= 4 && layer.axes.slice(-2).every((axis) => axis.length > 1))?.[1];
   if (!main) return null;
 
@@ -108,13 +113,14 @@ export function findLayout(sample) {
 }
 
 /**
- * What lies on each cell in a state, and the facts that are off the grid.
+ * What lies on each cell in a state, the cells that it says anything of, and the facts that are off the grid.
  * @param {Layout} layout
  * @param {string[]} state
- * @returns {{pieces: Map<string, {name: string, content: string[]}[]>, others: string[]}}
+ * @returns {{pieces: Map<string, {name: string, content: string[]}[]>, stated: Set<string>, others: string[]}}
  */
 export function arrange({ read, layers, blanks, axes }, state) {
   const [pieces, others] = [new Map(), /** @type {string[]} */ ([])];
+  const stated = new Set();
   for (const fact of state) {
     const parts = read(fact);
     const layer = layers.get(parts.shape);
@@ -123,8 +129,9 @@ export function arrange({ read, layers, blanks, axes }, state) {
       continue;
     }
     const [cell, content] = [cellOf(parts, layer.places), contentOf(parts, layer.places)];
+    stated.add(cell);
     if (blanks.has(content[0] ?? parts.name) || (content.length > 1 && blanks.has(content.at(-1) ?? ''))) continue;
     pieces.set(cell, [...(pieces.get(cell) ?? []), { name: parts.name, content }]);
   }
-  return { pieces, others };
+  return { pieces, stated, others };
 }

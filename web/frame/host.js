@@ -42,18 +42,24 @@
 
   /** @param {Scene} scene */
   function enter(scene) {
+    const { viewpoint } = scene;
     const legal = Object.entries(scene.legal);
     const [role, moves] = legal.find(([name]) => name === scene.mover) ?? legal[0] ?? ['', []];
     anygameDerived.facts = [
       ...(scene.over ? ['terminal'] : []),
-      ...(legal.length === 1 ? [['control', parse(role)]] : []),
+      // A view has only its own role's moves, whoever else has some.
+      ...(legal.length === 1 && !viewpoint ? [['control', parse(role)]] : []),
       ...moves.map((move) => ['legal', parse(move)]),
       ...legal.flatMap(([name, own]) => (settings.hasLists ? [] : own.map((move) => ['legal', parse(name), parse(move)]))),
       ...Object.entries(scene.goals ?? {}).map(([name, goal]) => ['goal', parse(name), String(goal)]),
     ];
     anygameDerived.answers.clear();
     globals.state = scene.state.map(parse);
-    globals.anygame = { mayMove: scene.mover !== null, last: scene.last.map(parse) };
+    globals.anygame = {
+      mayMove: scene.mover !== null,
+      last: scene.last.map(parse),
+      viewpoint: viewpoint && { role: viewpoint.role && parse(viewpoint.role), percepts: viewpoint.percepts.map(parse) },
+    };
   }
 
   /**

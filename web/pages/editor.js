@@ -29,6 +29,12 @@ async function original(name) {
   return { name: game.shipped ? `my-${game.name}` : game.name, texts: game.texts };
 }
 
+/** @param {Playtest} playtest */
+function luckOf({ luck }) {
+  if (!luck) return '';
+  return element('label', { class: 'luck' }, `Luck decides about ${Math.round(100 * luck.share)}% of the result.`, element('meter', { value: String(luck.share) }));
+}
+
 /** @param {string} name */
 async function maySaveAs(name) {
   if (name === openedName()) return true;
@@ -207,10 +213,11 @@ export async function page(opened) {
   async function playtest() {
     const rulesheet = editors.rulesheet.text;
     /** @type {PlaytestReport} */
-    const { summary, report: html } = await ask('playtest', {});
+    const { results, summary, report: html } = await ask('playtest', {});
     if (rulesheet !== editors.rulesheet.text) throw new Error('The rules changed during the playtest. Press Playtest again.');
     [playtested, report.hidden] = [rulesheet, false];
-    report.replaceChildren(card('Playtest', element('pre', {}, summary), element('p', {}, downloadLink('Download the report with charts', `${name.value}-playtest.html`, html))));
+    report.replaceChildren(card('Playtest', luckOf(results), element('pre', {}, summary),
+      element('p', {}, downloadLink('Download the report with charts', `${name.value}-playtest.html`, html))));
     report.scrollIntoView({ block: 'nearest' });
   }
 

@@ -5,6 +5,13 @@ import { card, element, link } from '../dom.js';
 import { listing } from '../parts/code.js';
 import { setup } from '../parts/setup.js';
 import { Tabs } from '../parts/tabs.js';
+import { seatsOf } from '../parts/words.js';
+
+/** @param {GameDetails} game */
+function traitsOf({ chance, hidden }) {
+  const traits = [chance ? 'The referee plays chance.' : '', hidden ? 'Each role sees only its own view. People at one screen get a cover between their turns.' : ''];
+  return element('p', { class: 'faint' }, traits.join(' ').trim());
+}
 
 /**
  * @param {string} name
@@ -20,7 +27,8 @@ export async function page(name) {
   if (game.opening) {
     const board = new Board(game, name);
     board.show({ ...game.opening, mover: null, last: [], interactive: false });
-    play = element('div', { class: 'split' }, board.element, card('New match', setup(name, game.roles, game.roles[0]), links.cloneNode(true)));
+    const roles = seatsOf(game);
+    play = element('div', { class: 'split' }, board.element, card('New match', setup(name, roles, roles[0]), traitsOf(game), links.cloneNode(true)));
   }
   const description = element('div', { class: 'prose' });
   // The server made this from Markdown, and escaped any markup of the author's.

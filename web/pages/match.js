@@ -1,14 +1,21 @@
 // A match as it is played or watched.
 import { action, leaveFor } from '../actions.js';
 import { Alarm } from '../alarm.js';
-import { api, followMatch, getGame } from '../api.js';
+import { api, getGame } from '../api.js';
 import { Board } from '../board/board.js';
 import { button, card, element, link } from '../dom.js';
 import { followKeys, keysOf } from '../keys.js';
+import { LiveView } from '../live-view.js';
+import { Cover } from '../parts/cover.js';
+import { Dice } from '../parts/dice.js';
 import { Invitations } from '../parts/invitations.js';
 import { MoveMenu } from '../parts/move-menu.js';
+import { PerceptLog } from '../parts/percepts.js';
 import { Seats } from '../parts/seats.js';
+import { warningsOf } from '../parts/warnings.js';
 import { endText, remarkOf, stepText } from '../parts/words.js';
+
+const HINT_SECONDS = 0.7;
 
 /**
  * @param {MatchView} view
@@ -17,6 +24,8 @@ import { endText, remarkOf, stepText } from '../parts/words.js';
 function statusOf(view, mover) {
   if (view.over) return endText(view);
   const role = mover ?? view.waiting[0];
+  // A view in KIF does not tell who else has a choice.
+  if (role === undefined) return view.viewpoint?.role ? 'Waiting for the others…' : 'The match is under way';
   return view.seats[role].kind === 'computer' ? `${role} is thinking…` : `${role} to move`;
 }
 
@@ -25,16 +34,17 @@ function statusOf(view, mover) {
  * @returns {Promise<Node[]>}
  */
 export async function page(name) {
-  /** @type {MatchView} */
-  let view = await api(`matches/${encodeURIComponent(name)}`);
-  let receivedAt = performance.now();
+  const live = new LiveView(await api(`matches/${encodeURIComponent(name)}`));
+  let { view } = live;
   const { id, version } = view;
   const [game, firstKeys] = await Promise.all([getGame(`@${version}`), keysOf(view)]);
   let keys = firstKeys;
   const people = Object.values(view.seats).filter(({ kind }) => kind === 'person' || kind === 'friend');
   const allowsHelp = people.length === 1 || people.every(({ kind }) => kind === 'person');
   const isSeated = () => keys.own.size > 0;
-  const mover = () => view.waiting.find((role) => keys.own.has(role)) ?? null;
+  /** With hidden information, only the role whose view is on show acts. */
+  const actsHere = (/** @type {string} */ role) => keys.own.has(role) && (!view.viewpoint || view.viewpoint.role === role);
+  const mover = () => view.waiting.find(actsHere) ?? null;
   /** Of the roles played here that may take a move back, the one that moved last. */
   const takerBack = () => Object.keys(view.take_back).filter((role) => keys.own.has(role)).sort((a, b) => view.take_back[b] - view.take_back[a]).at(0);
 
@@ -47,7 +57,7 @@ export async function page(name) {
    * @template {unknown[]} Args
    * @param {(...args: Args) => unknown} work
    */
-  const onPosition = (work) => action(positionAlarm.watch(work), () => view.revision);
+  const onPosition = (work) => action(positionAlarm.watch(work), () => live.changes);
   const play = onPosition((/** @type {string} */ move) => {
     if (mover() === null) throw new Error(view.over ? 'The match is over.' : isSeated() ? 'It is not your turn.' : 'You are watching this match.');
     return send('moves', mover(), { step: view.step, move });
@@ -56,14 +66,19 @@ export async function page(name) {
   const board = new Board(game, `@${version}`, play);
   const seats = new Seats();
   const menu = new MoveMenu(play);
-  const invitations = new Invitations();
+  const invitations = new Invitations(view.hidden);
+  const dice = new Dice(game, `@${version}`);
+  const percepts = new PerceptLog(game);
+  const cover = new Cover(live, game);
   const status = element('p', { class: 'status', role: 'status' });
   const remark = element('p', { class: 'faint remark' });
   const moves = element('ol', { class: 'history' });
+  const replay = link(`/matches/${id}/replay`);
+  const movesCard = card('Moves', moves);
   const hint = button('Hint', onPosition(showHint));
   const takeBack = button('Take back', onPosition(() =>
     (!view.over || confirm('The match is over. Take back the last move, and the result with it?')) && send('take-back', takerBack())));
-  const resign = button('Resign', onPosition(() => confirm('Resign this match?') && send('resign', mover())));
+  const resign = button('Resign', onPosition(() => confirm('Resign this match?') && send('resign', view.viewpoint?.role ?? mover())));
   const rematch = button('', action(matchAlarm.watch(goToRematch)), { class: 'primary' });
   const abort = button('', action(matchAlarm.watch(abortMatch)));
 
@@ -73,36 +88,38 @@ export async function page(name) {
    * @param {object} [more]
    */
   async function send(path, role, more) {
-    const { revision } = view;
+    const { changes } = live;
     try {
-      accept(await api(`matches/${id}/${path}`, { key: keys.own.get(role ?? '') ?? [...keys.own.values()][0], ...more }));
+      live.accept(await api(`matches/${id}/${path}`, { key: keys.own.get(role ?? '') ?? [...keys.own.values()][0], ...more }));
     } catch (error) {
       // A complaint about a position that has passed is no longer true.
-      if (revision === view.revision) throw error;
+      if (changes === live.changes) throw error;
     }
   }
 
   /** @param {string} [hinted] */
   function drawBoard(hinted) {
-    const { step, state, over, goals, legal } = view;
-    board.show({ step, state, over, goals, legal, mover: mover(), last: Object.values(view.history.at(-1) ?? {}), hint: hinted, interactive: isSeated() });
+    const { step, state, over, goals, legal, viewpoint } = view;
+    const last = Object.values(view.history.at(-1) ?? {});
+    board.show({ step, state, over, goals, legal, viewpoint, mover: mover(), last, hint: hinted, interactive: isSeated() });
   }
 
   function drawSeats() {
-    seats.show(view, view, view.waiting, [...keys.own.keys()], receivedAt);
+    seats.show(view, view, view.waiting, [...keys.own.keys()], live.receivedAt);
   }
 
   function drawRemark() {
-    remark.textContent = remarkOf(view) ?? view.engine_note ?? (isSeated() || view.over ? '' : 'You are watching.');
+    const ending = view.hidden ? 'Nothing is hidden any more. The replay has each role’s view.' : '';
+    remark.textContent = remarkOf(view) ?? view.engine_note ?? (view.over ? ending : isSeated() ? '' : 'You are watching.');
   }
 
   function drawButtons() {
     const getsHelp = isSeated() && allowsHelp;
-    hint.hidden = !getsHelp || view.over;
+    hint.hidden = !getsHelp || view.over || cover.isDown;
     hint.disabled = mover() === null;
     takeBack.disabled = takerBack() === undefined;
-    takeBack.hidden = !getsHelp || (view.over && takeBack.disabled);
-    resign.hidden = !isSeated() || view.over;
+    takeBack.hidden = !getsHelp || view.hidden || (view.over && takeBack.disabled);
+    resign.hidden = !isSeated() || view.over || cover.isDown;
     rematch.hidden = !view.over || (!isSeated() && view.rematch === null);
     rematch.textContent = view.rematch === null ? 'Rematch' : 'Go to the rematch';
     abort.hidden = view.over;
@@ -110,48 +127,66 @@ export async function page(name) {
     abort.className = keys.creator ? '' : 'plain discreet';
   }
 
-  function draw() {
-    const role = mover();
-    positionAlarm.clear();
-    status.textContent = statusOf(view, role);
-    menu.show(role === null ? [] : view.legal[role]);
+  /** All that depends on whose view it is. */
+  function drawView() {
     moves.replaceChildren(...view.history.map((step, place) => element('li', {}, link(`/matches/${id}/replay#${place + 1}`, stepText(step)))));
     moves.scrollTop = moves.scrollHeight;
-    drawSeats();
-    drawRemark();
-    drawButtons();
+    dice.show(view);
+    percepts.show(view);
     drawBoard();
   }
 
-  function drawKeys() {
+  function clearView() {
+    moves.replaceChildren();
+    dice.clear();
+    percepts.clear();
+    board.clear();
+  }
+
+  function draw() {
+    const role = mover();
+    positionAlarm.clear();
+    cover.follow(keys.own);
+    status.textContent = cover.isDown ? 'The screen is covered' : statusOf(view, role);
+    menu.show(role === null ? [] : view.legal[role]);
+    board.element.hidden = movesCard.hidden = cover.isDown;
+    replay.textContent = view.viewpoint ? 'Replay' : 'Replay and analysis';
+    drawSeats();
+    drawRemark();
+    drawButtons();
+    if (cover.isDown) clearView();
+    else drawView();
+  }
+
+  /** A seat that has the screen to itself needs no cover. The keys that are kept for friends never look. */
+  async function takeSeats() {
+    const [role, key] = keys.own.size === 1 ? [...keys.own][0] : [];
     matchAlarm.say(keys.isInvitationWrong ? 'This link’s key is not that of a seat in this match.' : '');
     invitations.show(id, keys.invitations);
+    // If this fails, the feed brings the view.
+    await live.lookAs(role && key ? { role, key } : null).catch(() => {});
+    ({ view } = live);
     draw();
   }
 
-  /**
-   * The answer to a request and the live feed race, so an older view does not count. One of the same
-   * revision still has fresher clocks.
-   * @param {MatchView} latest
-   */
-  function accept(latest) {
+  function onChange() {
     const before = view;
-    if (latest.revision < before.revision) return;
-    view = { ...latest, history: [...before.history.slice(0, latest.history_start), ...latest.history] };
-    receivedAt = performance.now();
+    ({ view } = live);
     if (view.over !== before.over) matchAlarm.clear();
-    if (view.revision > before.revision) draw();
-    else drawSeats();
+    if (view.viewpoint && view.viewpoint.role !== before.viewpoint?.role) clearView();
+    draw();
   }
 
   async function showHint() {
     const role = mover();
-    const { revision, step } = view;
+    const { changes } = live;
     remark.textContent = 'Thinking…';
+    const path = `matches/${id}/steps/${view.step}/analysis`;
+    const report = view.hidden ? api(path, { key: keys.own.get(role ?? ''), seconds: HINT_SECONDS }) : api(`${path}?seconds=${HINT_SECONDS}`);
     /** @type {AnalysisReport} */
-    const { moves: options } = await api(`matches/${id}/steps/${step}/analysis?seconds=0.7`).finally(drawRemark);
+    const { moves: options } = await report.catch((error) => (changes === live.changes ? Promise.reject(error) : { moves: [] })).finally(drawRemark);
     const best = options.find((option) => option.role === role);
-    if (!best || revision !== view.revision) return;
+    if (!best || changes !== live.changes) return;
     remark.textContent = `Try ${best.move}: it ${best.proved ? 'is sure of' : 'expects'} ${Math.round(best.value ?? 0)} points.`;
     menu.select(best.move);
     drawBoard(best.move);
@@ -163,25 +198,31 @@ export async function page(name) {
   }
 
   async function abortMatch() {
-    if (confirm('Abort this match? It will have no result.')) accept(await api(`matches/${id}/abort`, { creator_key: keys.creator }));
+    if (confirm('Abort this match? It will have no result.')) live.accept(await api(`matches/${id}/abort`, { creator_key: keys.creator }));
   }
 
-  followMatch(id, (latest) => {
-    connectionAlarm.clear();
-    accept(latest);
-  }, () => connectionAlarm.say('The connection to the server is lost. Trying again…'));
+  await takeSeats();
+  live.follow({
+    onChange,
+    onClocks() {
+      ({ view } = live);
+      drawSeats();
+    },
+    onConnection: (isUp) => connectionAlarm.say(isUp ? '' : 'The connection to the server is lost. Trying again…'),
+  });
   followKeys(view, matchAlarm.watch(async () => {
     keys = await keysOf(view);
-    drawKeys();
+    await takeSeats();
   }, { retries: true }));
-  drawKeys();
   return [
     element('h1', {}, game.title),
-    element('p', { class: 'lead row' }, link(`/games/${encodeURIComponent(game.name)}`, 'Rules and new match'), link(`/matches/${id}/replay`, 'Replay and analysis')),
-    element('div', { class: 'split' }, board.element, element('div', { class: 'stack' },
+    element('p', { class: 'lead row' }, link(`/games/${encodeURIComponent(game.name)}`, 'Rules and new match'), replay),
+    warningsOf(id),
+    element('div', { class: 'split' }, element('div', { class: 'stack' }, cover.element, cover.bar, dice.element, board.element), element('div', { class: 'stack' },
       card('', status, seats.element, remark, connectionAlarm.element, matchAlarm.element, positionAlarm.element, menu.element,
         element('div', { class: 'row actions' }, rematch, hint, takeBack, resign, abort)),
       invitations.element,
-      card('Moves', moves))),
+      percepts.element,
+      movesCard)),
   ];
 }

@@ -1,13 +1,19 @@
 // A match step by step, with the computer's analysis of it.
+import { parameter, setParameters } from '../address.js';
 import { Alarm } from '../alarm.js';
 import { api, getGame } from '../api.js';
 import { Board } from '../board/board.js';
 import { button, card, element, link, rapidButton, table } from '../dom.js';
+import { keysOf } from '../keys.js';
 import { Analysis } from '../parts/analysis.js';
 import { Chart } from '../parts/chart.js';
+import { Dice } from '../parts/dice.js';
+import { PerceptLog } from '../parts/percepts.js';
+import { Recording } from '../parts/recording.js';
 import { Seats } from '../parts/seats.js';
 import { setup } from '../parts/setup.js';
-import { endText, remarkOf, stepText } from '../parts/words.js';
+import { ViewPicker } from '../parts/view-picker.js';
+import { endText, playersOf, remarkOf, seatsOf, stepText } from '../parts/words.js';
 
 /** A move is marked if it gave away this much, and is among the worst few. */
 const [LEAST_LOSS, MOST_MISTAKES] = [3, 3];
@@ -53,23 +59,31 @@ function errorsOf({ errors }) {
  */
 export async function page(name) {
   /** @type {MatchView} */
-  const view = await api(`matches/${encodeURIComponent(name)}`);
-  const [{ id }, reference, last] = [view, `@${view.version}`, view.history.length];
+  const match = await api(`matches/${encodeURIComponent(name)}`);
+  const { id } = match;
+  const reference = `@${match.version}`;
   const game = await getGame(reference);
-  const analysis = new Analysis(view, () => current, showAnalysis);
-  /** @type {Map<number, Position>} */
-  const positions = new Map();
+  /** Whether there are secrets that the match has yet to give up. */
+  const isSecret = match.hidden && !match.over;
+  const alarm = new Alarm();
+  const picker = new ViewPicker(alarm.watch(changeView, { retries: true }));
+  picker.offer(match.hidden && match.over ? playersOf(match) : [], parameter('role'));
+  let recording = await (isSecret ? Recording.ofOwnSeat(match, (await keysOf(match)).own) : Recording.ofRole(match, picker.role));
+  let { view } = recording;
+  const last = view.history.length;
+  let analysis = new Analysis(view, () => current, showAnalysis);
   let current = -1;
   let marksShown = '[]';
   /** Until the person steps through the moves, or scrolls them, their list turns to the worst. */
   let isSteered = false;
 
-  const alarm = new Alarm();
   const go = alarm.watch((/** @type {number} */ step) => {
     isSteered = true;
     return showStep(step);
   }, { retries: true });
-  const [board, seats, chart] = [new Board(game, reference), new Seats(), new Chart(game.roles, last, go)];
+  const [board, seats, chart] = [new Board(game, reference), new Seats(), new Chart(playersOf(match), last, go)];
+  const dice = new Dice(game, reference);
+  const percepts = new PerceptLog(game);
   const slider = element('input', { type: 'range', min: '0', max: String(last), 'aria-label': 'Step' });
   const status = element('p', { class: 'status', role: 'status' });
   const [advice, playOn] = [element('div'), element('div')];
@@ -110,22 +124,40 @@ export async function page(name) {
   /** @param {number} wanted */
   async function showStep(wanted) {
     const step = Math.max(0, Math.min(last, wanted));
+    const source = recording;
     current = step;
     slider.value = String(step);
-    /** @type {Position} */
-    const position = positions.get(step) ?? await api(`matches/${id}/steps/${step}`);
-    positions.set(step, position);
-    if (step !== current) return;
+    const position = await source.positionAt(step);
+    if (step !== current || source !== recording) return;
     history.replaceState(null, '', `#${step}`);
     status.textContent = step === last && view.over ? endText(view) : `Step ${step} of ${last}`;
-    const movers = Object.keys(position.legal).filter((role) => position.legal[role].length > 1);
+    const movers = Object.keys(position.legal).filter((role) => position.legal[role].length > 1 && role !== game.chance);
     seats.show({ ...view, running: [] }, step === last ? view : position, movers);
     moves.forEach((move, place) => { move.button.ariaCurrent = place + 1 === step ? 'step' : null; });
     scrollTo(step);
-    playOnBox.hidden = position.over;
-    playOn.replaceChildren(setup(reference, game.roles, movers[0] ?? game.roles[0], { match: id, step }));
+    playOnBox.hidden = position.over || isSecret;
+    playOn.replaceChildren(setup(reference, seatsOf(game), movers[0] ?? seatsOf(game)[0], { match: id, step }));
     board.show({ ...position, mover: null, last: Object.values(view.history[step - 1] ?? {}), interactive: false });
+    dice.show(view, step);
+    percepts.show(view, step);
     showAnalysis();
+  }
+
+  async function changeView() {
+    const { role } = picker;
+    const wanted = await Recording.ofRole(match, role);
+    if (role !== picker.role) return;
+    recording = wanted;
+    ({ view } = recording);
+    setParameters({ role: role ?? '' });
+    moves.forEach((move, place) => { move.button.textContent = stepText(view.history[place]); });
+    dice.clear();
+    analysis.stop();
+    const { element: progress } = analysis;
+    analysis = new Analysis(view, () => current, showAnalysis);
+    progress.replaceWith(analysis.element);
+    analysis.run();
+    await showStep(current);
   }
 
   for (const type of ['wheel', 'pointerdown']) list.addEventListener(type, () => { isSteered = true; }, { passive: true });
@@ -139,22 +171,23 @@ export async function page(name) {
   await showStep(/^#\d+$/.test(location.hash) ? Number(location.hash.slice(1)) : last);
   // The list cannot scroll until it is in the page.
   requestAnimationFrame(() => marksShown === '[]' && scrollTo(current));
-  analysis.run();
+  if (isSecret) analysis.element.textContent = 'The analysis, the trace and the other views come when the match is over.';
+  else analysis.run();
 
   /** @type {(symbol: string, label: string, step: () => number) => HTMLElement} */
   const stepper = (symbol, label, step) => rapidButton(symbol, () => go(step()), { 'aria-label': label, title: label });
   return [
     element('h1', {}, `${game.title} #${id}`),
-    element('p', { class: 'lead row' }, link(`/matches/${id}`, 'The match'), link(`/api/matches/${id}/trace`, 'Export the trace'),
+    element('p', { class: 'lead row' }, link(`/matches/${id}`, 'The match'), isSecret ? '' : link(`/api/matches/${id}/trace`, 'Export the trace'),
       view.tournament ? link(`/tournaments/${view.tournament}`, 'Its tournament') : ''),
     element('div', { class: 'split' },
-      element('div', { class: 'stack' }, board.element,
+      element('div', { class: 'stack' }, match.hidden && match.over ? card('', picker.element) : '', dice.element, board.element,
         card('', element('div', { class: 'stepper' },
           stepper('«', 'First step', () => 0), stepper('‹', 'Previous step', () => current - 1), slider,
-          stepper('›', 'Next step', () => current + 1), stepper('»', 'Last step', () => last)), chart.element, analysis.element)),
+          stepper('›', 'Next step', () => current + 1), stepper('»', 'Last step', () => last)), isSecret ? '' : chart.element, analysis.element)),
       element('div', { class: 'stack' },
         card('', status, seats.element, element('p', { class: 'faint remark' }, remarkOf(view) ?? ''), alarm.element, advice, playOnBox),
-        markedCard, card('Moves', list))),
-    element('div', {}, errorsOf(view)),
+        markedCard, percepts.element, card('Moves', list))),
+    element('div', {}, errorsOf(match.over ? match : view)),
   ];
 }

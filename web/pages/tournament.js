@@ -24,6 +24,7 @@ export async function page(name) {
   const failure = new Alarm();
   const connection = new Alarm();
   const [status, bar] = [element('p', { class: 'status', role: 'status' }), element('progress', { 'aria-label': 'Matches played' })];
+  const lead = element('p', { class: 'lead' });
   const warnings = element('ul', { class: 'faint' });
   const [pause, resume, retry] = [['Pause', 'pause'], ['Resume', 'resume'], ['Play the failed matches again', 'retry']].map(([label, verb]) =>
     button(label, action(alarm.watch(async () => show(await api(`${path}/${verb}`, {}))))));
@@ -43,6 +44,10 @@ export async function page(name) {
     const left = rate > 0 ? `, about ${clockText((now.scheduled - now.matches) / rate / 1000)} left` : '';
     const count = `${now.matches} of ${now.scheduled} matches${now.failed > 0 ? ` (${now.failed} failed)` : ''}`;
     const isOver = now.conclusion !== null;
+    const seed = now.seed === null ? 'the seed is withheld until it ends, since a game has hidden information' : `seed ${now.seed}`;
+    const terms = `${now.format}, ${now.rounds} round(s) of ${now.games.join(', ')}, at ${now.play_clock} s a move; ${seed}`;
+    // Writing it again would drop a selection of the seed.
+    if (lead.textContent !== terms) lead.textContent = terms;
     status.textContent = isOver ? `${now.conclusion} ${count}.` : `${now.running ? 'Running' : 'Paused'}: ${count}${now.running ? left : ''}.`;
     [bar.max, bar.value, bar.hidden] = [now.scheduled, now.matches, isOver];
     [pause.hidden, resume.hidden, remove.hidden] = [isOver || !now.running, isOver || now.running, now.running];
@@ -70,7 +75,7 @@ export async function page(name) {
   setTimeout(refresh, REFRESH_MS);
   return [
     element('h1', {}, first.name),
-    element('p', { class: 'lead' }, `${first.format}, ${first.rounds} round(s) of ${first.games.join(', ')}, at ${first.play_clock} s a move; seed ${first.seed}`),
+    lead,
     element('div', { class: 'stack' },
       card('', status, bar, connection.element, failure.element, alarm.element, warnings, element('div', { class: 'row' }, pause, resume, retry, remove,
         link(`/api/${path}/standings.csv`, 'Export as CSV'), element('a', { href: `/api/${path}`, download: `tournament-${first.id}.json` }, 'Export as JSON'))),

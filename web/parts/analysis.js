@@ -14,30 +14,38 @@ export class Analysis {
   /** @type {(AnalysisReport | undefined)[]} By step. */
   reports;
   #id;
+  #role;
+  #isStopped = false;
   #seconds;
   #shownStep;
   #onReport;
 
   /**
-   * @param {MatchView} view
+   * @param {MatchView} view a role's view is analysed from what that role knew
    * @param {() => number} shownStep
    * @param {() => void} onReport
    */
-  constructor({ id, history }, shownStep, onReport) {
+  constructor({ id, history, viewpoint }, shownStep, onReport) {
     this.reports = Array.from({ length: history.length + 1 });
     this.#id = id;
+    this.#role = viewpoint?.role;
     this.#seconds = Math.max(LEAST_SECONDS, Math.min(MOST_SECONDS, TOTAL_SECONDS / history.length));
     this.#shownStep = shownStep;
     this.#onReport = onReport;
   }
 
+  stop() {
+    this.#isStopped = true;
+  }
+
   async run() {
+    const query = new URLSearchParams({ seconds: String(this.#seconds), ...(this.#role && { role: this.#role }) });
     const tries = this.reports.map(() => 0);
     let reason = '';
-    for (let step = this.#next(tries); step !== undefined; step = this.#next(tries)) {
+    for (let step = this.#next(tries); step !== undefined && !this.#isStopped; step = this.#next(tries)) {
       this.element.textContent = `Analysing: ${this.reports.filter(Boolean).length} of ${tries.length} positions`;
       try {
-        this.reports[step] = await api(`matches/${this.#id}/steps/${step}/analysis?seconds=${this.#seconds}`);
+        this.reports[step] = await api(`matches/${this.#id}/steps/${step}/analysis?${query}`);
         this.#onReport();
       } catch (error) {
         const { status } = /** @type {{status: number}} */ (error);
@@ -52,7 +60,7 @@ export class Analysis {
       }
     }
     const missing = this.reports.filter((report) => !report).length;
-    if (missing === 0) this.element.textContent = `Analysed for ${this.#seconds.toFixed(2)} s a position.`;
+    if (missing === 0) this.element.textContent = `Analysed for ${this.#seconds.toFixed(2)} s a position${this.#role ? `, from what ${this.#role} knew` : ''}.`;
     else this.element.replaceChildren(`${missing} of ${tries.length} positions could not be analysed: ${reason} `, button('Try again', () => this.run(), { class: 'plain' }));
   }
 

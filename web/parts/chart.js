@@ -48,7 +48,7 @@ export class Chart {
    * @param {number} current
    */
   show(values, mistakes, current) {
-    const all = values.flatMap((goals) => (goals ? this.#roles.map((role) => goals[role]) : []));
+    const all = values.flatMap((goals) => (goals ? this.#roles.flatMap((role) => goals[role] ?? []) : []));
     const [low, high] = all.length > 0 ? [Math.floor(Math.min(...all) / 10) * 10, Math.floor(Math.max(...all) / 10 + 0.999) * 10] : [0, 100];
     const x = (/** @type {number} */ step) => MARGIN + (step / this.#steps) * (WIDTH - 2 * MARGIN);
     const y = (/** @type {number} */ value) => HEIGHT - 10 - ((value - low) / (high - low || 1)) * (HEIGHT - 20);
@@ -60,7 +60,7 @@ export class Chart {
       shape('line', { class: 'cursor', x1: x(current), x2: x(current), y1: 0, y2: HEIGHT }),
       ...this.#roles.map((role, place) => shape('polyline', {
         class: this.#colours[place],
-        points: values.flatMap((goals, step) => (goals ? `${x(step)},${y(goals[role])}` : [])).join(' '),
+        points: values.flatMap((goals, step) => (goals && role in goals ? `${x(step)},${y(goals[role])}` : [])).join(' '),
       })),
       ...mistakes.map(({ step, role }) => shape('circle', { class: 'mistake', r: 5, cx: x(step + 1), cy: y(values[step + 1]?.[role] ?? low) })));
   }

@@ -5,9 +5,11 @@ export class Invitations {
   #links = element('div', { class: 'stack invitations' });
   element;
 
-  constructor() {
+  /** @param {boolean} isHidden whether the game has hidden information */
+  constructor(isHidden) {
     const isLocal = ['localhost', '127.0.0.1', '[::1]'].includes(location.hostname);
-    const note = `Whoever has a link plays that seat. ${isLocal ? 'This address works only on this machine; serve with --host to reach others.' : ''}`;
+    const warning = isHidden ? ', and sees its secrets, so send it on without opening it' : '';
+    const note = `Whoever has a link plays that seat${warning}. ${isLocal ? 'This address works only on this machine; serve with --host to reach others.' : ''}`;
     this.element = card('Invite a friend', this.#links, element('p', { class: 'faint' }, note));
   }
 

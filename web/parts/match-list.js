@@ -3,12 +3,12 @@ import { action } from '../actions.js';
 import { Alarm } from '../alarm.js';
 import { api } from '../api.js';
 import { button, element, link, table } from '../dom.js';
-import { dateText, nameOf, resultOf } from './words.js';
+import { dateText, nameOf, playersOf, resultOf } from './words.js';
 
 /** @param {MatchSummary} match */
 function row(match) {
-  const players = Object.values(match.seats).filter((seat) => seat.kind !== 'chance').map(nameOf);
-  const goals = Object.values(match.verdict?.goals ?? {});
+  const players = playersOf(match).map((role) => nameOf(match.seats[role]));
+  const goals = playersOf(match).flatMap((role) => match.verdict?.goals[role] ?? []);
   return [
     link(`/matches/${match.id}${match.verdict ? '/replay' : ''}`, `${match.game} #${match.id}`),
     players.join(' – '),

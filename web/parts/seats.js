@@ -1,6 +1,6 @@
 // Who plays each role, with its time and score.
 import { element } from '../dom.js';
-import { clockText, nameOf } from './words.js';
+import { clockText, nameOf, playersOf } from './words.js';
 
 const TICK_MS = 100;
 /** The server rounds times to tenths of a second, so this much may be left of a time of 0. */
@@ -36,11 +36,12 @@ export class Seats {
    * @param {number} [receivedAt] when the view's times were true, by `performance.now`
    */
   show(view, position, acting, ownRoles = [], receivedAt = performance.now()) {
-    const times = Object.keys(view.seats).map((role) => ({ role, text: element('span', { class: 'time' }) }));
+    const times = playersOf(view).map((role) => ({ role, text: element('span', { class: 'time' }) }));
     this.element.replaceChildren(...times.map(({ role, text }) => element('li', { class: acting.includes(role) ? 'acting' : '' },
       element('span', { class: 'role' }, role),
       element('span', { class: 'who' }, ownRoles.length === 1 && ownRoles[0] === role ? 'you' : nameOf(view.seats[role])),
-      view.seats[role].kind === 'chance' ? '' : text,
+      // A view may lack the others' times, which would tell who had a choice.
+      role in view.times ? text : '',
       element('span', { class: 'goal' }, String(position.goals?.[role] ?? '')))));
     this.#tick = () => times.forEach(({ role, text }) => {
       text.textContent = clockText(secondsShown(view, role, (performance.now() - receivedAt) / 1000));

@@ -6,6 +6,25 @@ export function nameOf(seat) {
   return seat.kind === 'computer' && seat.level ? `computer, ${seat.level}` : seat.kind;
 }
 
+/**
+ * The roles that somebody plays, which leaves out chance.
+ * @param {MatchSummary} match
+ */
+export function playersOf({ seats }) {
+  return Object.keys(seats).filter((role) => seats[role].kind !== 'chance');
+}
+
+/**
+ * The roles that need a player.
+ * @param {GameDetails} game
+ */
+export function seatsOf({ roles, chance }) {
+  return roles.filter((role) => role !== chance);
+}
+
+/** @param {string} move */
+export const marksTime = (move) => move.startsWith('noop');
+
 /** @param {MatchSummary} match */
 export function resultOf({ verdict, outcomes }) {
   if (!verdict) return 'under way';
@@ -33,12 +52,12 @@ export function remarkOf({ verdict }) {
 }
 
 /**
- * A step's moves, less those that only mark time.
+ * A step's moves, less those that only mark time. A view may know none of them.
  * @param {ByRole<string>} step
  */
 export function stepText(step) {
-  const real = Object.values(step).filter((move) => !move.startsWith('noop'));
-  return (real.length > 0 ? real : Object.values(step).slice(0, 1)).join(' · ');
+  const real = Object.values(step).filter((move) => !marksTime(move));
+  return (real.length > 0 ? real : Object.values(step).slice(0, 1)).join(' · ') || 'unseen';
 }
 
 /** @param {number} seconds */

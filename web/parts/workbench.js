@@ -4,6 +4,9 @@ import { Alarm } from '../alarm.js';
 import { Board } from '../board/board.js';
 import { button, card, element, form } from '../dom.js';
 import { MoveMenu } from './move-menu.js';
+import { perceptChips } from './percepts.js';
+import { ViewPicker } from './view-picker.js';
+import { seatsOf } from './words.js';
 
 const MAX_RANDOM_STEPS = 300;
 
@@ -21,6 +24,8 @@ export class Workbench {
   #board = null;
   /** @type {Position | null} */
   #position = null;
+  /** @type {Position | null} The same, as the role that is picked has it. */
+  #view = null;
   /** @type {string[]} The steps so far, as `show --moves` reads them. */
   #line = [];
   /** @type {Map<string, string>} The moves chosen so far for this step, by role. */
@@ -40,6 +45,9 @@ export class Workbench {
   #menu = new MoveMenu(this.#play);
   #status = element('p', { class: 'faint', role: 'status' });
   #holder = element('div');
+  #picker = new ViewPicker(this.#alarm.watch(() => this.#changeView()));
+  #percepts = element('p', { class: 'percepts' });
+  #views = card('', this.#picker.element, this.#percepts);
   #answer = element('div', { class: 'answer', 'aria-live': 'polite' });
   #controls;
   #editor;
@@ -48,6 +56,7 @@ export class Workbench {
   /** @param {Editor} editor */
   constructor(editor) {
     this.#editor = editor;
+    this.#views.hidden = true;
     const alarm = this.#alarm;
     /** @type {(label: string, example: string, verb: string, answer: (text: string) => Promise<Node>) => HTMLElement} */
     const question = (label, example, verb, answer) => {
@@ -61,7 +70,7 @@ export class Workbench {
       button('Undo', action(alarm.watch(() => this.showLine(this.#line.slice(0, -1))), () => this.#position)),
       button('Restart', alarm.watch(() => this.showLine([]))),
       button('Random match', action(alarm.watch(() => this.#playAtRandom())))), alarm.element);
-    this.element = element('div', { class: 'stack' }, this.#holder, this.#controls,
+    this.element = element('div', { class: 'stack' }, this.#views, this.#holder, this.#controls,
       card('Ask about this position',
         question('Query', 'Such as legal(M)', 'Query', (query) => this.#query(query)),
         question('A move to explain', 'A move, legal or not', 'Why?', (move) => this.#why(move)),
@@ -71,7 +80,7 @@ export class Workbench {
   /** @param {string} rulesheet the one in the editor now */
   follow(rulesheet) {
     this.#rules.isOutdated = rulesheet !== this.#rules.text;
-    this.#holder.inert = this.#controls.inert = this.#rules.isOutdated;
+    this.#views.inert = this.#holder.inert = this.#controls.inert = this.#rules.isOutdated;
     if (this.#rules.isOutdated) this.#forgetAnswers();
   }
 
@@ -85,6 +94,9 @@ export class Workbench {
     const before = this.#game;
     [this.#game, this.#rules.text] = [game, rulesheet];
     this.follow(rulesheet);
+    this.#views.hidden = !game.hidden || !game.opening;
+    // The choice outlasts rules that are broken for a moment.
+    if (game.opening) this.#picker.offer(game.hidden ? seatsOf(game) : []);
     if (game.texts.rulesheet !== before?.texts.rulesheet) {
       this.#position = null;
       this.#serial++;
@@ -119,14 +131,35 @@ export class Workbench {
   async #reach(line) {
     const serial = ++this.#serial;
     // If this fails, the step's moves are chosen afresh.
-    const position = await this.#editor.ask('position', { moves: line }).catch((error) => {
+    const [position, view] = await Promise.all([this.#editor.ask('position', { moves: line }), this.#viewAfter(line)]).catch((error) => {
       if (serial === this.#serial) throw error;
+      return [];
     }).finally(() => this.#chosen.clear());
     if (serial !== this.#serial) return;
     [this.#position, this.#line] = [position, line];
+    this.#view = view;
     this.#alarm.clear();
     this.#forgetAnswers();
     this.#drawing = this.#draw();
+  }
+
+  /**
+   * @param {string[]} line
+   * @returns {Promise<Position | null>} null for the truth
+   */
+  async #viewAfter(line) {
+    const { role } = this.#picker;
+    const view = role === null ? null : await this.#editor.ask('position', { moves: line, role });
+    return role === this.#picker.role ? view : this.#viewAfter(line);
+  }
+
+  /** Keeps the moves that have been chosen for this step. */
+  async #changeView() {
+    const line = this.#line;
+    const view = await this.#viewAfter(line);
+    if (line !== this.#line) return;
+    this.#view = view;
+    await this.#draw();
   }
 
   /** What was said of one position, or under other rules, is not true of the next. */
@@ -157,10 +190,14 @@ export class Workbench {
   #draw() {
     if (!this.#position) return undefined;
     const [{ step, over, goals, legal }, mover] = [this.#position, this.#mover()];
-    const scores = Object.entries(goals ?? {}).map(([role, goal]) => `${role} ${goal}`).join(', ');
+    const scores = Object.entries(goals ?? {}).filter(([role]) => role !== this.#game?.chance).map(([role, goal]) => `${role} ${goal}`).join(', ');
     this.#status.textContent = `Step ${step}: ${over ? 'the game is over' : `${mover} to move`}. ${scores && `Goals: ${scores}.`}`;
     this.#menu.show(legal[mover ?? ''] ?? []);
-    return this.#board?.show({ ...this.#position, mover, last: this.#line.slice(-1), interactive: true });
+    const viewpoint = this.#view?.viewpoint;
+    this.#percepts.replaceChildren(...(viewpoint ? [`${viewpoint.role} perceives`, ...perceptChips(viewpoint.percepts)] : []));
+    if (!this.#view) return this.#board?.show({ ...this.#position, mover, last: this.#line.slice(-1), interactive: true });
+    // The others' moves are made from the menu, and the last may be one that this role was not told.
+    return this.#board?.show({ ...this.#view, mover: mover !== null && mover in this.#view.legal ? mover : null, last: [], interactive: true });
   }
 
   /** @param {string} move */
@@ -180,7 +217,7 @@ export class Workbench {
     for (let mover = this.#mover(); mover !== null && this.#line.length < MAX_RANDOM_STEPS && rules === this.#game?.texts.rulesheet; mover = this.#mover()) {
       const moves = this.#position?.legal[mover] ?? [];
       await this.#choose(moves[Math.floor(Math.random() * moves.length)]);
-      if (this.#position) await this.#board?.show({ ...this.#position, mover: null, last: [], interactive: false });
+      if (this.#position) await this.#board?.show({ ...(this.#view ?? this.#position), mover: null, last: [], interactive: false });
     }
     await this.#draw();
   }

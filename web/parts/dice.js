@@ -1,0 +1,108 @@
+// A tray with the latest moves of chance, which tumble in as they are made.
+import { getSample } from '../api.js';
+import { element } from '../dom.js';
+import { Rolls } from './rolls.js';
+
+/** @typedef {import('./rolls.js').Roll} Roll */
+
+const ROLLS_SHOWN = 6;
+/** For each face, the places of its pips in a square of nine. */
+const PIPS = [[4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
+
+/** @param {Roll} roll */
+const labelOf = ({ text, faces }) => (faces.length > 0 ? `Rolled ${faces.join(' and ')}` : `Chance played ${text}`);
+
+/**
+ * @param {number} face
+ * @param {string} className
+ */
+function drawFace(face, className) {
+  return element('span', { class: `face ${className}` }, ...Array.from({ length: 9 }, (_, place) => element('span', { class: PIPS[face - 1].includes(place) ? 'pip' : '' })));
+}
+
+/**
+ * Two other faces flash past while it tumbles.
+ * @param {number} face
+ */
+function drawDie(face) {
+  return element('span', { class: 'die', 'data-face': String(face) }, drawFace(face, 'up'), drawFace((face + 1) % 6 + 1, 'passing later'), drawFace((face + 3) % 6 + 1, 'passing'));
+}
+
+/**
+ * @param {Roll} roll
+ * @param {boolean} isNew
+ */
+function drawRoll(roll, isNew) {
+  const things = roll.faces.length > 0 ? roll.faces.map(drawDie) : [element('span', { class: 'token' }, roll.text)];
+  const made = element('span', { class: isNew ? 'roll rolling' : 'roll', role: 'img', 'aria-label': labelOf(roll), title: `Step ${roll.step}: ${roll.text}` }, ...things);
+  made.addEventListener('animationend', ({ target }) => target === things[0] && made.classList.remove('rolling'));
+  return made;
+}
+
+export class Dice {
+  #tray = element('div', { class: 'tray' });
+  #announcement = element('p', { class: 'spoken', 'aria-live': 'polite' });
+  /** @type {Map<string, HTMLElement>} What lies in the tray, by its roll. */
+  #drawn = new Map();
+  /** @type {number | null} The step on show. Rolls from before the page came, or was uncovered, lie still. */
+  #step = null;
+  /** Counts the calls, so that one that has been overtaken is known. */
+  #serial = 0;
+  #rolls;
+  element = element('section', { class: 'card dice', 'aria-label': 'Chance', hidden: '' }, this.#tray, this.#announcement);
+
+  /**
+   * @param {GameDetails} game
+   * @param {string} reference what the API knows it by
+   */
+  constructor(game, reference) {
+    this.#rolls = game.chance ? getSample(`games/${encodeURIComponent(reference)}`).then((sample) => new Rolls(game, sample)) : null;
+  }
+
+  /**
+   * @param {MatchView} view
+   * @param {number} [step] the last to show
+   */
+  async show(view, step = view.step) {
+    if (!this.#rolls || !view.chance) return;
+    const serial = ++this.#serial;
+    this.#step ??= step;
+    // The tray keeps its room from the start, so that the board does not jump. A view may never see a roll.
+    if (!view.hidden) this.element.hidden = false;
+    const rolls = await this.#rolls;
+    if (serial !== this.#serial) return;
+    /** @type {Roll[]} The newest first. */
+    const latest = [];
+    for (let at = step; at > 0 && latest.length < ROLLS_SHOWN; at--) latest.push(...rolls.at(view, at));
+    this.#draw(latest, this.#step);
+    this.#step = step;
+    this.element.hidden = view.hidden && latest.length === 0;
+  }
+
+  clear() {
+    this.#serial++;
+    this.#step = null;
+    this.#draw([], 0);
+    this.element.hidden = true;
+  }
+
+  /**
+   * @param {Roll[]} rolls the newest first
+   * @param {number} since the step that was on show
+   */
+  #draw(rolls, since) {
+    const before = this.#drawn;
+    this.#drawn = new Map(rolls.map((roll) => {
+      const key = `${roll.step} ${roll.text}`;
+      const made = before.get(key) ?? drawRoll(roll, roll.step > since);
+      made.classList.toggle('earlier', roll.step < rolls[0].step);
+      return [key, made];
+    }));
+    for (const [key, made] of before) if (!this.#drawn.has(key)) made.remove();
+    // A die that is moved would start to tumble again.
+    [...this.#drawn.values()].forEach((made, place) => made.parentNode || this.#tray.insertBefore(made, this.#tray.children[place] ?? null));
+    const news = rolls.filter(({ step }) => step > since).toReversed();
+    // A new node is read out even if it says the same as the last.
+    if (news.length > 0 || rolls.length === 0) this.#announcement.replaceChildren(...news.map((roll) => element('span', {}, `${labelOf(roll)}. `)));
+  }
+}
