@@ -4,7 +4,9 @@ type Term = string | any[];
 
 declare const library: unknown;
 /** Absent in Gamemaster's own pages. */
-declare const anygame: { mayMove: boolean; last: Term[] } | undefined;
+declare const anygame:
+  | { mayMove: boolean; last: Term[]; viewpoint: { role: Term | null; percepts: Term[] } | null }
+  | undefined;
 
 declare function seq(...parts: Term[]): Term[];
 declare function grind(term: Term): string;

@@ -47,6 +47,16 @@ impl Game {
         self.inner.role_name(self.own_role(role).unwrap_or_else(|error| panic!("{}", error.message)))
     }
 
+    /// Whether the referee plays this role at random. That is so for the role named `random`.
+    pub fn is_chance(&self, role: Role) -> bool {
+        self.inner.is_chance(role.0)
+    }
+
+    /// Whether a role learns only what the rules tell it, as [`Observation`](crate::Observation)s.
+    pub fn is_hidden(&self) -> bool {
+        self.inner.is_hidden()
+    }
+
     /// The position in which play begins.
     pub fn initial_state(&self) -> State {
         self.id.wrap_state(&self.inner, &self.inner.initial_state())

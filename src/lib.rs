@@ -34,6 +34,7 @@
 //! | Ask about a position, read a move, save a state or run playouts | [`Machine`] |
 //! | Referee a match, and see its players' errors | [`Match`] and [`PlayerFault`] |
 //! | Play | [`BuiltInPlayer`], or your own [`Player`] |
+//! | Play with dice or hidden cards | [`Machine::odds`], [`Observation`] and [`Player::plays_hidden`] |
 //! | Prove a position's value | [`solve`] |
 //! | Find the faults in a rulesheet | [`check`] |
 //!
@@ -51,6 +52,7 @@ mod diagnostic;
 mod game;
 mod handles;
 mod machine;
+mod observation;
 mod player;
 mod referee;
 mod rules;
@@ -62,6 +64,7 @@ pub use diagnostic::{Diagnostic, Severity};
 pub use game::Game;
 pub use handles::{Move, Role, State};
 pub use machine::{Machine, Playouts};
+pub use observation::Observation;
 pub use player::{BuiltInPlayer, Player, PlayerError, UnknownPlayer};
 pub use referee::{FaultKind, Match, MatchError, PlayerFault};
 pub use rules::Rules;

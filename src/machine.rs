@@ -8,6 +8,7 @@ use rand_core::SeedableRng;
 use crate::diagnostic::Diagnostic;
 use crate::game::Game;
 use crate::handles::{Move, Role, State};
+use crate::observation::Observation;
 use crate::saved_state;
 
 /// Answers questions about the states of one [`Game`].
@@ -23,7 +24,7 @@ pub struct Machine {
 impl std::panic::UnwindSafe for Machine {}
 impl std::panic::RefUnwindSafe for Machine {}
 
-/// The results of some uniformly random playouts.
+/// The results of some random playouts.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Playouts {
@@ -74,6 +75,53 @@ impl Machine {
         let id = self.game.id;
         let next = self.inner.play(id.own_state(state)?, &id.own_moves(moves)?).map_err(Diagnostic::wrap)?;
         Ok(next.map(|state| id.wrap_state(&self.game.inner, &self.game.inner.without_path(&state))))
+    }
+
+    /// Chance's legal moves, sorted by their text, each with its probability. Empty if chance does not act.
+    ///
+    /// ```
+    /// # use anygame::{Game, Rules};
+    /// let rules = "role(a) role(random) init(control(random)) legal(sun) legal(rain) odds(sun,3)";
+    /// let game = Game::new(&Rules::parse(rules)?)?;
+    /// let odds = game.machine().odds(&game.initial_state())?;
+    /// assert_eq!([odds[0].1, odds[1].1], [0.25, 0.75]);
+    /// # Ok::<(), anygame::Diagnostic>(())
+    /// ```
+    pub fn odds(&mut self, state: &State) -> Result<Vec<(Move, f64)>, Diagnostic> {
+        let state = self.game.id.own_state(state)?;
+        let legal = self.game.inner.chance().map(|role| self.inner.legal_moves(state, role));
+        let legal = legal.transpose().map_err(Diagnostic::wrap)?.unwrap_or_default();
+        if legal.is_empty() {
+            return Ok(Vec::new());
+        }
+        let odds = self.inner.odds(state, &legal).map_err(Diagnostic::wrap)?;
+        Ok(self
+            .game
+            .id
+            .wrap_moves(&legal)
+            .into_iter()
+            .zip((0..).map(|place| odds.probability(place)))
+            .collect())
+    }
+
+    /// What a role of a game with hidden information learns if `moves` are played, as for [`Machine::play`].
+    /// A player can compare that with what it did learn, to find the states that it may be in.
+    pub fn observation(
+        &mut self,
+        state: &State,
+        moves: &[Move],
+        role: Role,
+    ) -> Result<Option<Observation>, Diagnostic> {
+        let (id, role) = (self.game.id, self.game.own_role(role)?);
+        let (state, moves) = (id.own_state(state)?, id.own_moves(moves)?);
+        let observe = |machine: &mut engine::Machine| {
+            let Some(next) = machine.play(state, &moves)? else { return Ok(None) };
+            let before = Some((state, machine.turn(state)?.seat(0).0, &moves[..]));
+            let turn = machine.turn(&next)?;
+            machine.observation(engine::Passage { before, state: &next, turn: &turn }, Some(role)).map(Some)
+        };
+        let observation = observe(&mut self.inner).map_err(Diagnostic::wrap)?;
+        Ok(observation.map(|observation| Observation::wrap(id, &mut self.inner, observation)))
     }
 
     /// The facts of a state as sorted text, such as `cell(1,1,x)`.
@@ -142,8 +190,9 @@ impl Machine {
         Ok(self.game.id.wrap_state(&self.game.inner, &state))
     }
 
-    /// Plays at least `count` uniformly random games from a state, and at least one. A circuit plays
-    /// 512 at once, so it rounds up to that. A seed gives the same results on every processor.
+    /// Plays at least `count` random games from a state, and at least one. Chance goes by its odds, and
+    /// all other moves are alike. A circuit plays 512 at once, so it rounds up to that.
+    /// A seed gives the same results on every processor.
     ///
     /// ```
     /// # let game = anygame::Game::new(&anygame::Rules::parse(include_str!("../games/tictactoe/rules.hrf"))?)?;

@@ -7,6 +7,7 @@ use anygame_players::{PlayerSpec, SpecError};
 
 use crate::game::Game;
 use crate::handles::{GameId, Move, Role, State};
+use crate::observation::Observation;
 
 /// Why a player gave no answer.
 pub type PlayerError = Box<dyn std::error::Error + Send + Sync>;
@@ -25,6 +26,20 @@ pub trait Player: Send {
 
     /// Hears the moves of each step as they were played, one for each role that acted.
     fn observe(&mut self, _moves: &[(Role, Move)]) {}
+
+    /// Whether it can play a game with hidden information. If not, [`Match::run`](crate::Match::run)
+    /// refuses it such a game. There `perceive` and `choose_unseen` take the place of `observe` and `choose`.
+    fn plays_hidden(&self) -> bool {
+        false
+    }
+
+    /// Learns what its role does before the first step, and then after each.
+    fn perceive(&mut self, _observation: &Observation) {}
+
+    /// Picks one of `legal`, the role's moves in a state that it does not see, before `deadline`.
+    fn choose_unseen(&mut self, _legal: &[Move], _deadline: Instant) -> Result<Move, PlayerError> {
+        Err("it cannot play without seeing the state".into())
+    }
 
     /// Whether the clocks apply. They do not to a person.
     fn is_timed(&self) -> bool {
@@ -64,6 +79,11 @@ impl BuiltInPlayer {
     pub fn new(spec: &str) -> Result<Self, UnknownPlayer> {
         Ok(Self { inner: spec.parse::<PlayerSpec>().map_err(UnknownPlayer)?.build(), game: None })
     }
+
+    fn game_to_choose_in(&self, legal: &[Move]) -> Result<GameId, PlayerError> {
+        let game = self.game.ok_or("the match has not started")?;
+        if legal.is_empty() { Err("there is no move to choose from".into()) } else { Ok(game) }
+    }
 }
 
 impl fmt::Debug for BuiltInPlayer {
@@ -80,10 +100,7 @@ impl Player for BuiltInPlayer {
     }
 
     fn choose(&mut self, state: &State, legal: &[Move], deadline: Instant) -> Result<Move, PlayerError> {
-        let game = self.game.ok_or("the match has not started")?;
-        if legal.is_empty() {
-            return Err("there is no move to choose from".into());
-        }
+        let game = self.game_to_choose_in(legal)?;
         Ok(game.wrap_move(self.inner.choose(
             game.own_state_with_path(state)?,
             &game.own_moves(legal)?,
@@ -96,5 +113,20 @@ impl Player for BuiltInPlayer {
         if let Some(moves) = moves.iter().map(own).collect::<Option<Vec<_>>>() {
             self.inner.observe(&moves);
         }
+    }
+
+    fn plays_hidden(&self) -> bool {
+        true
+    }
+
+    fn perceive(&mut self, observation: &Observation) {
+        if self.game == Some(observation.game) {
+            self.inner.perceive(&observation.inner);
+        }
+    }
+
+    fn choose_unseen(&mut self, legal: &[Move], deadline: Instant) -> Result<Move, PlayerError> {
+        let game = self.game_to_choose_in(legal)?;
+        Ok(game.wrap_move(self.inner.choose_unseen(&game.own_moves(legal)?, deadline)?))
     }
 }

@@ -5,11 +5,12 @@ use std::time::{Duration, Instant};
 
 use anygame_engine as engine;
 use anygame_referee::driver::{self, Conditions, DiceSource};
-use anygame_referee::{self as referee, FaultRecord, Penalty, Settings, Viewer};
+use anygame_referee::{self as referee, FaultRecord, Penalty, Settings};
 
 use crate::diagnostic::Diagnostic;
 use crate::game::Game;
 use crate::handles::{Move, Role, State};
+use crate::observation::Observation;
 use crate::player::{Player, PlayerError};
 
 /// Why a match did not go on. It stands after its last good step.
@@ -127,12 +128,12 @@ impl Match {
 
     /// A match also ends, with the goals as they stand, if nobody can move or after 10,000 steps.
     pub fn is_over(&self) -> bool {
-        self.inner.view(Viewer::Referee).is_over()
+        self.inner.referee_view().is_over()
     }
 
     /// Each role's goal as it stands.
     pub fn goals(&self) -> &[f64] {
-        self.inner.view(Viewer::Referee).goals()
+        self.inner.referee_view().goals()
     }
 
     /// The errors that players have made in [`Match::run`], in their order.
@@ -148,8 +149,9 @@ impl Match {
         Ok(())
     }
 
-    /// Has `players`, one for each role, play from here to the end. A KIF role named `random` is
-    /// chance: the referee plays it, and it takes no player.
+    /// Has `players`, one for each role, play from here to the end. The role named `random` is
+    /// chance: the referee plays it, and it takes no player. An Epilog game without odds or hidden
+    /// information may still be given one for it, who then chooses its moves.
     ///
     /// They are asked one after another, each on its own clock, so that none takes processor time
     /// from another. The seed fixes each player's seed, chance, and the moves that replace errors.
@@ -160,17 +162,26 @@ impl Match {
         play_clock: Duration,
         seed: u64,
     ) -> Result<(), MatchError> {
-        let mut adapters: Vec<_> =
-            players.iter_mut().map(|player| Adapter { game: &self.game, player: &mut **player }).collect();
+        let mut adapters: Vec<_> = players
+            .iter_mut()
+            .map(|player| Adapter {
+                game: &self.game,
+                machine: self.game.inner.machine(),
+                player: &mut **player,
+            })
+            .collect();
         let mut players: Vec<_> =
             adapters.iter_mut().map(|adapter| adapter as &mut dyn anygame_players::Player).collect();
         let conditions =
             Conditions { start_clock, play_clock, seed, penalty: Penalty::Random, dice: DiceSource::Seed };
+        if self.steps.is_empty() {
+            self.inner = conditions.new_match(&self.game.inner).map_err(MatchError::wrap)?;
+        }
         let played = driver::run(&mut self.inner, &mut players, conditions, |_| true);
         self.inner.seat(Settings::relayed(&self.game.inner), Duration::ZERO);
         if let Err(referee::MatchError::Rules(_)) = played {
             // That ended the inner match, while this one stays open after its last good step.
-            let step = self.inner.view(Viewer::Referee).step();
+            let step = self.inner.referee_view().step();
             self.inner.rewind(step, Duration::ZERO).map_err(Diagnostic::wrap)?;
         }
         self.catch_up();
@@ -179,21 +190,29 @@ impl Match {
 
     /// Copies what the inner match has done.
     fn catch_up(&mut self) {
-        let view = self.inner.view(Viewer::Referee);
+        let view = self.inner.referee_view();
         let id = self.game.id;
         self.state = id.wrap_state(view.game(), view.state());
         let new_steps = view.steps_from(self.steps.len());
         self.steps.extend(new_steps.map(|step| {
             step.iter().map(|record| (Role(record.role), id.wrap_move(record.action))).collect()
         }));
-        self.faults = view.faults().iter().map(PlayerFault::wrap).collect();
+        self.faults = view.faults().map(PlayerFault::wrap).collect();
     }
 }
 
 /// A user's player, as the referee knows players.
 struct Adapter<'a> {
     game: &'a Game,
+    machine: engine::Machine,
     player: &'a mut dyn Player,
+}
+
+impl Adapter<'_> {
+    fn own_move(&self, action: Move) -> Result<engine::Move, PlayerError> {
+        let own = self.game.id.own_move(action);
+        Ok(own.map_err(|error| referee::PlayerFault::new(referee::FaultKind::Illegal, error.message))?)
+    }
 }
 
 impl anygame_players::Player for Adapter<'_> {
@@ -216,9 +235,24 @@ impl anygame_players::Player for Adapter<'_> {
         let id = self.game.id;
         let action =
             self.player.choose(&id.wrap_state(&self.game.inner, state), &id.wrap_moves(legal), deadline)?;
-        Ok(id
-            .own_move(action)
-            .map_err(|error| referee::PlayerFault::new(referee::FaultKind::Illegal, error.message))?)
+        self.own_move(action)
+    }
+
+    fn plays_hidden(&self) -> bool {
+        self.player.plays_hidden()
+    }
+
+    fn perceive(&mut self, observation: &engine::Observation) {
+        self.player.perceive(&Observation::wrap(self.game.id, &mut self.machine, observation.clone()));
+    }
+
+    fn choose_unseen(
+        &mut self,
+        legal: &[engine::Move],
+        deadline: Instant,
+    ) -> Result<engine::Move, PlayerError> {
+        let action = self.player.choose_unseen(&self.game.id.wrap_moves(legal), deadline)?;
+        self.own_move(action)
     }
 
     fn observe(&mut self, moves: &[(engine::Role, engine::Move)]) {

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use anygame_players::{DEFAULT_EXPLOITABILITY, Limits, SolveLimits, solve_hidden};
 use anygame_referee::LONGEST_CLOCK;
 
 use crate::diagnostic::Diagnostic;
@@ -25,6 +26,9 @@ pub struct Solution {
 
 /// Tries to prove a position's value under best play, within about `time` and a gigabyte.
 ///
+/// A game with hidden information has a value only at its start, and no line. For two players that is
+/// found to within 0.0001 of a goal point.
+///
 /// ```
 /// # let game = anygame::Game::new(&anygame::Rules::parse(include_str!("../games/tictactoe/rules.hrf"))?)?;
 /// let solution = anygame::solve(&game, &game.initial_state(), std::time::Duration::from_secs(60))?;
@@ -33,6 +37,16 @@ pub struct Solution {
 /// ```
 pub fn solve(game: &Game, state: &State, time: Duration) -> Result<Solution, Diagnostic> {
     let deadline = Instant::now() + time.min(LONGEST_CLOCK);
+    if game.is_hidden() && *state == game.initial_state() {
+        let limits = SolveLimits {
+            limits: Limits::until(deadline, None),
+            memory: MEMORY,
+            exploitability: DEFAULT_EXPLOITABILITY,
+        };
+        let found = solve_hidden(&game.inner, limits, |_| ()).map_err(Diagnostic::wrap)?;
+        let unsolved = found.unsolved.map(|reason| reason.to_string());
+        return Ok(Solution { unsolved, goals: found.goals.to_vec(), line: Vec::new() });
+    }
     let found = anygame_players::solve(&game.inner, game.id.own_state(state)?, deadline, MEMORY)
         .map_err(Diagnostic::wrap)?;
     Ok(Solution {

@@ -26,11 +26,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
-    let files = if args.game.engine == Engine::Circuit {
-        args.game.load()?.files
-    } else {
-        args.game.data.find(&args.game.game)?
-    };
+    let files =
+        if args.game.engine == Engine::Circuit { args.game.load()?.files } else { args.game.files()? };
     let options = (args.game.engine != Engine::Interpreter).then(|| args.game.options()).transpose()?;
     let target = if args.gamemaster { Target::Gamemaster } else { Target::Anygame };
     let report = check_for(target, &files.texts.rulesheet, Some(args.seconds), options);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anygame_catalog::GameFiles;
-use anygame_engine::{Budget, CircuitOptions, Game, Kernel, NoCircuit};
+use anygame_engine::{Budget, CircuitOptions, Game, Kernel, NoCircuit, is_hidden, with_hidden_information};
 use anygame_referee::MatchError;
 use anygame_rules::{Diagnostic, Rules};
 use clap::ValueEnum;
@@ -28,6 +28,9 @@ pub struct GameArgs {
     pub game: String,
     #[command(flatten)]
     pub data: DataArgs,
+    /// Hide from each role all that `sees` does not tell it, as the fact information(hidden) does
+    #[arg(long)]
+    hidden: bool,
     /// The reasoner
     #[arg(long, value_enum, default_value = "auto", help_heading = "Engine")]
     pub engine: Engine,
@@ -110,8 +113,17 @@ impl GameArgs {
         if self.engine == Engine::Circuit { self.load() } else { self.interpreted() }
     }
 
+    pub fn files(&self) -> CommandResult<GameFiles> {
+        let mut files = self.data.find(&self.game)?;
+        // Rules that do not parse stay as they are, so that the error points into what was written.
+        if self.hidden && Rules::parse(&files.texts.rulesheet).is_ok_and(|rules| !is_hidden(&rules)) {
+            files.texts.rulesheet = with_hidden_information(&files.texts.rulesheet);
+        }
+        Ok(files)
+    }
+
     fn interpreted(&self) -> CommandResult<LoadedGame> {
-        let files = self.data.find(&self.game)?;
+        let files = self.files()?;
         let game = Rules::parse(&files.texts.rulesheet).and_then(|rules| Game::interpreted(&rules));
         Ok(LoadedGame { game: game.map_err(|diagnostic| in_rulesheet(&files, diagnostic))?, files })
     }

@@ -12,7 +12,9 @@ use anygame_protocol::{ConfigError, PlayerConfig};
 use anygame_referee::driver::{self, Conditions, DiceSource};
 use anygame_referee::tally::Tally;
 use anygame_referee::transcript::{ErrorNote, Transcript, fingerprint};
-use anygame_referee::{Ending, Match, MatchError, Opening, Penalty, View, Viewer, fresh_seed, trace};
+use anygame_referee::{
+    Ending, Match, MatchError, MoveRecord, OpenView, Opening, Penalty, SEATED_CHANCE, fresh_seed, trace,
+};
 use indicatif::ProgressBar;
 use rand_core::{RngCore, SeedableRng};
 use serde_json::{Value, json};
@@ -31,7 +33,7 @@ const MAX_WARNINGS: usize = 20;
 pub struct Args {
     #[command(flatten)]
     game: GameArgs,
-    /// One for each role: best, mcts, alphabeta, uct, random, human, http://HOST:PORT or js:FILE, with options as in
+    /// One for each role: best, mcts, alphabeta, uct, random, human, http://HOST:PORT, js:FILE or strategy:FILE, with options as in
     /// best:time=0.1,threads=1
     /// [default: best for each]
     #[arg(value_name = "PLAYER", help_heading = "Arguments")]
@@ -80,12 +82,12 @@ struct Faults {
 
 impl Faults {
     /// `entrants` are in the order of their roles.
-    fn add(&mut self, view: View<'_>, number: usize, entrants: &[Entrant], progress: &ProgressBar) {
+    fn add(&mut self, view: OpenView<'_>, number: usize, entrants: &[Entrant], progress: &ProgressBar) {
         let mut warnings: Vec<_> =
             view.game_fault().iter().map(|fault| format!("a fault of the game: {fault}")).collect();
         self.of_game += warnings.len();
         for (entrant, role) in entrants.iter().zip(view.game().player_roles()) {
-            for record in view.faults().iter().filter(|record| record.role == role) {
+            for record in view.faults().filter(|record| record.role == role) {
                 let mut note = json!(ErrorNote::new(view.game(), record));
                 note["match"] = json!(number);
                 note["player"] = json!(entrant.name);
@@ -103,6 +105,12 @@ impl Faults {
 
 pub fn run(args: &Args) -> CommandResult<Report> {
     let mut loaded = args.game.load_without_waiting()?;
+    if let Some(seated) =
+        loaded.game.with_chance_seated().filter(|game| args.players.len() == game.roles().len())
+    {
+        warn(SEATED_CHANCE);
+        loaded.game = seated;
+    }
     let mut entrants = entrants(args, &loaded)?;
     let cannot_write = |error: std::io::Error| {
         format!("cannot write {}: {error}", args.trace.clone().unwrap_or_default().display())
@@ -125,7 +133,7 @@ pub fn run(args: &Args) -> CommandResult<Report> {
         }
         let played = play(args, &loaded, &mut entrants, opening, match_seed, announces)
             .map_err(|error| loaded.fault(error))?;
-        let view = played.view(Viewer::Referee);
+        let view = played.referee_view();
         if let Some(file) = &mut trace_file {
             let lines = trace::write(view, number).map_err(|error| loaded.fault(error))?;
             file.write_all(lines.as_bytes()).map_err(cannot_write)?;
@@ -160,7 +168,9 @@ pub fn run(args: &Args) -> CommandResult<Report> {
         ));
     }
     let mut report = report(&entrants, args.matches, seed, faults);
-    if args.seed.is_none() && loaded.game.roles().any(|role| loaded.game.is_chance(role)) {
+    if args.seed.is_none()
+        && (loaded.game.chance().is_some() || loaded.game.random_call().is_some() || loaded.game.is_hidden())
+    {
         report.text += "\nThe dice came from a secret. With --seed, they follow the seed too.";
     }
     Ok(report)
@@ -179,12 +189,17 @@ fn play(
         Conditions { start_clock, play_clock, seed, penalty, dice: DiceSource::for_request(args.seed) };
     let mut players: Vec<_> =
         entrants.iter_mut().map(|entrant| &mut *entrant.player as &mut dyn Player).collect();
-    let mut game_match = Match::new(&loaded.game)?;
+    let mut game_match = conditions.new_match(&loaded.game)?;
     opening.play(&mut game_match)?;
+    let mut announced = game_match.referee_view().step();
+    // What a game hides is announced only once the match is over.
+    let mut announce_news = |view: Option<OpenView<'_>>| {
+        let Some(view) = view.filter(|_| announces) else { return };
+        view.steps_from(std::mem::replace(&mut announced, view.step()))
+            .for_each(|records| announce(view, records));
+    };
     driver::run(&mut game_match, &mut players, conditions, |view| {
-        if announces {
-            announce(view);
-        }
+        announce_news(view.open());
         true
     })?;
     Ok(game_match)
@@ -218,10 +233,10 @@ fn entrants(args: &Args, loaded: &LoadedGame) -> CommandResult<Vec<Entrant>> {
             spec => {
                 let config = PlayerConfig::parse(spec, "".as_ref(), args.js_library.as_deref());
                 let config = config.map_err(|error| match error {
-                    ConfigError::Script(_) => error.into(),
+                    ConfigError::Script(_) | ConfigError::Strategy { .. } => error.into(),
                     _ => Failure::usage(error),
                 })?;
-                if let Some(objection) = config.objection_to(game.rules().dialect()) {
+                if let Some(objection) = config.objection_to(game.rules()) {
                     return Err(format!("{spec}: {objection}").into());
                 }
                 config.build(None)?
@@ -232,14 +247,11 @@ fn entrants(args: &Args, loaded: &LoadedGame) -> CommandResult<Vec<Entrant>> {
     names.into_iter().map(entrant).collect()
 }
 
-fn announce(view: View<'_>) {
-    let last_step = view.steps_from(view.step() - 1).flatten();
-    let said: Vec<_> = last_step
-        .map(|record| {
-            format!("{} plays {}", view.game().role_name(record.role), view.move_text(record.action))
-        })
-        .collect();
-    say(&format!("{:>4}. {}\n", view.step(), said.join(", ")));
+fn announce(view: OpenView<'_>, step: &[MoveRecord]) {
+    let said = |record: &MoveRecord| {
+        format!("{} plays {}", view.game().role_name(record.role), view.move_text(record.action))
+    };
+    say(&format!("{:>4}. {}\n", step[0].step + 1, step.iter().map(said).collect::<Vec<_>>().join(", ")));
 }
 
 fn report(entrants: &[Entrant], matches: u64, seed: u64, faults: Faults) -> Report {

@@ -211,6 +211,11 @@ impl<'a> Outline<'a> {
         self.arguments_of("legal", 1 + usize::from(self.is_kif))
     }
 
+    /// Whether a fact declares the role `random`.
+    pub fn has_chance(&self) -> bool {
+        self.arguments_of("role", 1).any(|role| role.name == anygame_engine::CHANCE)
+    }
+
     pub fn is_operation(&self, atom: &Term) -> bool {
         let operations: &FxHashMap<Signature<'_>, _> = &self.operations;
         operations

@@ -52,7 +52,7 @@ impl Game {
         let progress = &self.grounding.as_ref()?.progress;
         let mut outcome = progress.outcome.lock();
         progress.finished.wait_while_until(&mut outcome, |outcome| outcome.is_none(), deadline);
-        outcome.clone()
+        outcome.clone().map(|outcome| outcome.map(|game| Self { setting: self.setting, ..game }))
     }
 
     /// This game on the best engine that is ready by the deadline.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anygame_rules::{Diagnostic, Rules};
+use anygame_rules::{Diagnostic, Rules, Span};
 use smallvec::SmallVec;
 
 use crate::background::Grounding;
@@ -16,6 +16,7 @@ use crate::disk_cache::Entry;
 use crate::interpreter::{Definition, canonicalise};
 use crate::kernel::Kernel;
 use crate::machine::Machine;
+use crate::question::Question;
 use crate::repetition::{PATH_MARK, occurrences};
 use crate::terms::{TermId, Terms};
 
@@ -117,6 +118,16 @@ pub struct Game {
     pub(crate) definition: Arc<Definition>,
     pub(crate) circuit: Option<Arc<Circuit>>,
     pub(crate) grounding: Option<Arc<Grounding>>,
+    pub(crate) setting: Setting,
+}
+
+/// What may differ between two matches with the same rules.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Setting {
+    /// Varies the built-in `random`. With 0 it depends on the state alone.
+    pub salt: u64,
+    /// Whether an Epilog role named `random` takes a player like any other.
+    pub seats_chance: bool,
 }
 
 impl fmt::Debug for Game {
@@ -224,7 +235,12 @@ impl Game {
 impl Game {
     /// Loads a game without grounding it, which is quick.
     pub fn interpreted(rules: &Rules) -> Result<Self, Diagnostic> {
-        Ok(Self { definition: Arc::new(Definition::new(rules)?), circuit: None, grounding: None })
+        Ok(Self {
+            definition: Arc::new(Definition::new(rules)?),
+            circuit: None,
+            grounding: None,
+            setting: Setting::default(),
+        })
     }
 
     /// The same game on a circuit. The two share roles and moves; [`Machine::adopt`] carries states.
@@ -242,13 +258,19 @@ impl Game {
             definition: Arc::clone(&self.definition),
             circuit: Some(Arc::new(circuit)),
             grounding: None,
+            setting: self.setting,
         })
     }
 
     /// The same game on the interpreter.
     #[must_use]
     pub fn without_circuit(&self) -> Self {
-        Self { definition: Arc::clone(&self.definition), circuit: None, grounding: None }
+        Self {
+            definition: Arc::clone(&self.definition),
+            circuit: None,
+            grounding: None,
+            setting: self.setting,
+        }
     }
 
     pub fn rules(&self) -> &Rules {
@@ -269,9 +291,52 @@ impl Game {
         self.roles().filter(|&role| !self.is_chance(role)).collect()
     }
 
-    /// Whether the referee plays this role at random, as is the custom in KIF.
+    /// Whether the referee plays this role at random.
     pub fn is_chance(&self, role: Role) -> bool {
-        !self.definition.is_epilog() && self.role_name(role) == "random"
+        self.chance() == Some(role)
+    }
+
+    pub fn chance(&self) -> Option<Role> {
+        self.definition.chance.filter(|_| !self.setting.seats_chance).map(Role)
+    }
+
+    /// This game with a player for the role `random`, if it may have one: in Epilog, without odds or secrets.
+    /// Callers that give such a role a player rely on that.
+    pub fn with_chance_seated(&self) -> Option<Self> {
+        let setting = Setting { seats_chance: true, ..self.setting };
+        (self.definition.is_epilog() && self.chance().is_some() && !self.is_hidden() && !self.has_odds())
+            .then(|| Self { setting, ..self.clone() })
+    }
+
+    /// This game, which may be on another engine, as it is played in the match of `other`.
+    #[must_use]
+    pub fn set_like(&self, other: &Self) -> Self {
+        Self { setting: other.setting, ..self.clone() }
+    }
+
+    /// Whether a role learns only what the rules tell it.
+    pub fn is_hidden(&self) -> bool {
+        self.definition.is_hidden
+    }
+
+    /// Whether chance's moves may differ in weight.
+    pub fn has_odds(&self) -> bool {
+        self.definition.answers(Question::Odds)
+    }
+
+    /// Where the rules first call the built-in `random`. If they do, no search proves anything.
+    pub fn random_call(&self) -> Option<Span> {
+        self.definition.random_call
+    }
+
+    /// This game with other values for the built-in `random`.
+    #[must_use]
+    pub fn salted(&self, salt: u64) -> Self {
+        Self { setting: Setting { salt, ..self.setting }, ..self.clone() }
+    }
+
+    pub fn salt(&self) -> u64 {
+        self.setting.salt
     }
 
     pub fn circuit_summary(&self) -> Option<CircuitSummary> {
@@ -307,6 +372,14 @@ impl Game {
         Some(circuit.facts.iter().map(|&fact| circuit.terms.text(fact)).collect())
     }
 
+    /// Some facts that hold in every state, as sorted text.
+    pub fn rigid_facts(&self) -> Vec<String> {
+        let facts = crate::ground::rigid_facts(&self.definition).into_iter();
+        let mut texts: Vec<_> = facts.map(|fact| self.definition.terms.text(fact)).collect();
+        texts.sort();
+        texts
+    }
+
     /// A goal that the role cannot exceed. It is infinite if none is known.
     pub fn goal_ceiling(&self, role: Role) -> f64 {
         let by_circuit = self.circuit.as_ref().and_then(|circuit| circuit.ceiling(role.0));
@@ -323,7 +396,9 @@ impl Game {
 
     /// Whether the two are clones, or the same rules on the same kind of engine.
     pub fn is_same(&self, other: &Self) -> bool {
-        self.has_same_rules(other) && self.circuit.is_some() == other.circuit.is_some()
+        self.has_same_rules(other)
+            && self.circuit.is_some() == other.circuit.is_some()
+            && self.setting == other.setting
     }
 
     pub fn engine_name(&self) -> &'static str {

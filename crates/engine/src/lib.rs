@@ -14,14 +14,17 @@ mod disk_cache;
 mod facts;
 mod game;
 mod ground;
+mod information;
 mod interpreter;
 mod kernel;
 mod logic;
 mod machine;
 mod netlist;
+mod odds;
 mod perft;
 mod plan;
 mod program;
+mod question;
 pub mod random;
 mod repetition;
 mod tabling;
@@ -32,10 +35,15 @@ pub use cache::{CachedGame, GameCache};
 pub use components::for_each_component;
 pub use costs::RuleCost;
 pub use game::{CircuitOptions, CircuitSummary, Game, Move, Role, State};
+pub use information::{is_hidden, with_hidden_information};
 pub use interpreter::{Probe, answer_query, apply_move};
 pub use kernel::{Kernel, UnknownKernel};
-pub use machine::{Ending, Goals, JointMove, MAX_STEPS, Machine, Scores, Turn};
+pub use machine::{
+    Ending, Goals, JointMove, MAX_STEPS, Machine, Observation, Passage, Percept, Scores, Turn,
+};
+pub use odds::{MAX_WEIGHT, Odds};
 pub use perft::{perft, perft_while};
+pub use question::CHANCE;
 
 /// If Epilog has a built-in relation of this name, whether its last argument is a result.
 pub fn builtin_has_result(name: &str) -> Option<bool> {

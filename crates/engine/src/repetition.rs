@@ -6,6 +6,7 @@
 
 use anygame_rules::{Diagnostic, Rules, Statement, Term};
 
+use crate::random::mix;
 use crate::terms::{TermId, Terms};
 
 /// Marks the word that counts the keys. No fact's id has this bit.
@@ -62,10 +63,7 @@ impl Repetition {
 
     /// A position's key is the sum of these for its facts, so it is the same on every engine.
     pub fn key_of_fact(&self, fact: TermId, terms: &Terms) -> u64 {
-        // The last step of SplitMix64.
-        let mix = |key: u64, factor: u64| (key ^ key >> 30).wrapping_mul(factor);
-        let key = mix(mix(terms.fingerprint(fact), 0xbf58_476d_1ce4_e5b9), 0x94d0_49bb_1331_11eb);
-        if self.ignored.contains(&terms.functor(fact)) { 0 } else { key ^ key >> 31 }
+        if self.ignored.contains(&terms.functor(fact)) { 0 } else { mix(terms.fingerprint(fact)) }
     }
 }
 

@@ -74,13 +74,17 @@ impl Analyst {
         let limits = Limits::until(stop_at, control.as_deref());
         unless_interrupted(search.search(machine, &state, limits, random))?;
         let Some(RootValue { goals, is_proved }) = search.root_value() else { return Ok(None) };
-        let moves = game.roles().flat_map(|role| ranked(role, search.move_stats(role))).collect();
+        // The built-in `random` gave the search one outcome of many.
+        let can_prove = game.random_call().is_none();
+        let moves = game.roles().flat_map(|role| ranked(role, search.move_stats(role)));
+        let moves = moves.map(|each| MoveValue { is_proved: each.is_proved && can_prove, ..each }).collect();
+        let is_proved = is_proved && can_prove;
         Ok(Some(Analysis { goals, is_proved, moves, line: search.principal_variation() }))
     }
 }
 
 /// The best move first, then the others that were tried by value, then the rest.
-fn ranked(role: Role, mut moves: Vec<MoveStats>) -> impl Iterator<Item = MoveValue> {
+pub(crate) fn ranked(role: Role, mut moves: Vec<MoveStats>) -> impl Iterator<Item = MoveValue> {
     let best = best_move(&moves);
     let total_visits: f64 = moves.iter().map(|stats| stats.visits).sum();
     let rank = |stats: &MoveStats| (Some(stats.action) == best, stats.visits > 0.0);

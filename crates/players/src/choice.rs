@@ -2,13 +2,36 @@
 
 use anygame_engine::Move;
 use anygame_engine::random::{Random, fraction};
+use rustc_hash::FxHashMap;
 
 use crate::math::exp2;
 use crate::search::MoveStats;
 
 /// A mixed strategy leaves out the moves tried less than this share as often as the most visited.
 /// Their visits came from exploring.
-const MIN_VISIT_SHARE: f64 = 0.15;
+const MIN_VISIT_SHARE: f64 = 0.5;
+/// It also leaves out those whose values fall short by more than this many standard errors.
+const MAX_SHORTFALL: f64 = 1.0;
+
+/// Several searches' statistics for each legal move that was tried: visits add up, and values are weighted by them.
+pub fn merge_stats(reported: impl IntoIterator<Item = MoveStats>, legal: &[Move]) -> Vec<MoveStats> {
+    let unvisited = |&action| MoveStats { action, visits: 0.0, value: 0.0, proof: None };
+    let mut merged: Vec<_> = legal.iter().map(unvisited).collect();
+    let places: FxHashMap<Move, usize> = legal.iter().copied().zip(0..).collect();
+    for stats in reported {
+        let Some(&place) = places.get(&stats.action) else { continue };
+        let total = &mut merged[place];
+        total.visits += stats.visits;
+        if stats.proof.is_some_and(|new| total.proof.is_none_or(|old| new.steps < old.steps)) {
+            total.value = stats.value;
+            total.proof = stats.proof;
+        } else if total.proof.is_none() && stats.visits > 0.0 {
+            total.value += (stats.value - total.value) * stats.visits / total.visits;
+        }
+    }
+    merged.retain(|stats| stats.visits > 0.0 || stats.proof.is_some());
+    merged
+}
 
 /// The robust child: the move searched most, unless another is proved to be at least as good as it seems.
 /// A proved loss must be better than that, since a move that only seems as bad may yet escape.
@@ -30,10 +53,16 @@ pub fn highest<K: PartialOrd>(
     keyed.reduce(|best, other| if key(other) > key(best) { other } else { best })
 }
 
-/// A mixed strategy in proportion to visits, which an opponent who moves at the same time cannot foresee.
-pub fn sample_by_visits(moves: &[MoveStats], random: &mut Random) -> Option<Move> {
-    let most = moves.iter().map(|stats| stats.visits).reduce(f64::max)?;
-    sample(moves, random, |stats| if stats.visits >= MIN_VISIT_SHARE * most { stats.visits } else { 0.0 })
+/// A mixed strategy over the moves that the search cannot tell from its favourite, in proportion to their visits.
+/// `deviation` is that of one visit's value.
+pub fn among_the_best(moves: &[MoveStats], deviation: f64) -> Vec<(Move, f64)> {
+    let Some(best) = highest(moves, |stats| Some(stats.visits)) else { return Vec::new() };
+    let is_kept = |stats: &&MoveStats| {
+        let error = deviation * (1.0 / stats.visits + 1.0 / best.visits).sqrt();
+        stats.visits >= MIN_VISIT_SHARE * best.visits && best.value - stats.value <= MAX_SHORTFALL * error
+    };
+    let total: f64 = moves.iter().filter(is_kept).map(|stats| stats.visits).sum();
+    moves.iter().filter(is_kept).map(|stats| (stats.action, stats.visits / total)).collect()
 }
 
 /// Softmax over the values, so that a weak level makes small mistakes more often than large ones.
@@ -42,14 +71,14 @@ pub fn sample_softmax(moves: &[MoveStats], temperature: f64, random: &mut Random
     let worst = values.clone().reduce(f64::min)?;
     let best = values.reduce(f64::max)?;
     let scale = temperature * (best - worst).max(f64::MIN_POSITIVE);
-    sample(moves, random, |stats| exp2((stats.value - best) / scale))
+    sample(moves, random, |stats| exp2((stats.value - best) / scale)).map(|stats| stats.action)
 }
 
-fn sample(moves: &[MoveStats], random: &mut Random, weight: impl Fn(&MoveStats) -> f64) -> Option<Move> {
-    let mut left = fraction(random) * moves.iter().map(&weight).sum::<f64>();
-    let is_drawn = |stats: &&MoveStats| {
-        left -= weight(stats);
+/// One of the items, drawn by its weight.
+pub fn sample<'a, T>(items: &'a [T], random: &mut Random, weight: impl Fn(&T) -> f64) -> Option<&'a T> {
+    let mut left = fraction(random) * items.iter().map(&weight).sum::<f64>();
+    items.iter().find(|item| {
+        left -= weight(item);
         left < 0.0
-    };
-    moves.iter().find(is_drawn).map(|stats| stats.action)
+    })
 }

@@ -5,11 +5,14 @@
 mod alphabeta;
 mod analysis;
 mod beam;
+mod built_in;
 mod choice;
 mod control;
 mod hash_index;
+mod hidden;
 mod level;
 mod limits;
+mod lottery;
 mod math;
 mod mcts;
 mod memory;
@@ -31,7 +34,12 @@ mod value;
 
 pub use analysis::{Analysis, Analyst, MoveValue};
 pub use control::SearchControl;
+pub use hidden::analysis::analyse_hidden;
+pub use hidden::belief::Belief;
+pub use hidden::solve::{DEFAULT_EXPLOITABILITY, HiddenSolution, Progress, SolveLimits, solve_hidden};
+pub use hidden::strategy::{Strategy, StrategyError};
 pub use level::LEVELS;
+pub use limits::Limits;
 pub use player::{Player, PlayerError};
 pub use profile_cache::ProfileCache;
 pub use solve::solver::{Solution, solve};

@@ -1,6 +1,8 @@
 //! The options of a built-in player, such as `playouts=1000`.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+use anygame_engine::Game;
 
 use crate::level::{LEVELS, Level};
 
@@ -9,6 +11,28 @@ pub enum EngineChoice {
     Auto,
     Interpreter,
     Circuit,
+}
+
+impl EngineChoice {
+    /// The game on this engine. A circuit that is not ready by `ready_by` is not waited for.
+    pub fn apply(self, game: &Game, ready_by: Instant) -> Game {
+        if self == Self::Interpreter { game.without_circuit() } else { game.fastest_by(ready_by) }
+    }
+
+    pub fn check(self, game: &Game) -> Result<(), &'static str> {
+        let is_missing = self == Self::Circuit && game.circuit_summary().is_none();
+        if is_missing { Err("it was told to use the circuit, but the game has none") } else { Ok(()) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// Whichever suits the game.
+    Best,
+    Mcts,
+    AlphaBeta,
+    Beam,
+    Uct,
 }
 
 #[derive(Clone, Debug)]
@@ -52,6 +76,10 @@ impl Options {
     /// For each move, whether given outright or by the level.
     pub fn playout_limit(&self) -> Option<usize> {
         self.playouts.or(self.level.playouts)
+    }
+
+    pub fn thread_count(&self) -> usize {
+        self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
     }
 
     /// Applies one `KEY=VALUE`.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anygame_engine::{Game, Move, Role, State};
+use anygame_engine::{Game, Move, Observation, Role, State};
 
 use crate::control::SearchControl;
 
@@ -24,6 +24,19 @@ pub trait Player: Send {
 
     /// Hears the moves of each step as they were played, one for each role that acted.
     fn observe(&mut self, _moves: &[(Role, Move)]) {}
+
+    /// Whether it can play a game with hidden information. There the next two replace `observe` and `choose`.
+    fn plays_hidden(&self) -> bool {
+        false
+    }
+
+    /// Learns what the role does before the first step, and then after each.
+    fn perceive(&mut self, _observation: &Observation) {}
+
+    /// Picks a move without seeing the state.
+    fn choose_unseen(&mut self, _legal: &[Move], _deadline: Instant) -> Result<Move, PlayerError> {
+        Err("it cannot play without seeing the state".into())
+    }
 
     /// Whether the clocks apply. They do not to a person.
     fn is_timed(&self) -> bool {

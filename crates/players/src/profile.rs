@@ -120,8 +120,8 @@ struct Walk {
 }
 
 impl Walk {
-    fn random_step(&self, random: &mut Random) -> Step<'_> {
-        Step { state: &self.state, moves: self.turn.random_joint(random) }
+    fn random_step(&self, machine: &mut Machine, random: &mut Random) -> SearchResult<Step<'_>> {
+        Ok(Step { state: &self.state, moves: machine.random_joint(&self.state, &self.turn, random)? })
     }
 
     fn has_joint_choice(&self, game: &Game) -> bool {
@@ -161,7 +161,10 @@ impl Samples {
             if limits.is_out_of_time() {
                 return Err(machine.interrupted());
             }
-            let steps: Vec<_> = walks.iter().map(|walk| walk.random_step(&mut random)).collect();
+            let steps = walks
+                .iter()
+                .map(|walk| walk.random_step(machine, &mut random))
+                .collect::<SearchResult<Vec<_>>>()?;
             successors.make(machine, &steps)?;
             let starts: Vec<_> = successors.states().iter().collect();
             machine.playouts(&starts, 1, PLAYOUT_LIMIT, &mut random, &mut scores)?;

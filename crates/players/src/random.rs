@@ -27,4 +27,12 @@ impl Player for RandomPlayer {
     fn choose(&mut self, _: &State, legal: &[Move], _: Instant) -> Result<Move, PlayerError> {
         Ok(legal[below(&mut self.random, legal.len())])
     }
+
+    fn plays_hidden(&self) -> bool {
+        true
+    }
+
+    fn choose_unseen(&mut self, legal: &[Move], _: Instant) -> Result<Move, PlayerError> {
+        Ok(legal[below(&mut self.random, legal.len())])
+    }
 }

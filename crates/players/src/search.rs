@@ -41,9 +41,9 @@ pub trait Search: Send {
     /// How many positions the last search made. A graph counts those that it kept from earlier ones too.
     fn node_count(&self) -> usize;
 
-    /// Whether another player chose at the same time there, and the search can mix its moves.
-    fn is_simultaneous(&self) -> bool {
-        false
+    /// How often to play each move there, if another player chose at the same time and the search can mix.
+    fn mixed_strategy(&self, _role: Role) -> Option<Vec<(Move, f64)>> {
+        None
     }
 }
 
@@ -53,4 +53,16 @@ pub fn unless_interrupted<T>(outcome: SearchResult<T>) -> SearchResult<Option<T>
         Err(error) if error.code == "interrupted" => Ok(None),
         other => other.map(Some),
     }
+}
+
+/// Root parallelisation: runs each worker on a thread of its own, the first on this one.
+pub fn in_parallel<W: Send>(workers: &mut [W], work: impl Fn(&mut W) -> SearchResult + Sync) -> SearchResult {
+    let Some((first, others)) = workers.split_first_mut() else { return Ok(()) };
+    std::thread::scope(|scope| {
+        let helpers: Vec<_> = others.iter_mut().map(|worker| scope.spawn(|| work(worker))).collect();
+        let own = work(first);
+        helpers.into_iter().fold(own, |all, helper| {
+            all.and(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
+    })
 }

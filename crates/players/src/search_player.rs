@@ -6,33 +6,22 @@ use std::time::Instant;
 use anygame_engine::random::{Random, below};
 use anygame_engine::{Game, Machine, Move, Role, State};
 use rand_core::{RngCore, SeedableRng};
-use rustc_hash::FxHashMap;
 
 use crate::alphabeta::deepening::AlphaBeta;
 use crate::beam::widening::BeamSearch;
-use crate::choice::{best_move, highest, sample_by_visits, sample_softmax};
+use crate::choice::{best_move, highest, merge_stats, sample, sample_softmax};
 use crate::control::SearchControl;
 use crate::limits::{Limits, safely_before};
 use crate::mcts::rounds::Mcts;
 use crate::memory::drop_in_background;
-use crate::options::{EngineChoice, Options};
+use crate::options::{Method, Options};
 use crate::player::{Player, PlayerError};
 use crate::profile::GameProfile;
 use crate::profile_cache::ProfileCache;
 use crate::proof::Proof;
-use crate::search::{MoveStats, Search, SearchResult, unless_interrupted};
+use crate::search::{MoveStats, Search, SearchResult, in_parallel, unless_interrupted};
 use crate::shuffle::shuffle;
 use crate::uct::Uct;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    /// Whichever suits the game.
-    Best,
-    Mcts,
-    AlphaBeta,
-    Beam,
-    Uct,
-}
 
 /// Root parallelisation: each thread searches on its own, and their statistics are merged.
 struct Worker {
@@ -86,18 +75,14 @@ impl SearchPlayer {
         ready_by: Instant,
         profile_until: Instant,
     ) -> SearchResult {
-        let game = match self.options.engine {
-            EngineChoice::Interpreter => game.without_circuit(),
-            _ => game.fastest_by(ready_by),
-        };
+        let game = self.options.engine.apply(game, ready_by);
         if self.workers.first().is_some_and(|worker| worker.machine.game().is_same(&game)) {
             return Ok(());
         }
         self.method = self.method_for(&game, profile_until)?;
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let threads = match self.method {
             Method::AlphaBeta => 1,
-            _ => self.options.threads.unwrap_or_else(cores),
+            _ => self.options.thread_count(),
         };
         let memory = self.options.memory / threads;
         let mut workers = Vec::new();
@@ -127,7 +112,7 @@ impl SearchPlayer {
         }
         Ok(match game.roles().len() {
             _ if self.options.level.playouts.is_some() => Method::Mcts,
-            1 => Method::Beam,
+            1 if game.random_call().is_none() => Method::Beam,
             2 if self.profile(game, profile_until)?.favours_alphabeta() => Method::AlphaBeta,
             _ => Method::Mcts,
         })
@@ -158,21 +143,20 @@ impl SearchPlayer {
             machine.set_deadline(Some(stop_at));
             unless_interrupted(search.search(machine, &state, limits, random)).map(drop)
         };
-        let Some((first, others)) = self.workers.split_first_mut() else { return Ok(()) };
-        std::thread::scope(|scope| {
-            let helpers: Vec<_> = others.iter_mut().map(|worker| scope.spawn(|| work(worker))).collect();
-            let own = work(first);
-            helpers.into_iter().fold(own, |all, helper| {
-                all.and(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            })
-        })
+        in_parallel(&mut self.workers, work)
     }
 
-    /// The workers' statistics for each legal move: visits add up, and values are weighted by them.
+    /// The sum of the workers' mixed strategies, in the order of `legal`.
+    fn mixed_strategy(&self, role: Role, legal: &[Move]) -> Option<Vec<(Move, f64)>> {
+        let all: Vec<_> =
+            self.workers.iter().filter_map(|worker| worker.search.mixed_strategy(role)).flatten().collect();
+        let share =
+            |&action: &Move| (action, all.iter().filter(|each| each.0 == action).map(|each| each.1).sum());
+        (!all.is_empty()).then(|| legal.iter().map(share).collect())
+    }
+
+    /// The workers' statistics for each legal move.
     fn merged_stats(&self, role: Role, legal: &[Move]) -> Vec<MoveStats> {
-        let unvisited = |&action| MoveStats { action, visits: 0.0, value: 0.0, proof: None };
-        let mut merged: Vec<_> = legal.iter().map(unvisited).collect();
-        let places: FxHashMap<Move, usize> = legal.iter().copied().zip(0..).collect();
         let mut reported: Vec<_> =
             self.workers.iter().flat_map(|worker| worker.search.move_stats(role)).collect();
         if self.method == Method::Beam {
@@ -180,19 +164,7 @@ impl SearchPlayer {
             let merit = |stats: &MoveStats| Some((stats.value, stats.proof.map(Proof::preference)));
             reported = highest(&reported, merit).copied().into_iter().collect();
         }
-        for stats in reported {
-            let Some(&place) = places.get(&stats.action) else { continue };
-            let total = &mut merged[place];
-            total.visits += stats.visits;
-            if stats.proof.is_some_and(|new| total.proof.is_none_or(|old| new.steps < old.steps)) {
-                total.value = stats.value;
-                total.proof = stats.proof;
-            } else if total.proof.is_none() && stats.visits > 0.0 {
-                total.value += (stats.value - total.value) * stats.visits / total.visits;
-            }
-        }
-        merged.retain(|stats| stats.visits > 0.0 || stats.proof.is_some());
-        merged
+        merge_stats(reported, legal)
     }
 }
 
@@ -205,15 +177,11 @@ impl Player for SearchPlayer {
         let now = Instant::now();
         let stop_at = safely_before(deadline);
         self.prepare(game, role, now + stop_at.saturating_duration_since(now).mul_f64(0.9), stop_at)?;
-        if self.options.engine == EngineChoice::Circuit
-            && self.workers[0].machine.game().circuit_summary().is_none()
-        {
-            return Err("it was told to use the circuit, but the game has none".into());
-        }
+        self.options.engine.check(self.workers[0].machine.game())?;
         // A puzzle is best solved before the first move, which might spoil it.
         if self.method == Method::Beam {
             let stop_at = self.options.time.map_or(stop_at, |time| stop_at.min(Instant::now() + time));
-            self.run_workers(game, &game.initial_state(), stop_at)?;
+            self.run_workers(game, &game.machine().initial_state(), stop_at)?;
         }
         Ok(())
     }
@@ -234,8 +202,8 @@ impl Player for SearchPlayer {
         }
         let choice = if self.options.level.temperature > 0.0 {
             sample_softmax(&stats, self.options.level.temperature, &mut self.random)
-        } else if self.workers[0].search.is_simultaneous() {
-            sample_by_visits(&stats, &mut self.random)
+        } else if let Some(mixed) = self.mixed_strategy(role, legal) {
+            sample(&mixed, &mut self.random, |&(_, share)| share).map(|&(action, _)| action)
         } else {
             best_move(&stats)
         };

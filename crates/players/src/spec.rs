@@ -3,11 +3,12 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::options::{OptionError, Options};
+use crate::built_in::BuiltIn;
+use crate::hidden::strategy::Strategy;
+use crate::options::{Method, OptionError, Options};
 use crate::player::Player;
 use crate::profile_cache::ProfileCache;
 use crate::random::RandomPlayer;
-use crate::search_player::{Method, SearchPlayer};
 
 /// Why a text is not a [`PlayerSpec`].
 #[derive(Clone, Debug, thiserror::Error)]
@@ -17,7 +18,7 @@ pub struct SpecError(Problem);
 #[derive(Clone, Debug, thiserror::Error)]
 enum Problem {
     #[error(
-        "there is no player called `{0}`; the players are best, mcts, alphabeta, uct, random, http://HOST:PORT, js:FILE and, in a match, human"
+        "there is no player called `{0}`; the players are best, mcts, alphabeta, uct, random, http://HOST:PORT, js:FILE, strategy:FILE and, in a match, human"
     )]
     UnknownPlayer(String),
     #[error("in the player `{spec}`, {error}")]
@@ -30,9 +31,15 @@ pub struct PlayerSpec {
     /// `None` for the random player.
     method: Option<Method>,
     options: Options,
+    strategy: Option<Arc<Strategy>>,
 }
 
 impl PlayerSpec {
+    /// A player that follows a saved strategy, and searches as `best` does where that says nothing.
+    pub fn following(strategy: Strategy) -> Self {
+        Self { method: Some(Method::Best), options: Options::default(), strategy: Some(Arc::new(strategy)) }
+    }
+
     /// How many threads it searches with, if that does not depend on the machine.
     pub fn threads(&self) -> Option<usize> {
         let is_single =
@@ -55,7 +62,7 @@ impl PlayerSpec {
     pub fn build_sharing(&self, profiles: Arc<ProfileCache>) -> Box<dyn Player> {
         let options = Options { threads: self.threads(), ..self.options.clone() };
         match self.method {
-            Some(method) => Box::new(SearchPlayer::new(method, options, profiles)),
+            Some(method) => Box::new(BuiltIn::new(method, options, profiles, self.strategy.clone())),
             None => Box::<RandomPlayer>::default(),
         }
     }
@@ -80,6 +87,6 @@ impl FromStr for PlayerSpec {
                 .set(setting)
                 .map_err(|error| SpecError(Problem::BadOption { spec: text.into(), error }))?;
         }
-        Ok(Self { method, options })
+        Ok(Self { method, options, strategy: None })
     }
 }

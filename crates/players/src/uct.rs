@@ -2,7 +2,7 @@
 //! It is the yardstick for the other players, so it must not be improved.
 
 use anygame_engine::random::{Random, below};
-use anygame_engine::{Game, Goals, JointMove, Machine, Move, Role, State};
+use anygame_engine::{Game, Goals, JointMove, Machine, Move, Odds, Role, State};
 use rustc_hash::FxHashMap;
 
 use crate::limits::{Limits, RoundTimer};
@@ -37,6 +37,8 @@ struct Node {
     /// Decoupled UCT: each seat picks on its own. Empty at an ending.
     seats: Vec<Seat>,
     goals: Goals,
+    /// Those of chance, if it acts.
+    odds: Option<Box<Odds>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -67,7 +69,9 @@ impl Uct {
         self.bytes += 400
             + 8 * state.words().len()
             + seats.iter().map(|seat| size_of_val(&seat.arms[..])).sum::<usize>();
-        self.nodes.push(Node { state, visits: 0.0, seats, goals: turn.goals });
+        let chance = turn.seats().find(|(role, _)| self.is_chance[role.index()]);
+        let odds = chance.map(|(_, moves)| machine.odds(&state, moves).map(Box::new)).transpose()?;
+        self.nodes.push(Node { state, visits: 0.0, seats, goals: turn.goals, odds });
         Ok(self.nodes.len() - 1)
     }
 
@@ -75,7 +79,7 @@ impl Uct {
     fn pick(&self, node: &Node, Seat { role, arms }: &Seat, random: &mut Random) -> usize {
         let untried = arms.iter().filter(|arm| arm.visits == 0.0).count();
         if self.is_chance[role.index()] {
-            return below(random, arms.len());
+            return node.odds.as_ref().map_or(0, |odds| odds.draw(random));
         } else if untried > 0 {
             return (0..arms.len())
                 .filter(|&at| arms[at].visits == 0.0)

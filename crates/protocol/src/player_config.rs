@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use anygame_players::{Player, PlayerSpec, SpecError};
+use anygame_engine::is_hidden;
+use anygame_players::{Player, PlayerSpec, SpecError, Strategy};
 use anygame_referee::PlayerFault;
-use anygame_rules::Dialect;
+use anygame_rules::{Dialect, Rules};
 use serde::{Deserialize, Serialize};
 
 use crate::remote::address::{Address, NotAnAddress};
@@ -25,6 +26,8 @@ pub enum ConfigError {
     Script(#[from] ScriptError),
     #[error(transparent)]
     Node(#[from] NoNode),
+    #[error("cannot use the strategy {path}: {cause}")]
+    Strategy { path: String, cause: String },
 }
 
 /// Fails if this machine cannot run scripts.
@@ -38,6 +41,15 @@ pub enum PlayerConfig {
     BuiltIn(String),
     Http(Address),
     Script(Script),
+    /// The file that `solve --save` wrote.
+    Strategy {
+        path: String,
+        text: String,
+    },
+}
+
+fn unusable(path: &str, cause: impl ToString) -> ConfigError {
+    ConfigError::Strategy { path: path.to_owned(), cause: cause.to_string() }
 }
 
 impl PlayerConfig {
@@ -49,14 +61,31 @@ impl PlayerConfig {
             }
             Some((scheme, _)) if scheme.eq_ignore_ascii_case("http") => Self::Http(text.parse()?),
             Some(("js", rest)) => Self::Script(Script::load(rest, folder, js_library)?),
+            Some(("strategy", path)) => {
+                let text =
+                    std::fs::read_to_string(folder.join(path)).map_err(|error| unusable(path, error))?;
+                Strategy::read(&text).map_err(|error| unusable(path, error))?;
+                Self::Strategy { path: path.to_owned(), text }
+            }
             _ => text.parse::<PlayerSpec>().map(|_| Self::BuiltIn(text.to_owned()))?,
         })
     }
 
-    /// Why it cannot play games of this dialect, if it cannot.
-    pub fn objection_to(&self, dialect: Dialect) -> Option<&'static str> {
-        (matches!(self, Self::Script(_)) && dialect == Dialect::Kif)
-            .then_some("Gamemaster's players know only Epilog, and the game is in KIF")
+    /// Why it cannot play a game with these rules, if it cannot.
+    pub fn objection_to(&self, rules: &Rules) -> Option<String> {
+        match self {
+            Self::Script(_) if rules.dialect() == Dialect::Kif => {
+                Some("Gamemaster's players know only Epilog, and the game is in KIF".to_owned())
+            }
+            Self::Script(_) if is_hidden(rules) => {
+                Some("Gamemaster's players need to see every move, and the game hides information".to_owned())
+            }
+            Self::Strategy { text, .. } => Strategy::read(text)
+                .and_then(|strategy| strategy.check(rules))
+                .err()
+                .map(|error| error.to_string()),
+            _ => None,
+        }
     }
 
     /// Whether the error says that its script does not parse. The harness puts what went wrong in loading first.
@@ -82,6 +111,10 @@ impl PlayerConfig {
     pub fn build(&self, threads: Option<usize>) -> Result<Box<dyn Player>, ConfigError> {
         Ok(match self {
             Self::BuiltIn(text) => text.parse::<PlayerSpec>()?.with_default_threads(threads).build(),
+            Self::Strategy { path, text } => {
+                let strategy = Strategy::read(text).map_err(|error| unusable(path, error))?;
+                PlayerSpec::following(strategy).with_default_threads(threads).build()
+            }
             Self::Http(address) => Box::new(RemotePlayer::new(address.clone())),
             Self::Script(script) => Box::new(RemotePlayer::new(Node::new(script.clone())?)),
         })

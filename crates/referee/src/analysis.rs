@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use anygame_engine::{Game, State};
-use anygame_players::Analyst;
+use anygame_engine::{Game, Observation, Role, State};
+use anygame_players::{Analysis, Analyst, Limits, analyse_hidden};
 use anygame_rules::Diagnostic;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -39,7 +39,23 @@ pub fn analyse(
     state: &State,
     stop_at: Instant,
 ) -> Result<Option<AnalysisReport>, Diagnostic> {
-    let Some(analysis) = analyst.analyse(game, state, stop_at)? else { return Ok(None) };
+    analyst.analyse(game, state, stop_at)?.map(|analysis| report(game, state, &analysis)).transpose()
+}
+
+/// The same for a role that knows only its observations, of which the opening is the first.
+pub fn analyse_unseen(
+    game: &Game,
+    role: Role,
+    observations: &[Observation],
+    limits: Limits<'_>,
+    memory: usize,
+) -> Result<Option<AnalysisReport>, Diagnostic> {
+    let analysis = analyse_hidden(game, role, observations, limits, memory)?;
+    analysis.map(|analysis| report(game, &game.initial_state(), &analysis)).transpose()
+}
+
+/// `state` is where the line begins.
+fn report(game: &Game, state: &State, analysis: &Analysis) -> Result<AnalysisReport, Diagnostic> {
     let mut machine = game.machine();
     let round = |value: f64| (value * 1000.0).round() / 1000.0;
     let moves = analysis.moves.iter().map(|each| MoveReport {
@@ -49,10 +65,10 @@ pub fn analyse(
         share: round(each.share),
         proved: each.is_proved,
     });
-    Ok(Some(AnalysisReport {
+    Ok(AnalysisReport {
         goals: by_role(game, game.roles().zip(analysis.goals.iter().copied().map(round))),
         proved: analysis.is_proved,
         moves: moves.collect(),
         line: write_line(&mut machine, state, &analysis.line)?,
-    }))
+    })
 }

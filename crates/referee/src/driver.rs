@@ -8,7 +8,7 @@ use anygame_players::{Player, PlayerError};
 use serde::{Deserialize, Serialize};
 
 use crate::clock::LONGEST_CLOCK;
-use crate::dice::Secret;
+use crate::dice::{Secret, salted};
 use crate::error::MatchError;
 use crate::event::{Event, Next};
 use crate::fault::{FaultKind, PlayerFault};
@@ -46,6 +46,18 @@ pub struct Conditions {
     pub dice: DiceSource,
 }
 
+impl Conditions {
+    /// A match at its start, with its own values for the built-in `random`.
+    pub fn new_match(self, game: &Game) -> Result<Match, MatchError> {
+        Ok(Match::new(&salted(game, self.seed, self.secret(game.random_call().is_some())?))?)
+    }
+
+    fn secret(self, is_needed: bool) -> Result<Option<Secret>, MatchError> {
+        let secret = (is_needed && self.dice == DiceSource::Secret).then(Secret::fresh).transpose();
+        secret.map_err(|error| MatchError::Refused(error.to_string()))
+    }
+}
+
 /// The error with which a player aborts its match, as a person at the terminal may.
 #[derive(Debug, thiserror::Error)]
 #[error("the player left")]
@@ -60,7 +72,10 @@ pub fn run(
     conditions: Conditions,
     mut watch: impl FnMut(View<'_>) -> bool,
 ) -> Result<(), MatchError> {
-    let game = game_match.view(Viewer::Spectator).game().clone();
+    if players.len() == game_match.referee_view().game().roles().len() {
+        game_match.seat_chance();
+    }
+    let game = game_match.referee_view().game().clone();
     let roles = game.player_roles();
     if players.len() != roles.len() {
         return Err(MatchError::Refused(format!(
@@ -69,12 +84,20 @@ pub fn run(
             players.len()
         )));
     }
+    if let Some((&role, _)) =
+        roles.iter().zip(&*players).find(|(_, player)| game.is_hidden() && !player.plays_hidden())
+    {
+        return Err(MatchError::Refused(format!(
+            "the player for {} needs to see the whole state, and this game hides information",
+            game.role_name(role)
+        )));
+    }
     let mut seats: Vec<_> =
         roles.into_iter().zip(players).map(|(role, player)| Seat { role, player: &mut **player }).collect();
     game_match.seat(settings(&game, &seats, conditions)?, Duration::ZERO);
-    let mut driver = Driver { game_match, game, conditions, began: Instant::now(), steps_told: 0 };
+    let mut driver = Driver { game_match, game, conditions, began: Instant::now(), states_told: 0 };
     let played = driver.play(&mut seats, &mut watch);
-    let end = driver.game_match.view(Viewer::Referee).end();
+    let end = driver.game_match.referee_view().end();
     let is_complete = end.is_some_and(|end| end.ending == Ending::Rules);
     let finish = |seat: &mut Seat<'_>| seat.tell(|player| player.finish(is_complete));
     side_by_side(seats.iter_mut().filter(|seat| seat.player.is_remote()), finish);
@@ -92,15 +115,14 @@ fn settings(game: &Game, seats: &[Seat<'_>], conditions: Conditions) -> Result<S
             (true, false) => Timing::Strict,
         });
     }
-    let needs_secret = conditions.dice == DiceSource::Secret && kinds.contains(&SeatKind::Chance);
-    let secret = needs_secret.then(Secret::fresh).transpose();
+    let has_secrets = game.chance().is_some() || game.is_hidden();
     Ok(Settings {
         seats: kinds,
         time_control: TimeControl::PerMove { start: conditions.start_clock, play: conditions.play_clock },
         penalty: conditions.penalty,
         allows_take_back: false,
         seed: conditions.seed,
-        secret: secret.map_err(|error| MatchError::Refused(error.to_string()))?,
+        secret: conditions.secret(has_secrets)?,
     })
 }
 
@@ -120,8 +142,14 @@ struct Seat<'a> {
 
 /// What a seat is asked, made from its view alone.
 enum Question {
-    Prepare { seed: u64 },
-    Choose { state: State, legal: Vec<Move> },
+    Prepare {
+        seed: u64,
+    },
+    /// There is no state if the game hides it.
+    Choose {
+        state: Option<State>,
+        legal: Vec<Move>,
+    },
 }
 
 struct Request {
@@ -145,11 +173,15 @@ impl Seat<'_> {
         let answer = catch_unwind(AssertUnwindSafe(|| match question {
             Question::Prepare { seed } => {
                 self.player.set_clocks(conditions.start_clock, conditions.play_clock);
-                self.player.start(game, role, seed, deadline).map(|()| Event::Ready(role))
+                self.player
+                    .start(&game_for_player(game, seed), role, seed, deadline)
+                    .map(|()| Event::Ready(role))
             }
-            Question::Choose { state, legal } => {
-                self.player.choose(&state, &legal, deadline).map(|action| Event::Move(role, action))
+            Question::Choose { state, legal } => match state {
+                Some(state) => self.player.choose(&state, &legal, deadline),
+                None => self.player.choose_unseen(&legal, deadline),
             }
+            .map(|action| Event::Move(role, action)),
         }));
         let now = Instant::now();
         match answer {
@@ -166,6 +198,11 @@ impl Seat<'_> {
     }
 }
 
+/// Where the state is hidden, so are the match's values for the built-in `random`, which may have dealt it.
+pub fn game_for_player(game: &Game, seed: u64) -> Game {
+    if game.is_hidden() { salted(game, seed, None) } else { game.clone() }
+}
+
 fn fault_of(error: PlayerError) -> PlayerFault {
     error.downcast().map_or_else(|other| PlayerFault::new(FaultKind::Crashed, other), |known| *known)
 }
@@ -175,7 +212,8 @@ struct Driver<'a> {
     game: Game,
     conditions: Conditions,
     began: Instant,
-    steps_told: usize,
+    /// The players have heard of all that led to the first so many states.
+    states_told: usize,
 }
 
 impl Driver<'_> {
@@ -187,8 +225,13 @@ impl Driver<'_> {
         if let Next::Prepare(roles) = self.game_match.next() {
             self.ask(seats, &roles)?;
         }
+        // A remote player is told of one step in each message, those of an opening too.
+        for step in 0..self.step() {
+            self.tell_up_to(seats, step);
+            self.ask(seats, &[])?;
+        }
         loop {
-            self.tell_steps(seats);
+            self.tell_up_to(seats, self.step());
             let step = self.step();
             match self.game_match.next() {
                 Next::Over => return Ok(()),
@@ -213,14 +256,21 @@ impl Driver<'_> {
         self.game_match.apply(event, time - self.began)
     }
 
-    fn tell_steps(&mut self, seats: &mut [Seat<'_>]) {
+    /// Tells each player what it may know of the first `step` steps.
+    fn tell_up_to(&mut self, seats: &mut [Seat<'_>], step: usize) {
+        let first = std::mem::replace(&mut self.states_told, step + 1);
         for seat in seats {
-            for step in self.game_match.view(Viewer::Seat(seat.role)).steps_from(self.steps_told) {
-                let moves: Vec<_> = step.iter().map(|record| (record.role, record.action)).collect();
+            let view = self.game_match.view(Viewer::Seat(seat.role));
+            for observation in view.observations_from(first).iter().take(step + 1 - first) {
+                seat.tell(|player| player.perceive(observation));
+            }
+            let first = first.saturating_sub(1);
+            let open = view.open().filter(|_| !self.game.is_hidden());
+            for records in open.into_iter().flat_map(|view| view.steps_from(first)).take(step - first) {
+                let moves: Vec<_> = records.iter().map(|record| (record.role, record.action)).collect();
                 seat.tell(|player| player.observe(&moves));
             }
         }
-        self.steps_told = self.step();
     }
 
     /// Starts the role's clock.
@@ -228,7 +278,10 @@ impl Driver<'_> {
         let view = self.game_match.view(Viewer::Seat(role));
         let question = match self.game_match.next() {
             Next::Prepare(_) => Question::Prepare { seed: view.seed().unwrap_or_default() },
-            _ => Question::Choose { state: view.state().clone(), legal: view.legal_moves(role) },
+            _ => Question::Choose {
+                state: view.open().map(|view| view.state().clone()),
+                legal: view.legal_moves(role),
+            },
         };
         let limit = view.time_limit(role);
         let now = Instant::now();

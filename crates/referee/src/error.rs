@@ -13,6 +13,8 @@ pub enum MatchError {
     NothingToTakeBack,
     #[error("moves cannot be taken back against a friend")]
     TakeBackForbidden,
+    #[error("moves cannot be taken back in a game with hidden information")]
+    TakeBackWouldTell,
     /// With the reason of the ending.
     #[error("{0}, and that result stands")]
     ResultStands(String),

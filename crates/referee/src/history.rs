@@ -1,7 +1,10 @@
 //! What a match's log adds up to: its states, its steps, and the moves of the step under way.
 
-use anygame_engine::{Ending as PositionEnding, Game, JointMove, MAX_STEPS, Machine, Role, State, Turn};
-use anygame_rules::Diagnostic;
+use anygame_engine::{
+    Ending as PositionEnding, Game, JointMove, MAX_STEPS, Machine, Move, Observation, Passage, Role, State,
+    Turn,
+};
+use anygame_rules::{Diagnostic, Dialect};
 use parking_lot::Mutex;
 
 use crate::log::{End, Ending, FaultRecord, GameFault, MoveRecord};
@@ -11,6 +14,20 @@ pub fn scored_turn(machine: &mut Machine, state: &State) -> Result<Turn, Diagnos
     let mut turn = Turn::default();
     machine.inspect_all(&[state], std::slice::from_mut(&mut turn), true)?;
     Ok(turn)
+}
+
+/// By role, unless the game hides nothing. Chance's is empty.
+fn observe(machine: &mut Machine, passage: Passage<'_>) -> Result<Option<Vec<Observation>>, Diagnostic> {
+    let (roles, chance, is_hidden) =
+        (machine.game().roles(), machine.game().chance(), machine.game().is_hidden());
+    let of_role = |role| {
+        if Some(role) == chance {
+            Ok(Observation::default())
+        } else {
+            machine.observation(passage, Some(role))
+        }
+    };
+    is_hidden.then(|| roles.map(of_role).collect()).transpose()
 }
 
 pub struct History {
@@ -29,6 +46,10 @@ pub struct History {
     next_turn: Turn,
     /// Whether goals are worked out before the end, so that no position is reached which cannot be shown.
     pub has_running_goals: bool,
+    /// With hidden information: for each state, by role, what that learnt on getting there.
+    observations: Vec<Vec<Observation>>,
+    /// The same for spectators, as far as one has asked.
+    public_observations: Mutex<Vec<Observation>>,
     pub faults: Vec<FaultRecord>,
     pub end: Option<End>,
 }
@@ -36,10 +57,15 @@ pub struct History {
 impl History {
     pub fn new(game: &Game) -> Result<Self, Diagnostic> {
         let mut machine = game.machine();
-        let state = game.initial_state();
+        let state = machine.initial_state();
+        let turn = scored_turn(&mut machine, &state)?;
         Ok(Self {
             game: game.clone(),
-            turn: scored_turn(&mut machine, &state)?,
+            observations: observe(&mut machine, Passage { before: None, state: &state, turn: &turn })?
+                .into_iter()
+                .collect(),
+            public_observations: Mutex::default(),
+            turn,
             next_turn: Turn::default(),
             has_running_goals: true,
             machine: Mutex::new(machine),
@@ -84,17 +110,51 @@ impl History {
         let moves: JointMove = self.pending().iter().map(|record| record.action).collect();
         let wants_goals = self.has_running_goals || self.step() + 1 >= MAX_STEPS;
         let machine = self.machine.get_mut();
-        let next = machine.advance(&self.states[self.states.len() - 1], &moves)?;
+        let step = self.states.len() - 1;
+        let next = machine.advance_match(step, &self.states[step], &moves)?;
         machine.inspect_all(&[&next], std::slice::from_mut(&mut self.next_turn), wants_goals)?;
+        let before = Some((&self.states[step], self.turn.seat(0).0, &moves[..]));
+        self.observations.extend(observe(machine, Passage { before, state: &next, turn: &self.next_turn })?);
         std::mem::swap(&mut self.turn, &mut self.next_turn);
         self.states.push(next);
         self.played = self.moves.len();
         Ok(())
     }
 
+    /// By role, if the game hides information and has got that far.
+    pub fn observations_at(&self, step: usize) -> Option<&[Observation]> {
+        self.observations.get(step).map(Vec::as_slice)
+    }
+
+    /// Those of a role, or of a spectator.
+    pub fn observations_from(&self, role: Option<Role>, first: usize) -> Vec<Observation> {
+        if let Some(role) = role {
+            return self.observations.iter().skip(first).map(|all| all[role.index()].clone()).collect();
+        }
+        let mut public = self.public_observations.lock();
+        for step in public.len()..self.observations.len() {
+            // The roles' own questions, which include these, have been answered, so no fault is lost here.
+            public.push(self.public_observation(step).unwrap_or_default());
+        }
+        public.iter().skip(first).cloned().collect()
+    }
+
+    fn public_observation(&self, step: usize) -> Result<Observation, Diagnostic> {
+        let mut machine = self.machine.lock();
+        let played = self.played();
+        let records = &played[played.partition_point(|each| each.step + 1 < step)
+            ..played.partition_point(|each| each.step < step)];
+        let moves: Vec<Move> = records.iter().map(|record| record.action).collect();
+        let before = records.first().map(|first| (&self.states[step - 1], first.role, &moves[..]));
+        let turn = machine.turn(&self.states[step])?;
+        machine.observation(Passage { before, state: &self.states[step], turn: &turn }, None)
+    }
+
     /// Goes back to the start of `step`. `turn` is that of its state.
     pub fn rewind(&mut self, step: usize, turn: Turn) {
         self.states.truncate(step + 1);
+        self.observations.truncate(step + 1);
+        self.public_observations.get_mut().truncate(step + 1);
         self.played = self.moves.partition_point(|record| record.step < step);
         self.moves.truncate(self.played);
         self.faults.retain(|record| record.step.is_none_or(|own| own < step));
@@ -129,9 +189,16 @@ impl History {
     /// marks time, or another role has a choice.
     pub fn is_forced(&self, role: Role) -> bool {
         let [action] = self.turn.moves_of(role) else { return false };
-        self.turn.choosers().next().is_some() || {
+        let marks_time = || {
             let text = self.machine.lock().move_text(*action);
             !text.contains('(') || text.starts_with("noop")
+        };
+        match (self.game.is_hidden(), self.game.rules().dialect()) {
+            (false, _) => self.turn.choosers().next().is_some() || marks_time(),
+            // Whether another role has a choice may be a secret,
+            (true, Dialect::Kif) => marks_time(),
+            // and all would see that the role in control was not asked.
+            (true, _) => false,
         }
     }
 }

@@ -6,11 +6,11 @@ use anygame_rules::{Term, infix, parse_terms};
 use crate::error::MatchError;
 use crate::notation::unreadable;
 use crate::state_machine::Match;
-use crate::view::{View, Viewer};
+use crate::view::OpenView;
 
 /// Relays the steps in `text`, up to any that is refused.
 pub fn play_line(game_match: &mut Match, text: &str) -> Result<(), MatchError> {
-    let dialect = game_match.view(Viewer::Referee).game().rules().dialect();
+    let dialect = game_match.referee_view().game().rules().dialect();
     let steps = parse_terms(text, dialect).map_err(|error| {
         unreadable(if error.message.ends_with("`,`") {
             error.with_help("put spaces between moves")
@@ -19,7 +19,7 @@ pub fn play_line(game_match: &mut Match, text: &str) -> Result<(), MatchError> {
         })
     })?;
     for (number, step) in (1..).zip(&steps) {
-        let moves = resolve(game_match.view(Viewer::Referee), step);
+        let moves = resolve(game_match.referee_view(), step);
         moves.and_then(|moves| game_match.play_step(&moves)).map_err(|error| match error {
             MatchError::Rules(_) => error,
             _ => MatchError::Refused(format!("move {number}: {error}")),
@@ -29,7 +29,7 @@ pub fn play_line(game_match: &mut Match, text: &str) -> Result<(), MatchError> {
 }
 
 /// A move for each role that acts. Those that `step` leaves out are forced.
-fn resolve(view: View<'_>, step: &Term) -> Result<Vec<Move>, MatchError> {
+fn resolve(view: OpenView<'_>, step: &Term) -> Result<Vec<Move>, MatchError> {
     if view.is_over() {
         return Err(MatchError::Over);
     }

@@ -54,12 +54,25 @@ pub fn find_move(machine: &mut Machine, legal: &[Move], text: &str) -> Result<Mo
 
 /// The legal move of `role` that `text` spells, or else a reason that a person can act on.
 pub fn read_move(machine: &mut Machine, turn: &Turn, role: Role, text: &str) -> Result<Move, MatchError> {
-    find_move(machine, turn.moves_of(role), text).map_err(|unmatched| match unmatched {
+    match find_move(machine, turn.moves_of(role), text) {
+        Err(Unmatched::Illegal { text, variable: None }) => Err(illegal_move(machine, turn, role, &text)),
+        found => found.or_else(|_| read_move_among(machine, turn.moves_of(role), role, text)),
+    }
+}
+
+/// The same, knowing only the role's moves.
+pub fn read_move_among(
+    machine: &mut Machine,
+    legal: &[Move],
+    role: Role,
+    text: &str,
+) -> Result<Move, MatchError> {
+    find_move(machine, legal, text).map_err(|unmatched| match unmatched {
         Unmatched::Unparsable(error) => unreadable(error),
         Unmatched::Illegal { text, variable: Some(variable) } => {
             MatchError::Refused(format!("`{text}` is not legal: `{variable}` is a variable"))
         }
-        Unmatched::Illegal { text, variable: None } => illegal_move(machine, turn, role, &text),
+        Unmatched::Illegal { text, variable: None } => not_among(machine, legal, role, &text),
     })
 }
 
@@ -68,11 +81,16 @@ pub(crate) fn unreadable(error: Diagnostic) -> MatchError {
 }
 
 pub(crate) fn illegal_move(machine: &mut Machine, turn: &Turn, role: Role, text: &str) -> MatchError {
+    match turn.ending {
+        Some(_) => MatchError::Refused(format!("`{text}` is not legal: the game is over")),
+        None => not_among(machine, turn.moves_of(role), role, text),
+    }
+}
+
+fn not_among(machine: &mut Machine, legal: &[Move], role: Role, text: &str) -> MatchError {
     let name = machine.game().role_name(role);
-    let mut legal = sorted_moves(machine, turn.moves_of(role));
-    if turn.ending.is_some() {
-        return MatchError::Refused(format!("`{text}` is not legal: the game is over"));
-    } else if legal.is_empty() {
+    let mut legal = sorted_moves(machine, legal);
+    if legal.is_empty() {
         return MatchError::Refused(format!("`{text}` is not legal: it is not {name}'s turn"));
     }
     // Those that begin most like it are likely what was meant.

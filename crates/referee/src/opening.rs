@@ -1,14 +1,13 @@
 //! Random first steps, so that players who always answer alike still play different matches.
 
 use anygame_engine::JointMove;
-use anygame_engine::random::{Random, below};
+use anygame_engine::random::Random;
 use rand_core::SeedableRng;
 use serde::{Deserialize, Serialize};
 
 use crate::clock::Time;
 use crate::error::MatchError;
 use crate::state_machine::Match;
-use crate::view::Viewer;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Opening {
@@ -21,15 +20,15 @@ impl Opening {
     pub fn play(self, game_match: &mut Match) -> Result<(), MatchError> {
         let mut random = Random::seed_from_u64(self.seed);
         for _ in 0..self.steps {
-            let view = game_match.view(Viewer::Referee);
+            let view = game_match.referee_view();
             let step = view.step();
             if view.is_over() {
                 break;
             }
-            let legal = view.waiting().iter().map(|&role| view.legal(role));
-            let moves: JointMove = legal.map(|legal| legal[below(&mut random, legal.len())].action).collect();
+            let moves = view.waiting().into_iter().map(|role| view.random_move(role, &mut random));
+            let moves = moves.collect::<Result<JointMove, _>>()?;
             game_match.play_step(&moves)?;
-            if game_match.view(Viewer::Referee).is_over() {
+            if game_match.referee_view().is_over() {
                 return Ok(game_match.rewind(step, Time::ZERO)?);
             }
         }

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::by_role::{ByRole, Goal};
 use crate::trace;
-use crate::view::View;
+use crate::view::OpenView;
 
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct Position {
@@ -19,11 +19,24 @@ pub struct Position {
     /// In KIF, null until the end.
     pub goals: Option<ByRole<Goal>>,
     pub legal: ByRole<Vec<String>>,
+    /// Null if this is the truth. If not, `state` is only what that viewer knows, and `legal` only its own moves.
+    pub viewpoint: Option<Viewpoint>,
+}
+
+/// Whose knowledge a position of a game with hidden information shows.
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Viewpoint {
+    /// Null for a spectator, who knows what the rules tell all roles alike.
+    pub role: Option<String>,
+    /// Those that came with this position.
+    pub percepts: Vec<String>,
+    /// If false, the state has the facts on which a sample of the possible states agrees, and some may be wrong.
+    pub exact: bool,
 }
 
 impl Position {
     /// The one after `step` steps, which have been played.
-    pub fn at(view: View<'_>, step: usize) -> Result<Self, Diagnostic> {
+    pub fn at(view: OpenView<'_>, step: usize) -> Result<Self, Diagnostic> {
         FactsByAge::default().position(view, step)
     }
 }
@@ -36,7 +49,7 @@ pub struct FactsByAge {
 }
 
 impl FactsByAge {
-    pub fn position(&mut self, view: View<'_>, step: usize) -> Result<Position, Diagnostic> {
+    pub fn position(&mut self, view: OpenView<'_>, step: usize) -> Result<Position, Diagnostic> {
         if self.states_seen == 0 || self.states_seen > step + 1 {
             *self = Self { facts: view.initial_facts(), states_seen: 1 };
         }
@@ -50,6 +63,6 @@ impl FactsByAge {
         let line = trace::line(view, 0, step)?;
         let over = line.terminal || line.fault.is_some();
         let legal = line.legal.filter(|_| !over).unwrap_or_default();
-        Ok(Position { step, state: self.facts.clone(), over, goals: line.goals, legal })
+        Ok(Position { step, state: self.facts.clone(), over, goals: line.goals, legal, viewpoint: None })
     }
 }

@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::dice::Secret;
 
+/// The warning for a caller who gives the role `random` a player.
+pub const SEATED_CHANCE: &str = "the role `random` has a player, so its moves are chosen and not drawn; give it none, and the referee rolls the dice";
+
 /// Who fills a role, as far as the rules of play care.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SeatKind {

@@ -15,7 +15,7 @@ use crate::log::{End, Ending, Entry, FaultRecord, MoveRecord, MoveSource};
 use crate::notation::{illegal_move, sorted_moves};
 use crate::settings::{Penalty, SeatKind, Settings};
 use crate::transcript::Transcript;
-use crate::view::{View, Viewer};
+use crate::view::{OpenView, View, Viewer};
 
 /// A chosen move takes at least this, which is how a stored one is told from those that nobody chose.
 const LEAST_TIME: Duration = Duration::from_millis(1);
@@ -40,7 +40,7 @@ impl Match {
     pub fn new(game: &Game) -> Result<Self, Diagnostic> {
         let settings = Settings::relayed(game);
         let mut this = Self {
-            dice: Dice::new(settings.seed, settings.secret),
+            dice: Dice::new(settings.seed, settings.secret, game.is_hidden()),
             log: Vec::new(),
             history: History::new(game)?,
             clocks: Clocks::after(settings.time_control, game.roles().len(), [].iter()),
@@ -60,10 +60,11 @@ impl Match {
         settings: Settings,
         step_began: Time,
     ) -> Result<Self, MatchError> {
+        let game = &game.salted(transcript.salt);
         let mut this = Self::new(game)?;
         for stored in &transcript.moves {
             let role = Transcript::role(game, &stored.role)?;
-            let action = this.view(Viewer::Referee).read_move(role, &stored.action)?;
+            let action = this.referee_view().read_move(role, &stored.action)?;
             this.ensure_awaited(role)?;
             let source = match stored.millis {
                 _ if game.is_chance(role) => MoveSource::Chance,
@@ -87,9 +88,9 @@ impl Match {
     /// Hands the match, as it stands, to new occupants on new terms.
     pub fn seat(&mut self, settings: Settings, now: Time) -> Next {
         let is_refereed = |seat: &SeatKind| matches!(seat, SeatKind::Refereed(_));
-        self.dice = Dice::new(settings.seed, settings.secret);
-        let seed = |seat| if is_refereed(seat) { self.dice.player_seed() } else { 0 };
-        self.seeds = settings.seats.iter().map(seed).collect();
+        self.dice = Dice::new(settings.seed, settings.secret, self.history.game.is_hidden());
+        let seed = |(role, seat)| if is_refereed(seat) { self.dice.player_seed(role) } else { 0 };
+        self.seeds = settings.seats.iter().enumerate().map(seed).collect();
         self.unready =
             self.history.game.roles().filter(|role| is_refereed(&settings.seats[role.index()])).collect();
         self.settings = settings;
@@ -100,6 +101,23 @@ impl Match {
 
     /// The only way to look at the match.
     pub fn view(&self, viewer: Viewer) -> View<'_> {
+        self.view_of(Some(viewer))
+    }
+
+    /// For storing the match, and for tools that have no players to keep secrets from.
+    pub fn referee_view(&self) -> OpenView<'_> {
+        OpenView(self.view_of(None))
+    }
+
+    /// Has the role `random` take a player, if [`Game::with_chance_seated`] allows that.
+    pub fn seat_chance(&mut self) {
+        if let Some(game) = self.history.game.with_chance_seated() {
+            self.history.machine = game.machine().into();
+            self.history.game = game;
+        }
+    }
+
+    fn view_of(&self, viewer: Option<Viewer>) -> View<'_> {
         View {
             viewer,
             settings: &self.settings,
@@ -373,23 +391,36 @@ impl Match {
         if let (Some(&role), Penalty::Forfeit) = (culprit, self.settings.penalty) {
             return self.concede(role, Ending::Forfeit, "forfeited", now);
         }
-        missing.into_iter().for_each(|role| self.fill_in(role));
-        match self.history.advance() {
+        match missing
+            .into_iter()
+            .try_for_each(|role| self.fill_in(role))
+            .and_then(|()| self.history.advance())
+        {
             Ok(()) => self.begin_step(now),
             Err(diagnostic) => self.end(End::of_broken_rules(diagnostic), now),
         }
     }
 
-    fn fill_in(&mut self, role: Role) {
+    fn fill_in(&mut self, role: Role) -> Result<(), Diagnostic> {
+        let (step, seat) = (self.history.step(), self.seat_of(role));
+        let machine = self.history.machine.get_mut();
         // In the order of their text, which no engine or kernel changes.
-        let legal = sorted_moves(self.history.machine.get_mut(), self.history.turn.moves_of(role));
-        let time = self.history.pending_fault(role).map_or(Duration::ZERO, |record| record.time);
-        let (place, source) = match self.seat_of(role) {
-            SeatKind::Chance => (self.dice.roll(self.history.step(), legal.len()), MoveSource::Chance),
-            SeatKind::Refereed(_) => (self.dice.substitute(legal.len()), MoveSource::Substituted),
+        let legal: Vec<_> = sorted_moves(machine, self.history.turn.moves_of(role))
+            .iter()
+            .map(|named| named.action)
+            .collect();
+        let (place, source) = match seat {
+            SeatKind::Chance => {
+                (self.dice.roll(step, &machine.odds(&self.history.states[step], &legal)?), MoveSource::Chance)
+            }
+            SeatKind::Refereed(_) => {
+                (self.dice.substitute(step, role.index(), legal.len()), MoveSource::Substituted)
+            }
             _ => (0, MoveSource::Forced),
         };
-        self.record_move(role, legal[place].action, source, time);
+        let time = self.history.pending_fault(role).map_or(Duration::ZERO, |record| record.time);
+        self.record_move(role, legal[place], source, time);
+        Ok(())
     }
 
     /// That role scores 0, and each other 100.

@@ -3,7 +3,7 @@
 use anygame_engine::Role;
 
 use crate::outcome::Outcome;
-use crate::view::View;
+use crate::view::OpenView;
 
 /// Standard deviations on each side of a 95% interval.
 const Z: f64 = 1.96;
@@ -47,7 +47,7 @@ pub struct Tally {
 
 impl Tally {
     /// Counts a match in which the player had `role`.
-    pub fn add(&mut self, view: View<'_>, role: Role) -> Outcome {
+    pub fn add(&mut self, view: OpenView<'_>, role: Role) -> Outcome {
         let goals = view.goals();
         let roles = view.game().player_roles();
         let of_players: Vec<_> = roles.iter().map(|other| goals[other.index()]).collect();
@@ -57,8 +57,7 @@ impl Tally {
             Outcome::Draw => self.draws += 1,
             Outcome::Loss => self.losses += 1,
         }
-        self.errors +=
-            view.faults().iter().filter(|record| record.role == role && record.step.is_some()).count();
+        self.errors += view.faults().filter(|record| record.role == role && record.step.is_some()).count();
         self.goal.add(goals[role.index()]);
         outcome
     }

@@ -12,7 +12,7 @@ use crate::error::MatchError;
 use crate::fault::{FaultKind, PlayerFault};
 use crate::log::{End, Ending, Entry, FaultRecord, MoveRecord};
 use crate::stable_hash::stable_hash;
-use crate::view::View;
+use crate::view::{OpenView, View};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MoveNote {
@@ -80,6 +80,9 @@ pub struct Transcript {
     /// The milliseconds that roles had spent on moves which the ending cut short.
     #[serde(default, skip_serializing_if = "ByRole::is_empty")]
     pub interrupted: ByRole<u32>,
+    /// What varied the built-in `random`, or 0.
+    #[serde(default)]
+    pub salt: u64,
 }
 
 /// What some entries of the log do to a stored transcript.
@@ -96,7 +99,7 @@ fn millis(time: Duration) -> u32 {
 }
 
 impl MoveNote {
-    pub fn new(view: View<'_>, record: &MoveRecord) -> Self {
+    pub fn new(view: OpenView<'_>, record: &MoveRecord) -> Self {
         Self {
             step: record.step,
             role: view.game().role_name(record.role),
@@ -144,7 +147,7 @@ impl Verdict {
 
 impl Amendment {
     /// That of the log's entries from `first` on. The view is the referee's.
-    pub fn since(view: View<'_>, first: usize) -> Self {
+    pub fn since(view: OpenView<'_>, first: usize) -> Self {
         let mut this = Self::default();
         for entry in &view.log()[first..] {
             match entry {
@@ -163,14 +166,15 @@ impl Amendment {
         let interrupted =
             interrupted.map(|(role, &time)| (role, millis(time))).filter(|&(_, millis)| millis > 0);
         this.rest.interrupted = by_role(view.game(), interrupted);
-        this.rest.verdict = Verdict::of(view);
+        this.rest.verdict = Verdict::of(*view);
+        this.rest.salt = view.game().salt();
         this
     }
 }
 
 impl Transcript {
     /// The view is the referee's.
-    pub fn of(view: View<'_>) -> Self {
+    pub fn of(view: OpenView<'_>) -> Self {
         Amendment::since(view, 0).rest
     }
 

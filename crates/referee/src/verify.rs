@@ -13,7 +13,7 @@ use crate::log::FaultRecord;
 use crate::state_machine::Match;
 use crate::trace::{self, Line, TracedError};
 use crate::transcript::Transcript;
-use crate::view::{View, Viewer};
+use crate::view::OpenView;
 
 /// Where and how a trace and a game disagree.
 #[derive(Debug, thiserror::Error)]
@@ -30,7 +30,7 @@ pub fn verify(game: &Game, trace: &str) -> Result<usize, Mismatch> {
 }
 
 /// Verifies a trace, and shows each of its matches to `visit` when it has been replayed.
-pub fn replay(game: &Game, trace: &str, mut visit: impl FnMut(View<'_>)) -> Result<usize, Mismatch> {
+pub fn replay(game: &Game, trace: &str, mut visit: impl FnMut(OpenView<'_>)) -> Result<usize, Mismatch> {
     let mut game_match = Match::new(game).map_err(|error| Mismatch { line: 1, problem: error.into() })?;
     let trace = tidy(trace);
     let mut states = 0;
@@ -38,15 +38,16 @@ pub fn replay(game: &Game, trace: &str, mut visit: impl FnMut(View<'_>)) -> Resu
         let at_line = |problem| Mismatch { line: number + 1, problem };
         let expected = parse_line(text.trim()).map_err(at_line)?;
         if expected.step == 0 && states > 0 {
-            visit(game_match.view(Viewer::Referee));
+            visit(game_match.referee_view());
         }
-        verify_line(&mut game_match, expected).map_err(at_line)?;
+        verify_line(&mut game_match, &expected).map_err(at_line)?;
+        verify_percepts(game_match.referee_view(), &expected).map_err(at_line)?;
         states += 1;
     }
     if states == 0 {
         return Err(Mismatch { line: 1, problem: MatchError::Refused("the trace is empty".to_owned()) });
     }
-    visit(game_match.view(Viewer::Referee));
+    visit(game_match.referee_view());
     Ok(states)
 }
 
@@ -59,12 +60,15 @@ fn parse_line(text: &str) -> Result<Line, MatchError> {
     })
 }
 
-fn verify_line(game_match: &mut Match, expected: Line) -> Result<(), MatchError> {
+fn verify_line(game_match: &mut Match, expected: &Line) -> Result<(), MatchError> {
     let place = format!("match {}, step {}", expected.match_number, expected.step);
-    if expected.step == 0 {
+    let game = game_match.referee_view().game();
+    if expected.step == 0 && expected.salt.unwrap_or(0) != game.salt() {
+        *game_match = Match::new(&game.salted(expected.salt.unwrap_or(0)))?;
+    } else if expected.step == 0 {
         game_match.restart()?;
     }
-    let view = game_match.view(Viewer::Referee);
+    let view = game_match.referee_view();
     if expected.step != view.step() {
         return Err(MatchError::Refused(format!("{place} does not follow from the lines before it")));
     }
@@ -72,7 +76,7 @@ fn verify_line(game_match: &mut Match, expected: Line) -> Result<(), MatchError>
     if expected.goals.is_some() && found.goals.is_none() {
         found.goals = Some(Goal::by_role(view.game(), view.goals()));
     }
-    let differences = differences(&expected, &found);
+    let differences = differences(expected, &found);
     if !differences.is_empty() {
         let report = format!(
             "{place} differs\n  {}\n  the state by the rules: {}",
@@ -81,8 +85,8 @@ fn verify_line(game_match: &mut Match, expected: Line) -> Result<(), MatchError>
         );
         return Err(MatchError::Refused(report));
     }
-    for TracedError { role, kind, detail, reply, at_start } in expected.errors {
-        let role = Transcript::role(game_match.view(Viewer::Referee).game(), &role)?;
+    for TracedError { role, kind, detail, reply, at_start } in expected.errors.clone() {
+        let role = Transcript::role(game_match.referee_view().game(), &role)?;
         let fault = PlayerFault::new(kind, detail);
         let fault = reply.iter().fold(fault, |fault, reply| fault.with_reply(reply));
         game_match.relay_fault(FaultRecord {
@@ -92,10 +96,10 @@ fn verify_line(game_match: &mut Match, expected: Line) -> Result<(), MatchError>
             fault,
         });
     }
-    let Some(played) = expected.moves else { return Ok(()) };
-    let view = game_match.view(Viewer::Referee);
+    let Some(played) = &expected.moves else { return Ok(()) };
+    let view = game_match.referee_view();
     let mut moves = Vec::new();
-    for &role in view.waiting() {
+    for role in view.waiting() {
         let name = view.game().role_name(role);
         let text = played
             .get(&name)
@@ -105,31 +109,61 @@ fn verify_line(game_match: &mut Match, expected: Line) -> Result<(), MatchError>
     game_match.play_step(&moves)
 }
 
-fn differences(expected: &Line, found: &Line) -> Vec<String> {
+/// They follow from the line's moves, so this comes after those have been played.
+fn verify_percepts(view: OpenView<'_>, expected: &Line) -> Result<(), MatchError> {
+    let (sees, hears) = trace::perceptions(view, expected.step);
     let mut differences = Vec::new();
-    let mut compare = |what: &str, in_trace: &[String], by_rules: &[String]| {
-        let [in_trace, by_rules] =
-            [in_trace, by_rules].map(|texts| texts.iter().map(String::as_str).collect::<BTreeSet<_>>());
-        for (side, only) in [("in the trace", &in_trace - &by_rules), ("by the rules", &by_rules - &in_trace)]
-        {
-            if !only.is_empty() {
-                differences.push(format!("{what} only {side}: {}", Vec::from_iter(only).join(" ")));
-            }
-        }
+    if expected.sees.is_some() {
+        differences.extend(compare(
+            "percepts",
+            &with_roles(expected.sees.as_ref()),
+            &with_roles(sees.as_ref()),
+        ));
+    }
+    if let Some(in_trace) = &expected.hears {
+        differences.extend(compare("roles that hear the move", in_trace, &hears.unwrap_or_default()));
+    }
+    let report = || {
+        format!(
+            "match {}, step {} differs\n  {}",
+            expected.match_number,
+            expected.step,
+            differences.join("\n  ")
+        )
     };
-    compare("facts", &expected.state, &found.state);
-    let [in_trace, by_rules] = [expected, found].map(|line| {
-        let by_role = line.legal.iter().flatten();
-        by_role
-            .flat_map(|(role, moves)| moves.iter().map(move |action| format!("{role}:{action}")))
-            .collect::<Vec<_>>()
-    });
-    compare("legal moves", &in_trace, &by_rules);
+    if differences.is_empty() { Ok(()) } else { Err(MatchError::Refused(report())) }
+}
+
+fn compare(what: &str, in_trace: &[String], by_rules: &[String]) -> Vec<String> {
+    let [in_trace, by_rules] =
+        [in_trace, by_rules].map(|texts| texts.iter().map(String::as_str).collect::<BTreeSet<_>>());
+    let sides =
+        [("in the trace", &in_trace - &by_rules), ("by the rules", &by_rules - &in_trace)].into_iter();
+    let sides = sides.filter(|(_, only)| !only.is_empty());
+    sides.map(|(side, only)| format!("{what} only {side}: {}", Vec::from_iter(only).join(" "))).collect()
+}
+
+/// Each text as `role:text`.
+fn with_roles(texts: Option<&ByRole<Vec<String>>>) -> Vec<String> {
+    texts
+        .into_iter()
+        .flatten()
+        .flat_map(|(role, texts)| texts.iter().map(move |text| format!("{role}:{text}")))
+        .collect()
+}
+
+fn differences(expected: &Line, found: &Line) -> Vec<String> {
+    let mut differences = compare("facts", &expected.state, &found.state);
+    differences.extend(compare(
+        "legal moves",
+        &with_roles(expected.legal.as_ref()),
+        &with_roles(found.legal.as_ref()),
+    ));
     if let (Some(in_trace), Some(by_rules)) = (&expected.goals, &found.goals) {
         let texts = |goals: &ByRole<Goal>| {
             goals.iter().map(|(role, goal)| format!("{role}:{}", goal.0)).collect::<Vec<_>>()
         };
-        compare("goals", &texts(in_trace), &texts(by_rules));
+        differences.extend(compare("goals", &texts(in_trace), &texts(by_rules)));
     }
     if expected.terminal != found.terminal {
         differences

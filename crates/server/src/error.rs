@@ -92,7 +92,7 @@ impl From<MatchError> for ApiError {
         match error {
             MatchError::Rules(diagnostic) => diagnostic.into(),
             MatchError::Refused(_) => Self::refused(error),
-            MatchError::TakeBackForbidden => Self::forbidden(error),
+            MatchError::TakeBackForbidden | MatchError::TakeBackWouldTell => Self::forbidden(error),
             MatchError::Over
             | MatchError::AlreadyMoved
             | MatchError::NothingToTakeBack

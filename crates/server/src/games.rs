@@ -5,10 +5,10 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, OnceLock};
 
 use anygame_catalog::{Catalog, with_borrowed_stylesheet};
-use anygame_engine::{CachedGame, Game, GameCache};
+use anygame_engine::{CachedGame, Game, GameCache, Role};
 use anygame_players::ProfileCache;
+use anygame_referee::Match;
 use anygame_referee::position::Position;
-use anygame_referee::{Match, Viewer};
 use anygame_store::{GameTexts, Store};
 use lru::LruCache;
 use parking_lot::Mutex;
@@ -42,7 +42,7 @@ impl GameVersion {
 
     /// The rules may take long over it, or over failing, so it is worked out once.
     pub fn opening(&self) -> &ApiResult<Position> {
-        self.opening.get_or_init(|| Ok(Position::at(Match::new(self.game()?)?.view(Viewer::Spectator), 0)?))
+        self.opening.get_or_init(|| Ok(Position::at(Match::new(self.game()?)?.referee_view(), 0)?))
     }
 
     pub fn has_opening(&self) -> bool {
@@ -116,4 +116,10 @@ impl Games {
             version.stored_id.get().copied().map_or_else(|| self.store.keep_texts(&version.texts), Ok)?;
         Ok(*version.stored_id.get_or_init(|| id))
     }
+}
+
+/// A role that takes a player, and so has a view.
+pub fn player_named(game: &Game, name: &str) -> ApiResult<Role> {
+    let role = game.role_named(name).filter(|&role| !game.is_chance(role));
+    role.ok_or_else(|| ApiError::refused(format!("the game has no player called `{name}`")))
 }

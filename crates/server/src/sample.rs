@@ -32,6 +32,8 @@ pub struct Sample {
     /// All that were seen.
     facts: BTreeSet<String>,
     moves: BTreeSet<String>,
+    /// Those of all roles, if the game hides information.
+    percepts: BTreeSet<String>,
     /// What some steps did.
     changes: Vec<SampleStep>,
 }
@@ -58,8 +60,13 @@ impl Sample {
         game_match.limit_rules(deadline + TIME);
         let mut facts = self.initial.clone();
         for _ in (0..MAX_STEPS).take_while(|_| Instant::now() < deadline) {
-            let view = game_match.view(Viewer::Referee);
+            let view = game_match.referee_view();
             let step = view.step();
+            for role in game.player_roles() {
+                let seen = view.as_seen_by(Viewer::Seat(role)).observations_from(step);
+                let percepts = seen.iter().flat_map(|observation| view.percept_texts(&observation.percepts));
+                self.percepts.extend(percepts.take(MAX_TERMS.saturating_sub(self.percepts.len())));
+            }
             if view.is_over() || step == MAX_LENGTH {
                 game_match.restart()?;
                 facts.clone_from(&self.initial);
@@ -71,9 +78,9 @@ impl Sample {
                 .flat_map(|(_, moves)| moves)
                 .take(MAX_TERMS.saturating_sub(self.moves.len()));
             self.moves.extend(legal.map(|&action| view.move_text(action)));
-            let moves = view.turn().random_joint(&mut random);
+            let moves = view.random_joint(&mut random)?;
             game_match.play_step(&moves)?;
-            let view = game_match.view(Viewer::Referee);
+            let view = game_match.referee_view();
             let before = std::mem::replace(&mut facts, view.facts(view.state()));
             let change = SampleStep {
                 step,

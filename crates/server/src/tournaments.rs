@@ -55,10 +55,10 @@ pub struct Tournaments {
     standings: Mutex<LruCache<i64, Arc<Mutex<CachedStandings>>>>,
 }
 
-/// Scripts are files of this machine and code to run, so no request may name one.
+/// Scripts and strategies are files of this machine, so no request may name one.
 pub fn player_config(text: &str) -> ApiResult<PlayerConfig> {
-    if text.starts_with("js:") {
-        return Err(ApiError::refused("js: players can come only from the command line"));
+    if let Some((kind @ ("js" | "strategy"), _)) = text.split_once(':') {
+        return Err(ApiError::refused(format!("{kind}: players can come only from the command line")));
     }
     PlayerConfig::parse(text, "".as_ref(), None).map_err(ApiError::refused)
 }

@@ -21,7 +21,7 @@ pub enum Occupant {
         /// The most for a move, from 0.01 to 60; by default 1.
         seconds: Option<f64>,
     },
-    /// A KIF role named `random`, which the referee plays.
+    /// The role named `random`, which the referee plays.
     Chance,
     /// A player of a tournament, or of a trace.
     Recorded { name: String },
@@ -158,7 +158,7 @@ fn add_match(
 ) -> rusqlite::Result<Option<i64>> {
     let mut insert = store.prepare_cached(
         "INSERT INTO matches (game, version, seed, secret, seats, creator_key, clock, created, verdict, interrupted,
-            series, tournament, slot, fingerprint) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            series, tournament, slot, fingerprint, salt) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
     )?;
     let added = insert.execute(params![
         row.game,
@@ -175,6 +175,7 @@ fn add_match(
         row.slot.map(|place| place.tournament),
         row.slot.map(|place| place.slot as i64),
         row.fingerprint,
+        transcript.salt as i64,
     ])?;
     let id = (added > 0).then(|| store.last_insert_rowid());
     id.map(|id| add_notes(store, id, transcript).map(|()| id)).transpose()
@@ -278,11 +279,12 @@ impl Store {
             })
         };
         self.read(|store| {
-            let mut query =
-                store.prepare_cached(&format!("SELECT {COLUMNS}, interrupted FROM matches WHERE id = ?"))?;
-            let found = query
-                .query_row([id], |row| Ok((match_row(row)?, from_json::<Option<ByRole<u32>>>(row, 17)?)));
-            let Some((row, interrupted)) = found.optional()? else { return Ok(None) };
+            let mut query = store
+                .prepare_cached(&format!("SELECT {COLUMNS}, interrupted, salt FROM matches WHERE id = ?"))?;
+            let found = query.query_row([id], |row| {
+                Ok((match_row(row)?, from_json::<Option<ByRole<u32>>>(row, 17)?, row.get::<_, i64>(18)?))
+            });
+            let Some((row, interrupted, salt)) = found.optional()? else { return Ok(None) };
             let mut moves = store.prepare_cached(
                 "SELECT step, role, action, millis FROM moves WHERE match = ? ORDER BY step",
             )?;
@@ -291,6 +293,7 @@ impl Store {
                 errors: errors_of(store, id)?,
                 verdict: row.verdict.clone(),
                 interrupted: interrupted.unwrap_or_default(),
+                salt: salt as u64,
             };
             Ok(Some(StoredMatch { row, transcript }))
         })

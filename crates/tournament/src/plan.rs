@@ -33,6 +33,8 @@ pub struct PlannedGame {
     /// Whether it is known to be the organiser's, rather than a shipped one.
     #[serde(default)]
     pub is_own: bool,
+    #[serde(default)]
+    pub is_hidden: bool,
 }
 
 /// The store keeps it as JSON, so a new field needs a default, which must mean what earlier releases did.
@@ -68,6 +70,11 @@ impl Entrant {
 }
 
 impl Plan {
+    /// Whether its seed, and those of its matches, stay secret until it ends. They may tell of a deal.
+    pub fn has_secrets(&self) -> bool {
+        self.games.iter().any(|game| game.is_hidden)
+    }
+
     /// What keeps `self` from carrying on the run of `earlier`. More rounds do not, if they only add matches.
     pub fn change_from(&self, earlier: &Self) -> Option<&'static str> {
         let may_grow = self.format != Format::Knockout && !self.stop_when_clear;

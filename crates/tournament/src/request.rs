@@ -6,7 +6,7 @@ use anygame_engine::Game;
 use anygame_protocol::PlayerConfig;
 use anygame_referee::driver::DiceSource;
 use anygame_referee::{Match, Penalty, fresh_seed};
-use anygame_rules::{Dialect, Rules};
+use anygame_rules::Rules;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -221,7 +221,7 @@ fn resolve_game(
         .and_then(|game| Match::new(&game).map(|_| game))
         .map_err(|error| format!("`{reference}` has a fault at its {error}"))?;
     let roles = game.player_roles().into_iter().map(|role| game.role_name(role)).collect();
-    Ok(PlannedGame { name, rulesheet, roles, is_own: !is_shipped })
+    Ok(PlannedGame { name, rulesheet, roles, is_own: !is_shipped, is_hidden: game.is_hidden() })
 }
 
 fn entrant(
@@ -232,8 +232,9 @@ fn entrant(
 ) -> Result<Entrant, Unresolved> {
     let (Entry::Plain(name @ player) | Entry::Named { name, player }) = entry;
     let config = resolver.player(player)?;
-    let unplayable =
-        games.iter().find_map(|game| Some((game, config.objection_to(Dialect::of(&game.rulesheet))?)));
+    let may_object = matches!(config, PlayerConfig::Script(_) | PlayerConfig::Strategy { .. });
+    let objection = |game: &PlannedGame| config.objection_to(&Rules::parse(&game.rulesheet).ok()?);
+    let unplayable = games.iter().filter(|_| may_object).find_map(|game| Some((game, objection(game)?)));
     let objection = match unplayable {
         Some((game, reason)) => format!("`{name}` cannot play {}: {reason}", game.name),
         _ if !is_name(name) => format!("a player's name must be one line of 1 to {MAX_NAME} bytes"),

@@ -6,17 +6,22 @@ use anygame_engine::GameCache;
 use anygame_players::Player;
 use anygame_protocol::PlayerConfig;
 use anygame_referee::driver::{self, Conditions, DiceSource};
-use anygame_referee::{Match, Penalty, PlayerFault, Viewer};
+use anygame_referee::{Match, Penalty, PlayerFault};
 use parking_lot::Mutex;
 
 use crate::error::{JobError, TournamentError};
 use crate::plan::{Entrant, Plan};
 
+const HIDDEN_STEPS: usize = 4;
+
 /// A warning for each player that made an error. A script that does not parse is refused.
 pub fn try_players(plan: &Plan, cores: usize) -> Result<Vec<String>, TournamentError> {
     let games = GameCache::new(1);
-    let queue =
-        Mutex::new(plan.players.iter().filter(|entrant| !matches!(entrant.config, PlayerConfig::BuiltIn(_))));
+    let queue = Mutex::new(
+        plan.players
+            .iter()
+            .filter(|entrant| matches!(entrant.config, PlayerConfig::Http(_) | PlayerConfig::Script(_))),
+    );
     let outcomes = Mutex::new(BTreeMap::new());
     std::thread::scope(|scope| {
         for _ in 0..cores {
@@ -44,7 +49,7 @@ fn first_fault(plan: &Plan, games: &GameCache, entrant: &Entrant) -> Result<Opti
     let cached = games.get(&plan.games[0].rulesheet);
     // A fault of the rules is not the player's, and its matches will show it.
     let Ok(mut game_match) = cached.interpreted().and_then(Match::new) else { return Ok(None) };
-    let roles = game_match.view(Viewer::Referee).game().player_roles();
+    let roles = game_match.referee_view().game().player_roles();
     let random = PlayerConfig::BuiltIn("random".to_owned());
     let configs = (0..roles.len()).map(|seat| if seat == 0 { &entrant.config } else { &random });
     let mut players = configs.map(|config| config.build(Some(1))).collect::<Result<Vec<_>, _>>()?;
@@ -53,7 +58,9 @@ fn first_fault(plan: &Plan, games: &GameCache, entrant: &Entrant) -> Result<Opti
     let conditions =
         Conditions { start_clock, play_clock, seed, penalty: Penalty::Random, dice: DiceSource::Seed };
     let _ = driver::run(&mut game_match, &mut players, conditions, |view| {
-        view.moves().all(|record| record.role != roles[0])
+        // Spectators of a hidden game do not learn who has moved.
+        view.open()
+            .map_or(view.step() < HIDDEN_STEPS, |view| view.moves().all(|record| record.role != roles[0]))
     });
-    Ok(game_match.view(Viewer::Referee).faults().first().map(|record| record.fault.clone()))
+    Ok(game_match.referee_view().faults().next().map(|record| record.fault.clone()))
 }

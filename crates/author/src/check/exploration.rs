@@ -30,6 +30,8 @@ struct Edge {
 pub struct Position {
     pub state: State,
     pub ending: Option<Ending>,
+    /// Whether chance has a choice.
+    has_lottery: bool,
     /// Those that were tried.
     steps: Vec<Edge>,
     /// The position before it on the shortest way that is known.
@@ -89,13 +91,20 @@ impl Exploration {
         }
         let place = self.positions.len();
         let turn = self.machine.turn(&state)?;
+        let has_lottery = self.machine.lottery(&state, &turn)?.is_some();
         for (role, moves) in turn.seats() {
             self.widest[role.index()] = self.widest[role.index()].max(moves.len());
             moves.iter().for_each(|&action| _ = self.first_legal.entry((role, action)).or_insert(place));
         }
         self.size += state.words().len();
         self.places.insert(state.clone(), place);
-        self.positions.push(Position { state, ending: turn.ending, steps: Vec::new(), parent: None });
+        self.positions.push(Position {
+            state,
+            ending: turn.ending,
+            has_lottery,
+            steps: Vec::new(),
+            parent: None,
+        });
         Ok(place)
     }
 
@@ -173,11 +182,32 @@ impl Exploration {
         way
     }
 
-    /// A short way whose last position has come before in it, and the number of steps since.
-    pub fn repetition(&self) -> Option<(Vec<Place>, usize)> {
+    /// By position, whether it may lead to an ending, for all that is known.
+    fn may_end(&self) -> Vec<bool> {
         let targets = |place: Place| self.positions[place].steps.iter().map(|step| step.to);
-        let mut is_on_cycle = vec![false; self.positions.len()];
+        let mut may_end = vec![!self.is_complete; self.positions.len()];
         for_each_component(self.positions.len(), self.order.first().copied(), targets, |members| {
+            let leads_out = |&member: &Place| {
+                self.positions[member].ending.is_some() || targets(member).any(|to| may_end[to])
+            };
+            if members.iter().any(leads_out) {
+                members.iter().for_each(|&member| may_end[member] = true);
+            }
+        });
+        may_end
+    }
+
+    /// A short way whose last position has come before in it, and the number of steps since. A circle that needs the
+    /// same luck each time round is no fault, since chance leaves it in the end.
+    pub fn repetition(&self) -> Option<(Vec<Place>, usize)> {
+        let may_end = self.may_end();
+        let targets = |place: Place| {
+            let position = &self.positions[place];
+            let steps = if position.has_lottery && may_end[place] { &[] } else { &position.steps[..] };
+            steps.iter().map(|step| step.to)
+        };
+        let mut is_on_cycle = vec![false; self.positions.len()];
+        for_each_component(self.positions.len(), self.order.iter().copied(), targets, |members| {
             members.iter().for_each(|&member| {
                 is_on_cycle[member] = members.len() > 1 || targets(member).any(|to| to == member)
             });

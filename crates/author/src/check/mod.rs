@@ -2,10 +2,12 @@
 //!
 //! `docs/writing-games.md` lists the codes.
 
+mod chance;
 mod declarations;
 mod exploration;
 mod functions;
 pub mod json;
+mod knowledge;
 mod names;
 mod play;
 mod recursion;
@@ -196,6 +198,8 @@ pub fn check_for(
         };
         for pass in [
             syntax::check,
+            chance::check,
+            knowledge::check,
             names::check,
             functions::check,
             symbols::check,
@@ -210,7 +214,9 @@ pub fn check_for(
         if !errors.is_empty() {
             notes.findings.retain(|finding| !syntax::may_follow_from(&skipped, finding, source));
         } else {
-            match (Game::interpreted(rules), play_time) {
+            let game = Game::interpreted(rules);
+            game.iter().for_each(|game| chance::builtin_random(game, &mut notes));
+            match (game, play_time) {
                 (Err(error), _) => notes.adopt(error, None),
                 (Ok(game), Some(time)) => {
                     let mut game = game;

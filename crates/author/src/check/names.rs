@@ -33,8 +33,14 @@ const ARRAY_METHODS: [&str; 16] = [
 ];
 
 /// The relations that the referee asks about.
-pub fn entries(outline: &Outline<'_>) -> [Signature<'static>; 8] {
-    if outline.is_kif { KIF_ENTRIES } else { EPILOG_ENTRIES }
+pub fn entries(outline: &Outline<'_>) -> Vec<Signature<'static>> {
+    let mut entries = Vec::from(if outline.is_kif { KIF_ENTRIES } else { EPILOG_ENTRIES });
+    entries.extend(outline.has_chance().then_some(("odds", 2)));
+    if anygame_engine::is_hidden(outline.rules) {
+        entries.extend([("information", 1), ("sees", 2)]);
+        entries.extend((!outline.is_kif).then_some(("hears", 2)));
+    }
+    entries
 }
 
 pub fn check(outline: &Outline<'_>, notes: &mut Notes<'_>) {

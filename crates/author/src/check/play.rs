@@ -6,7 +6,7 @@ use anygame_engine::{Ending, Game, MAX_STEPS, Probe};
 use anygame_rules::{Severity, Span, Term, parse_term};
 
 use super::exploration::{Exploration, Place};
-use super::{Basis, Extent, Notes, declarations};
+use super::{Basis, Extent, Notes, declarations, knowledge};
 use crate::bindings::{call, overlaps, variable};
 use crate::outline::Outline;
 
@@ -24,7 +24,9 @@ pub struct Trial<'a, 'b, 'c> {
 
 pub fn check(outline: &Outline<'_>, game: &Game, deadline: Instant, notes: &mut Notes<'_>) -> Extent {
     let reserve = deadline.saturating_duration_since(Instant::now()) / 3;
-    let seen = Exploration::new(game, deadline - reserve);
+    let mut seen = Exploration::new(game, deadline - reserve);
+    // Each call of the built-in `random` had one outcome of many.
+    seen.is_complete &= game.random_call().is_none();
     let mut trial = Trial {
         outline,
         game,
@@ -40,6 +42,7 @@ pub fn check(outline: &Outline<'_>, game: &Game, deadline: Instant, notes: &mut 
         trial.endless_play();
         trial.idle_roles();
         declarations::check(&mut trial);
+        knowledge::check_play(&mut trial);
         trial.goals();
     }
     Extent { positions: trial.seen.positions.len(), complete: trial.seen.is_complete }

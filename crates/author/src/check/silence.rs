@@ -3,10 +3,11 @@
 use anygame_rules::{Dialect, Span};
 
 /// The codes that a warning can have.
-pub const WARNINGS: [&str; 37] = [
+pub const WARNINGS: [&str; 41] = [
     "bad-goal",
     "bad-silence",
     "builtin-name",
+    "builtin-random",
     "double-goal",
     "duplicate",
     "early-negation",
@@ -21,6 +22,7 @@ pub const WARNINGS: [&str; 37] = [
     "missing-image",
     "misspelt-symbol",
     "no-operation",
+    "not-hidden",
     "not-stratified",
     "redundant",
     "single-use",
@@ -35,10 +37,12 @@ pub const WARNINGS: [&str; 37] = [
     "undeclared-fact",
     "undeclared-move",
     "undefined",
+    "unknowable-move",
     "unknown-function",
     "unreachable-fact",
     "unsafe-rule",
     "unused",
+    "unused-odds",
     "variable-condition",
     "wrong-arity",
 ];

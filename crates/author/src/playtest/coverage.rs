@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::time::Instant;
 
 use anygame_engine::{Game, JointMove, Move, Probe};
-use anygame_referee::{Match, Viewer};
+use anygame_referee::Match;
 use anygame_rules::{Rules, Statement, Term, infix, names, parse_term};
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
@@ -184,11 +184,11 @@ fn unused_operations<'a>(
             if Instant::now() >= deadline {
                 break 'replay;
             }
-            let view = replay.view(Viewer::Referee);
+            let view = replay.referee_view();
             let action = view.read_move(*view.waiting().first()?, &original.move_text(moves[0])).ok()?;
             replay.play_step(&[action]).ok()?;
         }
-        let view = replay.view(Viewer::Referee);
+        let view = replay.referee_view();
         let marks = view.facts(view.state()).into_iter().filter(|fact| fact.starts_with(MARK));
         used.extend(marks.filter_map(|mark| {
             parse_term(&mark, game.rules().dialect()).ok()?.args.pop()?.name.parse::<usize>().ok()

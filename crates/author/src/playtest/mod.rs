@@ -2,6 +2,7 @@
 //! much skill matters.
 
 mod coverage;
+mod luck;
 mod remarks;
 mod report;
 mod series;
@@ -14,6 +15,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use coverage::{Coverage, UnusedRule};
+pub use luck::Luck;
 use series::Period;
 pub use series::{Estimate, SeatResult, Series};
 
@@ -42,6 +44,8 @@ pub struct Playtest {
     pub seconds_a_move: f64,
     /// Empty for a game of one role, where `random` and `strong` tell the same.
     pub skill: Vec<Contest>,
+    /// Null if the game has no role `random`, or there was too little to go by.
+    pub luck: Option<Luck>,
     pub coverage: Coverage,
     /// What an author should look at first.
     pub remarks: Vec<String>,
@@ -77,6 +81,7 @@ pub fn playtest(game: &Game, time: Duration, seed: u64) -> Result<Playtest, Matc
             )?);
         }
     }
+    let luck = luck::measure(game, seed, Instant::now() + time.mul_f64(0.1))?;
     let coverage = coverage::measure(game, &samples, Instant::now() + time.mul_f64(0.1));
     let mut playtest = Playtest {
         engine: game.engine_name(),
@@ -84,6 +89,7 @@ pub fn playtest(game: &Game, time: Duration, seed: u64) -> Result<Playtest, Matc
         strong,
         seconds_a_move,
         skill,
+        luck,
         coverage,
         remarks: Vec::new(),
     };

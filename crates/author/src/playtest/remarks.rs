@@ -53,6 +53,10 @@ impl Playtest {
             }
         }
         remarks.push(self.skill_remark());
+        remarks.extend(self.luck.map(|luck| {
+            let [share, low, high] = [luck.share, luck.low, luck.high].map(|share| 100.0 * share);
+            format!("Luck decides {share:.0}% ({low:.0}–{high:.0}) of the spread in the results of random play, and the players' moves the rest.")
+        }));
         remarks
     }
 

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use anygame_engine::Game;
 use anygame_engine::random::Random;
+use anygame_engine::{Game, Turn};
 use anygame_players::{Player, PlayerSpec};
 use anygame_referee::driver::{self, Conditions, DiceSource};
 use anygame_referee::tally::{Mean, Tally, wilson};
-use anygame_referee::{Ending, Match, MatchError, Outcome, Penalty, View, Viewer};
+use anygame_referee::{Ending, Match, MatchError, OpenView, Outcome, Penalty, salted};
 use rand_core::{RngCore, SeedableRng};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -140,21 +140,17 @@ impl Statistics {
         }
     }
 
-    /// Counts the choices in the step that a match is about to play.
-    fn add_step(&mut self, view: View<'_>, samples: &mut Samples) {
-        if view.is_over() {
-            return;
-        }
-        let turn = view.turn();
+    /// Counts the choices in a step.
+    fn add_step(&mut self, step: usize, turn: &Turn, samples: &mut Samples) {
         self.steps += 1;
-        self.by_step.resize(self.by_step.len().max(view.step() + 1), Choices::default());
-        let choices = &mut self.by_step[view.step()];
+        self.by_step.resize(self.by_step.len().max(step + 1), Choices::default());
+        let choices = &mut self.by_step[step];
         choices.moves += turn.choosers().map(|(_, moves)| moves.len()).sum::<usize>().max(1) as f64;
         choices.choosers += turn.choosers().count().max(1) as f64;
         turn.seats().for_each(|(_, moves)| samples.legal.extend(moves));
     }
 
-    fn add_match(&mut self, view: View<'_>, samples: &mut Samples) {
+    fn add_match(&mut self, view: OpenView<'_>, samples: &mut Samples) {
         if is_broken_off(view) {
             self.broken_off_at = Some(view.step());
             return;
@@ -194,7 +190,7 @@ impl Statistics {
     }
 }
 
-fn is_broken_off(view: View<'_>) -> bool {
+fn is_broken_off(view: OpenView<'_>) -> bool {
     view.end().is_none_or(|end| end.ending == Ending::Abort)
 }
 
@@ -204,17 +200,21 @@ pub fn random(game: &Game, period: Period, seed: u64, samples: &mut Samples) -> 
     let mut game_match = Match::new(game)?;
     game_match.skip_running_goals();
     period.repeat(|| {
-        game_match.restart()?;
+        if game.random_call().is_some() {
+            game_match = Match::new(&salted(game, random.next_u64(), None))?;
+        } else {
+            game_match.restart()?;
+        }
         loop {
-            let view = game_match.view(Viewer::Spectator);
+            let view = game_match.referee_view();
             if view.is_over() || (view.step() > 0 && period.is_over()) {
                 break;
             }
-            statistics.add_step(view, samples);
-            let moves = view.turn().random_joint(&mut random);
+            statistics.add_step(view.step(), view.turn(), samples);
+            let moves = view.random_joint(&mut random)?;
             game_match.play_step(&moves)?;
         }
-        statistics.add_match(game_match.view(Viewer::Spectator), samples);
+        statistics.add_match(game_match.referee_view(), samples);
         Ok(())
     })?;
     Ok(statistics.finish(game))
@@ -224,15 +224,12 @@ fn build(spec: &str) -> Result<Box<dyn Player>, MatchError> {
     Ok(spec.parse::<PlayerSpec>().map_err(|error| MatchError::Refused(error.to_string()))?.build())
 }
 
-/// `watch` sees the match at its start, and after each step.
 fn referee(
     game: &Game,
     players: &mut [Box<dyn Player>],
     seed: u64,
     period: Period,
-    mut watch: impl FnMut(View<'_>),
 ) -> Result<Match, MatchError> {
-    let mut game_match = Match::new(game)?;
     let mut players: Vec<_> = players.iter_mut().map(|player| &mut **player as &mut dyn Player).collect();
     let conditions = Conditions {
         start_clock: CLOCK.min(period.cutoff.saturating_duration_since(Instant::now())),
@@ -241,14 +238,8 @@ fn referee(
         penalty: Penalty::Random,
         dice: DiceSource::Seed,
     };
-    watch(game_match.view(Viewer::Spectator));
-    driver::run(&mut game_match, &mut players, conditions, |view| {
-        let goes_on = !period.is_over();
-        if goes_on {
-            watch(view);
-        }
-        goes_on
-    })?;
+    let mut game_match = conditions.new_match(game)?;
+    driver::run(&mut game_match, &mut players, conditions, |_| !period.is_over())?;
     Ok(game_match)
 }
 
@@ -265,9 +256,12 @@ pub fn among(
     let mut players = game.player_roles().iter().map(|_| build(spec)).collect::<Result<Vec<_>, _>>()?;
     samples.make_room();
     period.repeat(|| {
-        let played =
-            referee(game, &mut players, seeds.next_u64(), period, |view| statistics.add_step(view, samples))?;
-        statistics.add_match(played.view(Viewer::Spectator), samples);
+        let played = referee(game, &mut players, seeds.next_u64(), period)?;
+        let view = played.referee_view();
+        for (step, state) in (0..view.step()).filter_map(|step| Some((step, view.state_at(step)?))) {
+            statistics.add_step(step, &view.scored_turn(state)?, samples);
+        }
+        statistics.add_match(played.referee_view(), samples);
         Ok(())
     })?;
     Ok(statistics.finish(game))
@@ -290,16 +284,16 @@ pub fn contest(
     period.repeat(|| {
         let mut round = Vec::new();
         for _ in &roles {
-            let played = referee(game, &mut players, seeds.next_u64(), period, |_| ())?;
+            let played = referee(game, &mut players, seeds.next_u64(), period)?;
             // A part of a round would favour some seats, so none of it counts.
-            if is_broken_off(played.view(Viewer::Spectator)) {
+            if is_broken_off(played.referee_view()) {
                 return Ok(());
             }
             round.push(played);
             players.rotate_right(1);
         }
         for (played, &own) in round.iter().zip(&roles) {
-            let view = played.view(Viewer::Spectator);
+            let view = played.referee_view();
             tally.add(view, own);
             roles.iter().for_each(|&role| _ = all_seats.add(view, role));
         }

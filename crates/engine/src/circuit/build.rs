@@ -42,7 +42,7 @@ impl Circuit {
         optimises: bool,
         meter: &Meter<'_>,
     ) -> Result<Self, Obstacle> {
-        let GroundGame { universe, logic, rigid, samples, terms } = ground(definition, meter)?;
+        let GroundGame { universe, logic, answers, rigid, samples, terms } = ground(definition, meter)?;
         let words = universe.facts.len().div_ceil(64);
         let roles = definition.roles.len();
         let scale =
@@ -93,6 +93,7 @@ impl Circuit {
                 .filter(|single| single.cost < step.cost);
             let most_singly = single.as_ref().map_or(0, |single| step.cost / (single.cost + 1));
             meter.check(0)?;
+            logic.outputs.answers = Default::default();
             logic.note_guards(&guards);
             let logic = if packing.groups.is_empty() {
                 logic
@@ -119,6 +120,7 @@ impl Circuit {
             dearest: meter.dearest.take(),
             words,
             phases,
+            answers,
             scale,
             kernel,
             terms,

@@ -9,8 +9,8 @@ use crate::random::Random;
 const RULER: [usize; 8] = [0, 1, 3, 8, 19, 25, 29, 52];
 /// A wasted try costs less than a mispredicted branch.
 const TRIES_BETWEEN_TESTS: usize = 4;
-/// Enough for the most moves that a circuit may have.
-const MAX_DIGITS: usize = 19;
+/// Enough for the most moves that a circuit may have, each with the highest weight.
+const MAX_DIGITS: usize = 40;
 
 /// Random blocks are made this many at a time, with the generator in registers.
 const STOCK: usize = 48;
@@ -70,6 +70,7 @@ impl<V: Vector> LaneRandom<V> {
             5 => self.draw_digits::<5>(last, live, index),
             6 => self.draw_digits::<6>(last, live, index),
             7..=8 => self.draw_digits::<8>(last, live, index),
+            9..=19 => self.draw_digits::<19>(last, live, index),
             _ => self.draw_digits::<MAX_DIGITS>(last, live, index),
         }
     }

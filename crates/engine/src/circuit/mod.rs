@@ -24,6 +24,7 @@ use step_program::StepProgram;
 
 use crate::costs::RuleCost;
 use crate::kernel::Kernel;
+use crate::question::PossibleAnswers;
 use crate::terms::{TermId, Terms};
 
 /// The moves that a seat may have in one phase.
@@ -76,6 +77,8 @@ pub struct Circuit {
     pub bits: FxHashMap<TermId, usize>,
     pub words: usize,
     pub phases: Vec<PhaseCode>,
+    /// One for each bit that a question's program gives after its escape.
+    pub answers: PossibleAnswers,
     pub scale: GoalScale,
     /// For each role, the highest goal that the circuit can give.
     ceilings: Vec<f64>,
@@ -97,10 +100,11 @@ pub struct Circuit {
 }
 
 impl Circuit {
-    /// The ids of its facts and moves, which are all that ties it to this run.
+    /// The ids of its facts, moves and answers, which are all that ties it to this run.
     pub fn term_ids(&mut self) -> impl Iterator<Item = &mut TermId> {
         let seats = self.phases.iter_mut().flat_map(|phase| &mut phase.seats);
-        self.facts.iter_mut().chain(seats.flat_map(|seat| &mut seat.moves))
+        let answers = self.answers.iter_mut().flatten().map(|(_, answer)| answer);
+        self.facts.iter_mut().chain(seats.flat_map(|seat| &mut seat.moves)).chain(answers)
     }
 
     /// With the parts that follow from the rest, and are not stored.

@@ -61,6 +61,9 @@ pub fn split_moves(
 ) -> Vec<Option<Grid>> {
     let mut grids: Vec<_> = moves.iter().map(|_| None).collect();
     for (seat, moves) in moves.iter().enumerate().filter(|(_, moves)| moves.len() >= MIN_MOVES) {
+        if logic.outputs.weights_of(seat).is_some() {
+            continue;
+        }
         // A simulation knows nothing of loops, so it cannot say what excludes what.
         let states = if logic.outputs.loops.is_empty() { states } else { &[] };
         let simulations: Vec<_> = states.chunks(64).map(|states| logic.simulate(states)).collect();

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::grid::Grid;
 use super::wiring::{FIRST_FACT, Wiring};
 use crate::kernel::{Executable, Kernel, transpose};
-use crate::logic::Logic;
+use crate::logic::{Answers, Logic};
 use crate::netlist::arithmetic::width;
 use crate::netlist::{ACTIVE_SLOT, Netlist, Slot};
+use crate::question::{ByQuestion, Question};
 
 pub const STEP_LANES: usize = 64;
 /// Up to this many states, moving their bits one by one beats a transposition.
@@ -18,7 +19,9 @@ const FEW: usize = 2;
 
 const INSPECT: usize = 0;
 const SCORE: usize = 1;
-const ADVANCE: usize = 2;
+/// The sections of the questions come next.
+const FIRST_QUESTION: usize = 2;
+const ADVANCE: usize = FIRST_QUESTION + Question::ALL.len();
 
 /// The bits that `inspect` gives for a state: these two, each role's control, each seat's moves.
 pub const ESCAPE_BIT: usize = 0;
@@ -39,6 +42,8 @@ pub struct StepProgram {
     /// For each seat, the first slots of its rows and of its columns.
     lines: Vec<[Slot; 2]>,
     all_lines: Range<Slot>,
+    /// Whether the answers escape, then whether each is given. Empty if the interpreter gives them.
+    pub answers: ByQuestion<Range<Slot>>,
     /// Of inspecting and advancing a batch, roughly in cycles.
     pub cost: usize,
 }
@@ -69,13 +74,30 @@ impl StepProgram {
         scores.clone().zip(wires).for_each(|(slot, wire)| net.write(slot, wire));
         wiring.end_optional_section(net, start);
 
-        let mut lines = Vec::new();
-        for (seat, grid) in grids.iter().enumerate() {
-            let slots = [grid.row_count(), grid.column_count()].map(|count| net.new_slots(count));
-            lines.push([slots[0].start, slots[1].start]);
-            wiring.chosen[seat] = slots.map(|slots| net.read_all(slots));
-        }
+        let slots_of =
+            |grid: &Grid| [grid.row_count(), grid.column_count()].map(|count| net.new_slots(count));
+        let line_slots: Vec<_> = grids.iter().map(slots_of).collect();
+        let lines = line_slots.iter().map(|[rows, columns]| [rows.start, columns.start]).collect();
         let all_lines = scores.end..net.new_slots(0).end;
+        let read_moves = |net: &Netlist| {
+            line_slots.iter().map(|slots| slots.clone().map(|slots| net.read_all(slots))).collect()
+        };
+        let stepping_length = net.len();
+        let answers = outputs.answers.each_ref().map(|answers| {
+            let lits = answers.as_ref().map(Answers::lits).unwrap_or_default();
+            let slots = net.new_slots(lits.len());
+            if answers.is_some() {
+                wiring.chosen = read_moves(net);
+            }
+            for (slot, lit) in slots.clone().zip(lits) {
+                let wire = wiring.wire(net, lit);
+                net.write(slot, wire);
+            }
+            wiring.end_optional_section(net, start);
+            slots
+        });
+        let asking_length = net.len() - stepping_length;
+        wiring.chosen = read_moves(net);
         wiring.advance(net, &outputs.next);
         net.end_section();
 
@@ -84,8 +106,18 @@ impl StepProgram {
             .iter()
             .map(|goals| [0.0].into_iter().chain(goals.iter().map(|goal| goal.0)).collect())
             .collect();
-        let cost = net.len() / 2 + 4 * (facts.len() + findings.len()) + 200;
-        Self { code: Executable::new(net, kernel), cost, facts, findings, scores, values, lines, all_lines }
+        let cost = (net.len() - asking_length) / 2 + 4 * (facts.len() + findings.len()) + 200;
+        Self {
+            code: Executable::new(net, kernel),
+            cost,
+            facts,
+            findings,
+            scores,
+            values,
+            lines,
+            all_lines,
+            answers,
+        }
     }
 
     /// Puts `count` states in the lanes.
@@ -138,6 +170,18 @@ impl StepProgram {
             let plane = &mut slots[first + line as usize];
             *plane = [plane[0] | 1 << lane; 2];
         }
+    }
+
+    /// Likewise gives `take` the answers about the loaded states and the moves that were set.
+    pub fn ask(
+        &self,
+        question: Question,
+        slots: &mut NarrowSlots,
+        count: usize,
+        take: impl FnMut(usize, usize, u64),
+    ) {
+        self.code.run(FIRST_QUESTION + question as usize, slots);
+        unload(&slots[self.answers[question as usize].clone()], count, take);
     }
 
     /// Plays the moves that were set in the loaded states, and gives `take` the next ones.

@@ -54,12 +54,25 @@ impl Tally {
         grid: &Grid,
     ) -> Option<Self> {
         let legal = Some(&logic.outputs.legal[seat]).filter(|legal| !legal.is_empty())?;
+        if let Some(weights) = logic.outputs.weights_of(seat) {
+            return Some(Self::of_weights(net, wiring, grid, weights));
+        }
         let are_few = |classes: &Vec<_>| MIN_CLASS_SIZE * classes.len() <= legal.len();
         Some(match (logic.outputs.row_groups.get(&seat), logic.exclusive_moves(seat).filter(are_few)) {
             (Some(groups), _) => Self::of_groups(net, wiring, groups),
             (None, Some(classes)) => Self::of_classes(net, wiring, grid, legal, &classes),
             (None, None) => Self::of_moves(net, wiring, grid, legal),
         })
+    }
+
+    /// Each move counts as often as its weight says, which is 0 if it is not legal.
+    fn of_weights(net: &mut Netlist, wiring: &mut Wiring<'_>, grid: &Grid, weights: &[Vec<Lit>]) -> Self {
+        let sums = SumTree::new(net, 0..weights.len(), &mut |net, action| {
+            let digits: Vec<_> = weights[action].iter().map(|&digit| wiring.wire(net, digit)).collect();
+            Number { max: (1 << digits.len()) - 1, digits }
+        });
+        let classes = grid.cells.iter().map(|&cell| vec![(cell, Wire::ONE)]).collect();
+        Self { leaves: Leaves::Classes(classes), sums, clash: Wire::ZERO }
     }
 
     fn of_classes(

@@ -15,6 +15,7 @@ use solver::{Code, Solver};
 
 use crate::plan::{GameProcedures, Order, Planner, ProcedureId};
 use crate::program::{Builder, GamePredicates, Pattern, Program};
+use crate::question::{ByQuestion, CHANCE, Question};
 use crate::repetition::Repetition;
 use crate::terms::{TermId, Terms};
 
@@ -24,6 +25,8 @@ const MAX_ROLES: usize = 64;
 pub struct Definition {
     code: Arc<Code>,
     procedures: GameProcedures,
+    public_questions: ByQuestion<Option<ProcedureId>>,
+    init: ProcedureId,
     base: ProcedureId,
     /// Whether the order of a state's facts can show in an answer.
     lists_answers: bool,
@@ -37,6 +40,11 @@ pub struct Definition {
     /// No role's goal is higher.
     pub goal_ceiling: f64,
     pub repetition: Option<Repetition>,
+    /// The place of the role `random`.
+    pub chance: Option<usize>,
+    pub is_hidden: bool,
+    /// Where the rules first call the built-in `random`.
+    pub random_call: Option<Span>,
 }
 
 impl Definition {
@@ -49,6 +57,7 @@ impl Definition {
         let mut planner = Planner::new(&program, &terms, Order::Written);
         let procedures = planner.game(&predicates)?;
         let setup = planner.entries(&[predicates.role, predicates.init, predicates.base], 0)?;
+        let public_questions = planner.questions(predicates.public_questions)?;
         let lists_answers = program.lists_answers();
         let code = Arc::new(Code { plans: planner.finish(), program });
 
@@ -69,8 +78,13 @@ impl Definition {
         let seats = if predicates.control.is_some() { vec![TermId::NIL] } else { roles.clone() };
         Ok(Self {
             goal_ceiling: goal_ceiling(&code.program, &predicates, &solver.terms),
+            chance: roles.iter().position(|&role| solver.terms.text(role) == CHANCE),
+            is_hidden: crate::information::is_hidden(rules),
+            random_call: code.program.random_call(),
             code,
             procedures,
+            public_questions,
+            init: setup[1],
             base: setup[2],
             lists_answers,
             predicates,
@@ -84,6 +98,16 @@ impl Definition {
 
     pub fn program(&self) -> &Program {
         &self.code.program
+    }
+
+    pub fn answers(&self, question: Question) -> bool {
+        self.procedures.questions[question as usize].is_some()
+            && (question != Question::Odds || self.chance.is_some())
+    }
+
+    /// The seat that chance fills when it moves.
+    pub fn chance_seat(&self) -> Option<usize> {
+        self.chance.map(|role| if self.is_epilog() { 0 } else { role })
     }
 
     /// Whether one role moves at a time, facts stay until deleted, and the first of several goals counts.
@@ -136,6 +160,47 @@ impl Interpreter {
     /// Questions still running at the deadline fail with the code `interrupted`.
     pub fn set_deadline(&mut self, deadline: Option<Instant>) {
         self.solver.deadline = deadline;
+    }
+
+    /// Changes what the built-in `random` gives from now on.
+    pub fn set_salt(&mut self, salt: u64) {
+        if self.solver.salt != salt {
+            self.solver.salt = salt;
+            self.facts.clear();
+            self.solver.set_state(&[]);
+        }
+    }
+
+    /// The initial facts under the present salt, in the order of their proofs.
+    pub fn initial(&mut self) -> Answer<Vec<TermId>> {
+        self.facts.clear();
+        self.solver.set_state(&[]);
+        Ok(self.solver.ask(&self.definition.code, self.definition.init, &[])?.1.to_vec())
+    }
+
+    /// Calls `visit` with each role that `question` is put to, and each answer, if `moves` are made.
+    ///
+    /// With `is_public` only one role is asked, and only what all roles learn alike.
+    pub fn ask(
+        &mut self,
+        question: Question,
+        moves: impl IntoIterator<Item = TermId>,
+        is_public: bool,
+        mut visit: impl FnMut(usize, TermId, &Terms),
+    ) -> Answer<()> {
+        let Definition { code, procedures, public_questions, seats, roles, chance, .. } = &*self.definition;
+        let procedures = if is_public { public_questions } else { &procedures.questions };
+        let Some(procedure) = procedures[question as usize] else { return Ok(()) };
+        self.solver.set_moves(seats.iter().copied().zip(moves));
+        let asked = (0..roles.len()).filter(|&role| question.is_put_to(Some(role) == *chance));
+        let outcome = asked.take(if is_public { 1 } else { usize::MAX }).try_for_each(|role| {
+            self.found.clear();
+            self.found.extend_from_slice(self.solver.ask(code, procedure, &[roles[role]])?.1);
+            self.found.iter().for_each(|&answer| visit(role, answer, &self.solver.terms));
+            Ok(())
+        });
+        self.solver.set_moves([]);
+        outcome
     }
 
     /// Makes `facts`, in canonical order, the current state.

@@ -93,6 +93,8 @@ pub struct Solver {
     limits: Limits,
     stored: usize,
     random: u64,
+    /// With the state, it seeds the built-in `random`.
+    pub salt: u64,
     failure: Option<Diagnostic>,
     pub deadline: Option<Instant>,
 }
@@ -114,6 +116,7 @@ impl Solver {
             limits: Limits::default(),
             stored: 0,
             random: 0,
+            salt: 0,
             failure: None,
             deadline: None,
         }
@@ -131,7 +134,7 @@ impl Solver {
             self.facts = Facts::new(&self.code.program, &self.code.plans);
         }
         self.facts.clear_state();
-        self.random = 0;
+        self.random = crate::random::mix(self.salt);
         for &fact in facts {
             self.terms.catch_up(fact);
             self.facts.add_fact(fact, &self.code.program, &self.terms);

@@ -21,7 +21,11 @@ impl Logic {
         for seat in 0..self.outputs.legal.len() {
             let stuck = self.none_legal(seat);
             let is_asked = uses.get(stuck.node()).is_some_and(|&uses| uses > 0);
-            if is_asked && self.outputs.legal[seat].len() > 1 && self.graph.conjuncts(stuck).is_some() {
+            if is_asked
+                && self.outputs.weights_of(seat).is_none()
+                && self.outputs.legal[seat].len() > 1
+                && self.graph.conjuncts(stuck).is_some()
+            {
                 self.outputs.stuck.insert(seat, stuck);
             }
         }

@@ -26,6 +26,7 @@ pub use phases::Phase;
 pub use simulation::Simulation;
 
 use crate::budget::{Meter, Obstacle};
+use crate::question::ByQuestion;
 
 /// In a small circuit, the registers that tries tie up cost more than the gates that they save.
 const MIN_SPLIT_SIZE: usize = 8000;
@@ -37,6 +38,22 @@ pub struct RowGroup {
     pub rows: Vec<(usize, Lit)>,
     /// Each with whether it has a legal move in one of those rows. A lone row's guard is taken for granted.
     pub columns: Vec<(usize, Lit)>,
+}
+
+/// What a [`crate::question::Question`] gives.
+#[derive(Clone, Default)]
+pub struct Answers {
+    /// Only the interpreter knows them.
+    pub escape: Lit,
+    /// For each of [`crate::ground::GroundGame::answers`], whether it is given.
+    pub given: Vec<Lit>,
+}
+
+impl Answers {
+    /// The escape, then the others.
+    pub fn lits(&self) -> Vec<Lit> {
+        [&[self.escape], &self.given[..]].concat()
+    }
 }
 
 #[derive(Clone, Default)]
@@ -58,6 +75,9 @@ pub struct Outputs {
     pub guards: Vec<Lit>,
     /// For each role, its values other than 0. At most one holds.
     pub goals: Vec<Vec<(f64, Lit)>>,
+    /// If there are odds, chance's seat and for each of its moves the binary digits of its weight.
+    pub weights: Option<(usize, Vec<Vec<Lit>>)>,
+    pub answers: ByQuestion<Option<Answers>>,
     /// By fact.
     pub next: Vec<Lit>,
     /// The definition of each [`Node::Loop`].
@@ -78,8 +98,19 @@ impl Outputs {
             .chain(&mut self.guards)
             .chain(self.stuck.values_mut())
             .chain(goals)
+            .chain(self.weights.iter_mut().flat_map(|(_, weights)| weights.iter_mut().flatten()))
+            .chain(
+                self.answers
+                    .iter_mut()
+                    .flatten()
+                    .flat_map(|each| each.given.iter_mut().chain([&mut each.escape])),
+            )
             .chain(&mut self.next)
             .chain(&mut self.loops)
+    }
+
+    pub fn weights_of(&self, seat: usize) -> Option<&[Vec<Lit>]> {
+        self.weights.as_ref().filter(|(weighted, _)| *weighted == seat).map(|(_, weights)| &weights[..])
     }
 
     pub fn lits(&self) -> Vec<Lit> {

@@ -138,6 +138,9 @@ impl Logic {
         for (legal, kept) in outputs.legal.iter_mut().zip(&moves) {
             *legal = kept.iter().map(|&at| legal[at]).collect();
         }
+        if let Some((seat, weights)) = &mut outputs.weights {
+            *weights = moves[*seat].iter().map(|&at| weights[at].clone()).collect();
+        }
         let mut graph = Graph::with_room_for(moves.iter().map(Vec::len).collect(), self.graph.len());
         let images = copy(&self.graph, &outputs.lits(), known_false, &mut graph, |leaf, graph| match leaf {
             Node::Moves(seat, set) => {

@@ -1,6 +1,9 @@
 //! One thread's way to ask questions of a game. The circuit answers where it can, and the
 //! interpreter elsewhere.
 
+mod asking;
+mod chance;
+mod observing;
 mod paths;
 mod playouts;
 mod singly;
@@ -12,6 +15,7 @@ use std::time::Instant;
 
 use anygame_rules::{Diagnostic, Span, Term};
 
+pub use observing::{Observation, Passage, Percept};
 pub use playouts::{MAX_STEPS, Scores};
 pub use turn::{Ending, Goals, JointMove, Turn};
 
@@ -19,7 +23,7 @@ use crate::circuit::lanes::Lanes;
 use crate::game::{Game, Move, Role, State};
 use crate::interpreter::{Interpreter, canonicalise};
 use crate::kernel::Memory;
-use crate::terms::TermId;
+use crate::terms::{TermId, Terms};
 
 type Answer<T = ()> = Result<T, Diagnostic>;
 
@@ -42,6 +46,10 @@ pub struct Machine {
     fact_keys: Vec<u64>,
     scratch: Option<Box<playouts::Scratch>>,
     deadline: Option<Instant>,
+    /// That of the interpreter's next question.
+    salt: u64,
+    /// Varies the built-in `random` in the effects of the next moves, if the game is salted.
+    roll: u64,
 }
 
 impl Machine {
@@ -53,6 +61,8 @@ impl Machine {
         Self {
             control_bits: if game.definition.is_epilog() { game.definition.roles.len() } else { 0 },
             words,
+            salt: game.salt(),
+            roll: chance::UNREFEREED_ROLLS,
             game,
             interpreter: None,
             lanes: None,
@@ -120,12 +130,18 @@ impl Machine {
 
     /// A move as text, such as `mark(1,1)`.
     pub fn move_text(&mut self, action: Move) -> String {
-        if action.0.index() < self.game.terms().len() {
-            return self.game.terms().text(action.0);
+        self.terms_with(action.0).text(action.0)
+    }
+
+    /// A view in which the term is readable.
+    #[inline]
+    fn terms_with(&mut self, term: TermId) -> &Terms {
+        if term.index() < self.game.terms().len() {
+            return self.game.terms();
         }
         let terms = self.interpreter().terms();
-        terms.catch_up(action.0);
-        terms.text(action.0)
+        terms.catch_up(term);
+        terms
     }
 
     fn interpreter(&mut self) -> &mut Interpreter {
@@ -134,6 +150,7 @@ impl Machine {
             Box::new(Interpreter::new(Arc::clone(&game.definition), game.terms().clone()))
         });
         interpreter.set_deadline(self.deadline);
+        interpreter.set_salt(self.salt);
         interpreter
     }
 
@@ -181,9 +198,24 @@ impl Machine {
         adopted
     }
 
-    /// The facts of the initial state as text, in the order that the rulesheet gives them.
-    pub fn initial_facts(&self) -> Vec<String> {
-        self.game.definition.initial.iter().map(|&fact| self.game.terms().text(fact)).collect()
+    /// The facts of the first state as text, in the order that the rulesheet gives them.
+    pub fn initial_facts(&mut self) -> Vec<String> {
+        self.initial_ids().into_iter().map(|fact| self.terms_with(fact).text(fact)).collect()
+    }
+
+    /// The first state, which the game's salt may vary.
+    pub fn initial_state(&mut self) -> State {
+        if self.game.salt() == 0 {
+            return self.game.initial_state();
+        }
+        let mut facts = self.initial_ids();
+        canonicalise(&mut facts, self.interpreter().terms());
+        self.game.state_of(&facts)
+    }
+
+    fn initial_ids(&mut self) -> Vec<TermId> {
+        let salted = (self.game.salt() != 0).then(|| self.interpreter().initial().ok()).flatten();
+        salted.unwrap_or_else(|| self.game.definition.initial.clone())
     }
 
     pub fn interrupted(&self) -> Diagnostic {

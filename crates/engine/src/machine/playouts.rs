@@ -1,4 +1,4 @@
-//! Uniformly random playouts. They take no notice of repetition rules.
+//! Random playouts, uniform but for chance's odds. They take no notice of repetition rules.
 
 use std::time::Instant;
 
@@ -7,7 +7,7 @@ use super::{Answer, Ending, Goals, Machine, Turn};
 use crate::circuit::lanes::{Batch, BatchOutcome, LANES, Lanes, MAX_ROUNDS};
 use crate::circuit::single::Walk;
 use crate::game::{Move, State};
-use crate::random::{Random, below};
+use crate::random::Random;
 
 /// A match or playout that reaches this many steps ends there, with the goals as they stand.
 pub const MAX_STEPS: usize = 10_000;
@@ -102,8 +102,12 @@ impl Machine {
                 }
             }
             moves.clear();
-            for (_, legal) in turn.seats() {
-                moves.push(if let [only] = legal { *only } else { legal[below(random, legal.len())] });
+            for (role, legal) in turn.seats() {
+                moves.push(if let [only] = legal {
+                    *only
+                } else {
+                    legal[self.draw(state, role, legal, random)?]
+                });
             }
             self.advance_positions(&[(state, moves)], std::slice::from_mut(next))?;
             std::mem::swap(&mut state, &mut next);
@@ -114,7 +118,8 @@ impl Machine {
     /// Takes up to `most` random steps on the word programs, and gives how many. Only at the end is `turn` filled.
     fn walk(&mut self, state: &mut State, most: usize, random: &mut Random, turn: &mut Turn) -> usize {
         turn.reset(None);
-        let Some(circuit) = self.game.circuit.as_deref() else { return 0 };
+        // A walk draws every move alike.
+        let Some(circuit) = self.game.circuit.as_deref().filter(|_| !self.game.has_odds()) else { return 0 };
         let Some(mut phase) =
             circuit.phase_of(&state.0).filter(|&phase| circuit.phases[phase].single.is_some())
         else {

@@ -5,6 +5,7 @@ use crate::circuit::single::{ADVANCE, INSPECT, SCORE, SingleProgram};
 use crate::circuit::step_program::{ESCAPE_BIT, FIRST_CONTROL_BIT, TERMINAL_BIT};
 use crate::circuit::{Circuit, PhaseCode, SeatMoves};
 use crate::game::{Move, State};
+use crate::question::Question;
 
 /// The program for a state, with all that it takes to run it.
 pub struct Single<'a> {
@@ -89,12 +90,30 @@ impl<'a> Single<'a> {
 
     /// Gives `false` if a move is not one of the circuit's.
     #[inline(always)]
-    pub fn advance(&mut self, moves: &[Move], next: &mut State) -> bool {
+    fn set_moves(&mut self, moves: &[Move]) -> bool {
         for ((known, action), word) in
             self.seats.iter().zip(moves).zip(&mut self.words[self.program.layout.moves..])
         {
             let Some(place) = known.place_of(action.0) else { return false };
             *word = place as u64;
+        }
+        true
+    }
+
+    /// The bits of a question's escape and answers.
+    #[inline]
+    pub fn ask(mut self, question: Question, moves: &[Move]) -> Option<&'a [u64]> {
+        let (routine, first) =
+            self.program.layout.answers[question as usize].filter(|_| self.set_moves(moves))?;
+        self.program.code.run(routine, self.words, self.state, &mut []);
+        Some(&self.words[first..])
+    }
+
+    /// Gives `false` if a move is not one of the circuit's.
+    #[inline(always)]
+    pub fn advance(&mut self, moves: &[Move], next: &mut State) -> bool {
+        if !self.set_moves(moves) {
+            return false;
         }
         if next.0.len() != self.state.len() {
             next.0.resize(self.state.len(), 0);

@@ -4,16 +4,16 @@ use smallvec::SmallVec;
 
 use super::singly::Single;
 use super::{Answer, Ending, Machine, Turn};
-use crate::circuit::step_program::{ESCAPE_BIT, FIRST_CONTROL_BIT, STEP_LANES, TERMINAL_BIT};
+use crate::circuit::step_program::{ESCAPE_BIT, FIRST_CONTROL_BIT, NarrowSlots, STEP_LANES, TERMINAL_BIT};
 use crate::circuit::{Circuit, PhaseCode};
 use crate::for_each_bit;
 use crate::game::{Move, State};
 
 /// Places in the caller's list.
-type Places = SmallVec<[usize; 8]>;
+pub(super) type Places = SmallVec<[usize; 8]>;
 
 /// Calls `run` with batches of states that share a phase. Returns the states that fit none.
-fn by_phase<'a>(
+pub(super) fn by_phase<'a>(
     circuit: Option<&Circuit>,
     count: usize,
     state: impl Fn(usize) -> &'a State,
@@ -181,13 +181,8 @@ impl Machine {
                 for (lane, &place) in places.iter().enumerate() {
                     let (state, moves) = steps[place];
                     next[place].0.resize(state.0.len(), 0);
-                    let mut is_known = circuit.is_some_and(|circuit| circuit.is_within_bounds(&state.0));
-                    for (seat, (known, action)) in phase.seats.iter().zip(moves).enumerate() {
-                        match known.place_of(action.0) {
-                            Some(place) => phase.step.set_move(slots, lane, seat, known.cells[place]),
-                            None => is_known = false,
-                        }
-                    }
+                    let is_known = circuit.is_some_and(|circuit| circuit.is_within_bounds(&state.0))
+                        && set_moves(phase, slots, lane, moves);
                     left.extend((!is_known).then_some(place));
                 }
                 phase.step.advance(slots, places.len(), |lane, word, bits| next[places[lane]].0[word] = bits);
@@ -195,7 +190,9 @@ impl Machine {
         );
         for place in left {
             let (state, moves) = steps[place];
+            self.salt = self.salt_for_effects();
             self.interpreter_at(state);
+            self.salt = self.game.salt();
             if let Some(interpreter) = &mut self.interpreter {
                 interpreter.advance(moves.iter().map(|action| action.0), &mut self.facts)?;
             }
@@ -203,6 +200,17 @@ impl Machine {
         }
         Ok(())
     }
+}
+
+/// Gives `false` if a move is not one of the circuit's.
+#[inline]
+pub(super) fn set_moves(phase: &PhaseCode, slots: &mut NarrowSlots, lane: usize, moves: &[Move]) -> bool {
+    phase.seats.iter().zip(moves).enumerate().all(|(seat, (known, action))| {
+        known
+            .place_of(action.0)
+            .map(|place| phase.step.set_move(slots, lane, seat, known.cells[place]))
+            .is_some()
+    })
 }
 
 fn read_turn(phase: &PhaseCode, bits: &[u64], control_bits: usize, turn: &mut Turn) {

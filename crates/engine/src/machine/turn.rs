@@ -3,7 +3,6 @@
 use smallvec::SmallVec;
 
 use crate::game::{Move, Role};
-use crate::random::{Random, below};
 
 /// One goal for each role.
 pub type Goals = SmallVec<[f64; 4]>;
@@ -72,6 +71,11 @@ impl Turn {
         self.seats().find(|&(actor, _)| actor == role).map_or(&[], |(_, moves)| moves)
     }
 
+    /// The seat of a role that acts.
+    pub fn seat_of(&self, role: Role) -> Option<usize> {
+        self.seats.iter().position(|seat| seat.role == role)
+    }
+
     /// The seats that have more than one move.
     pub fn choosers(&self) -> impl Iterator<Item = (Role, &[Move])> + Clone {
         self.seats().filter(|(_, moves)| moves.len() > 1)
@@ -82,9 +86,9 @@ impl Turn {
         self.seats().map(|(_, moves)| moves.len()).reduce(usize::saturating_mul).unwrap_or(0)
     }
 
-    /// A uniformly random move for each seat. Even a forced move takes a number from `random`.
-    pub fn random_joint(&self, random: &mut Random) -> JointMove {
-        self.seats().map(|(_, moves)| moves[below(random, moves.len())]).collect()
+    /// How far apart the numbers of two joint moves are that differ by one place in this seat's move.
+    pub fn stride(&self, seat: usize) -> usize {
+        self.seats().take(seat).map(|(_, moves)| moves.len()).fold(1, usize::saturating_mul)
     }
 
     /// The joint move with this number, which is below `joint_count`.

@@ -16,6 +16,7 @@ pub use planner::Planner;
 
 use crate::builtins::Builtin;
 use crate::program::{Aggregate, Pattern, PredicateId, Reads, RelationId, Var};
+use crate::question::ByQuestion;
 use crate::terms::{TermId, Terms};
 
 /// How freely the conditions of a rule are rearranged.
@@ -163,4 +164,5 @@ pub struct GameProcedures {
     pub goals: Vec<ProcedureId>,
     pub additions: Vec<ProcedureId>,
     pub deletions: Vec<ProcedureId>,
+    pub questions: ByQuestion<Option<ProcedureId>>,
 }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{GameProcedures, IndexSpec, Order, Plans, Procedure, ProcedureId};
 use crate::program::{Clause, GamePredicates, Goal, Literal, Pattern, PredicateId, Program, Var};
+use crate::question::ByQuestion;
 use crate::terms::Terms;
 
 /// The most literals that planning may process. Real games need under a tenth of it.
@@ -178,7 +179,16 @@ impl<'a> Planner<'a> {
             goals: self.entries(&game.goals, 1)?,
             additions: self.effects(&game.effects.additions)?,
             deletions: self.effects(&game.effects.deletions)?,
+            questions: self.questions(game.questions)?,
         })
+    }
+
+    pub fn questions(
+        &mut self,
+        predicates: ByQuestion<Option<PredicateId>>,
+    ) -> Planned<ByQuestion<Option<ProcedureId>>> {
+        let [shown, told, odds] = predicates.map(|each| each.map(|each| self.entry(each, 1, 1)).transpose());
+        Ok([shown?, told?, odds?])
     }
 
     pub(super) fn procedure(&mut self, predicate: PredicateId, shape: Shape) -> Planned<ProcedureId> {

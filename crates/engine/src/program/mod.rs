@@ -161,6 +161,15 @@ impl Program {
         self.has_goal(|goal| matches!(goal, Goal::Aggregate(Aggregate::List, _)))
     }
 
+    /// Where the rules first call the built-in `random`.
+    pub fn random_call(&self) -> Option<Span> {
+        let calls = |literal: &Literal| matches!(literal.goal, Goal::Builtin(Builtin::Random));
+        let clauses = self.predicates.iter().flat_map(|predicate| &predicate.clauses);
+        // The evaluator knows every built-in, whether or not the rulesheet names it.
+        let is_written = |clause: &&Clause| clause.span != Span::default();
+        clauses.filter(is_written).find(|clause| clause.body.iter().any(calls)).map(|clause| clause.span)
+    }
+
     /// Whether the rules can make symbols that the rulesheet does not contain.
     pub fn invents_symbols(&self) -> bool {
         self.has_goal(|goal| matches!(goal, Goal::Builtin(builtin) if builtin.has_result()))

@@ -1,7 +1,7 @@
 //! The search of one node to a fixed depth: fail-soft principal variation search, or expectimax.
 
 use anygame_engine::random::Random;
-use anygame_engine::{Machine, Move, Role, State, Turn};
+use anygame_engine::{Machine, Move, Odds, Role, State, Turn};
 use rand_core::SeedableRng;
 use smallvec::SmallVec;
 
@@ -188,9 +188,13 @@ impl Pvs<'_> {
 
     /// The mean over chance's choices. Each counts towards it, so each gets the full window.
     fn expectimax(&mut self, frame: &Frame<'_>, order: &[usize]) -> SearchResult<BoundedScore> {
-        let probability = 1.0 / order.len() as f32;
+        let odds = match self.machine.lottery(frame.node.state, frame.node.turn)? {
+            Some((_, odds)) => odds,
+            None => Odds::even(order.len()),
+        };
         let mut mean = BoundedScore::exactly(0.0);
         for &choice in order {
+            let probability = odds.probability(choice) as f32;
             let child = self.search_child(frame, choice, frame.unknown.window())?;
             mean.value += probability * child.value;
             mean.low += probability * child.low;

@@ -5,7 +5,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use anygame_engine::{Game, JointMove, Move, State, Turn};
+use anygame_engine::{Game, JointMove, Move, Odds, State, Turn};
 use smallvec::SmallVec;
 
 use crate::hash_index::{HashIndex, hash_of};
@@ -88,6 +88,8 @@ pub struct Graph {
     /// By node and role, the expected goal.
     values: Vec<f32>,
     states: StateSet,
+    /// By node, chance's odds. Empty unless the game has some.
+    pub odds: Vec<Odds>,
     /// The children of joint nodes, by a hash of the parent and the moves.
     by_moves: HashIndex,
     /// By role, the highest goal.
@@ -125,7 +127,10 @@ impl Graph {
     }
 
     pub fn bytes(&self) -> usize {
-        let arrays = size_of_val(&self.nodes[..]) + size_of_val(&self.edges[..]) + 4 * self.values.len();
+        let arrays = size_of_val(&self.nodes[..])
+            + size_of_val(&self.edges[..])
+            + 4 * self.values.len()
+            + size_of_val(&self.odds[..]);
         arrays + self.states.bytes() + self.by_moves.bytes()
     }
 
@@ -255,6 +260,7 @@ impl Graph {
                     kept.edges.push(Edge { child: NO_NODE, is_proved, ..*edge });
                 }
                 kept.values.extend_from_slice(self.values(id));
+                kept.odds.extend(self.odds.get(id as usize).cloned());
                 let moved = |edges: &Range<u32>| {
                     edges.start - node.edges.start + first_edge..edges.end - node.edges.start + first_edge
                 };

@@ -5,7 +5,8 @@
 
 mod backup;
 mod graph;
+mod mixing;
 pub mod report;
 pub mod rounds;
 mod select;
-mod variance;
+pub mod variance;

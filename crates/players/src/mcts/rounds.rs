@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use anygame_engine::random::Random;
-use anygame_engine::{Game, JointMove, Machine, Role, Scores, State};
+use anygame_engine::{Game, JointMove, Machine, Move, Odds, Role, Scores, State, Turn};
 use smallvec::SmallVec;
 
 use super::backup::{Sample, back_up, revert_virtual_loss};
-use super::graph::{Edge, Graph, Kind, NO_NODE, NodeId, PathStep};
+use super::graph::{Graph, Kind, NO_NODE, NodeId, PathStep};
+use super::mixing;
 use super::report::{self, RootValue};
 use super::select::{Leaf, TreePolicy};
 use crate::limits::{Limits, RoundTimer};
@@ -86,7 +87,11 @@ impl Mcts {
         }
         self.root = match self.graph.find(state) {
             Some(known) => known,
-            None => self.graph.add(state, &machine.turn(state)?, &self.policy.is_chance),
+            None => {
+                let turn = machine.turn(state)?;
+                self.graph.odds.extend(odds_of(machine, state, &turn)?);
+                self.graph.add(state, &turn, &self.policy.is_chance)
+            }
         };
         Ok(())
     }
@@ -104,9 +109,11 @@ impl Mcts {
         // 3. Simulation.
         let played_out = self.simulate(machine, random)?;
 
+        let odds = self.leaves.iter().filter_map(|(state, turn)| odds_of(machine, state, turn).transpose());
+        let odds = odds.collect::<SearchResult<Vec<_>>>()?;
         // 4. Backpropagation.
         for (place, path) in paths.into_iter().enumerate() {
-            self.record(place, path, played_out.binary_search(&place).ok());
+            self.record(place, path, played_out.binary_search(&place).ok(), odds.get(place));
         }
         Ok((played_out.len() * self.scores.each).max(wanted))
     }
@@ -159,7 +166,7 @@ impl Mcts {
 
     /// Adds the leaf at `place` to the graph if there is room, and backs its value up.
     /// `score_row` is its place among those played out.
-    fn record(&mut self, place: usize, path: Range<usize>, score_row: Option<usize>) {
+    fn record(&mut self, place: usize, path: Range<usize>, score_row: Option<usize>, odds: Option<&Odds>) {
         let state = &self.leaves.states()[place];
         let turn = &self.leaves.turns()[place];
         let mut child = self.graph.find(state);
@@ -176,6 +183,7 @@ impl Mcts {
 
         let has_room = self.graph.bytes() < self.memory / 4 * 3;
         if child.is_none() && has_room {
+            self.graph.odds.extend(odds.cloned());
             let new = self.graph.add(state, turn, &self.policy.is_chance);
             self.graph.values_mut(new).copy_from_slice(&sample);
             self.graph.nodes[new as usize].visits = 1;
@@ -191,6 +199,14 @@ impl Mcts {
         }
         back_up(&mut self.graph, &self.steps[path], child, sample);
     }
+}
+
+/// `None` unless the game has odds.
+fn odds_of(machine: &mut Machine, state: &State, turn: &Turn) -> SearchResult<Option<Odds>> {
+    if !machine.game().has_odds() {
+        return Ok(None);
+    }
+    Ok(Some(machine.lottery(state, turn)?.map_or(Odds::even(1), |(_, odds)| odds)))
 }
 
 impl Search for Mcts {
@@ -222,9 +238,7 @@ impl Search for Mcts {
         report::move_stats(&self.graph, self.root, role)
     }
 
-    fn is_simultaneous(&self) -> bool {
-        let is_choosing =
-            |seat: &&[Edge]| seat.len() > 1 && !self.policy.is_chance[usize::from(seat[0].role)];
-        self.graph.get(self.root).is_some_and(|root| self.graph.seats(root).filter(is_choosing).count() > 1)
+    fn mixed_strategy(&self, role: Role) -> Option<Vec<(Move, f64)>> {
+        mixing::mixed_strategy(&self.graph, self.root, role, &self.policy)
     }
 }

@@ -44,6 +44,11 @@ impl TreePolicy {
         }
     }
 
+    /// How far a role's leaf values spread.
+    pub fn deviation(&self, role: usize) -> f32 {
+        self.variances[role].deviation()
+    }
+
     /// Notes a new leaf's goal for each role.
     pub fn observe(&mut self, sample: &[f32]) {
         self.variances.iter_mut().zip(sample).for_each(|(variance, &value)| variance.add(value));
@@ -79,10 +84,13 @@ impl TreePolicy {
                 // Decoupled UCT: each seat picks by its own statistics, blind to the others' moves.
                 let mut first = node.edges().start;
                 for seat in graph.seats(node) {
-                    let is_random =
-                        self.is_chance[usize::from(seat[0].role)] || fraction(random) < JOINT_NOISE;
-                    let best =
-                        if is_random { None } else { self.best_edge(seat, node.visits, is_root, random) };
+                    let best = if self.is_chance[usize::from(seat[0].role)] {
+                        graph.odds.get(id as usize).map(|odds| odds.draw(random))
+                    } else if fraction(random) < JOINT_NOISE {
+                        None
+                    } else {
+                        self.best_edge(seat, node.visits, is_root, random)
+                    };
                     picks.push(first + best.unwrap_or_else(|| below(random, seat.len())));
                     first += seat.len();
                 }

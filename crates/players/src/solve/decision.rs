@@ -4,6 +4,7 @@ use anygame_engine::{Game, Goals, Role, Turn};
 
 use super::matrix;
 use super::unsolved::Unsolved;
+use crate::lottery::Lottery;
 use crate::proof::{Proof, is_loss};
 
 /// The most joint moves in a position that are worth starting on.
@@ -35,12 +36,11 @@ pub struct Decision {
     pub joint: u32,
 }
 
-/// Who has more than one move in a position.
+/// Which players have more than one move in a position.
 #[derive(Clone, Copy)]
 pub enum Choosers {
     Player(Role),
-    /// Chance alone, or nobody.
-    Chance,
+    Nobody,
     /// Two players at once. The first one's moves are the rows of a matrix game.
     Pair {
         first: Role,
@@ -53,13 +53,11 @@ pub enum Choosers {
 
 impl Choosers {
     pub fn of(game: &Game, turn: &Turn) -> Self {
-        let mut choosers = turn.choosers();
+        let mut choosers = turn.choosers().filter(|&(role, _)| !game.is_chance(role));
         match [choosers.next(), choosers.next(), choosers.next()] {
-            [Some((role, _)), None, _] if !game.is_chance(role) => Self::Player(role),
-            [_, None, _] => Self::Chance,
-            [Some((first, moves)), Some((second, _)), None]
-                if !game.is_chance(first) && !game.is_chance(second) =>
-            {
+            [None, ..] => Self::Nobody,
+            [Some((role, _)), None, _] => Self::Player(role),
+            [Some((first, moves)), Some((second, _)), None] => {
                 Self::Pair { first, second, rows: moves.len() }
             }
             _ => Self::Several,
@@ -67,15 +65,40 @@ impl Choosers {
     }
 
     /// Whether a player who chooses alone gets its highest goal by this successor, and need try no other.
-    pub fn is_ideal(self, game: &Game, value: &Value) -> bool {
-        matches!(self, Self::Player(role) if value.goals[role.index()] >= game.goal_ceiling(role))
+    pub fn is_ideal(self, game: &Game, lottery: &Lottery, value: &Value) -> bool {
+        lottery.is_sure()
+            && matches!(self, Self::Player(role) if value.goals[role.index()] >= game.goal_ceiling(role))
     }
 
     /// Weighs the successors' values, which are by joint move, by how likely each is under best play.
-    pub fn decide(self, game: &Game, values: &[Value]) -> Result<Decision, Unsolved> {
+    pub fn decide(self, game: &Game, lottery: &Lottery, values: &[Value]) -> Result<Decision, Unsolved> {
+        if lottery.is_sure() {
+            return self.choose(game, values);
+        }
+        // The players choose without knowing chance's move.
+        let likeliest = lottery.likeliest();
+        let expected = |choice: usize| {
+            let mean = |role: usize| {
+                let part = |outcome| {
+                    lottery.odds.probability(outcome) * values[lottery.joint(choice, outcome)].goals[role]
+                };
+                (0..lottery.odds.count()).map(part).sum()
+            };
+            Value {
+                goals: (0..game.roles().len()).map(mean).collect(),
+                steps: values[lottery.joint(choice, likeliest)].steps,
+            }
+        };
+        let expected: Vec<_> = (0..values.len() / lottery.odds.count()).map(expected).collect();
+        let Decision { value, joint } = self.choose(game, &expected)?;
+        Ok(Decision { value, joint: lottery.joint(joint as usize, likeliest) as u32 })
+    }
+
+    /// The same, with values by the players' joint move.
+    fn choose(self, game: &Game, values: &[Value]) -> Result<Decision, Unsolved> {
         let odds = match self {
             Self::Player(role) => pure_strategy(game, role, values),
-            Self::Chance => vec![1.0 / values.len() as f64; values.len()],
+            Self::Nobody => vec![1.0],
             Self::Pair { first, second, rows } => mixed_strategies(first, second, rows, values)?,
             Self::Several => return Err(Unsolved::NoSingleValue),
         };

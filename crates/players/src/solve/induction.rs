@@ -6,6 +6,7 @@ use anygame_engine::{Machine, State, Turn};
 
 use super::decision::{Choosers, Decision, MAX_JOINT_MOVES, Value};
 use super::unsolved::Unsolved;
+use crate::lottery::Lottery;
 use crate::state_set::StateSet;
 use crate::successors::Successors;
 
@@ -60,10 +61,11 @@ impl Induction {
 
         // 3. Solve the successors. A player who chooses alone need not look beyond its highest goal.
         let choosers = Choosers::of(machine.game(), turn);
+        let lottery = Lottery::of(machine, state, turn)?;
         let mut values = Vec::new();
         for (state, turn) in Successors::of(machine, state, turn)?.iter() {
             let value = anygame_engine::deep(|| self.value(machine, state, turn))?;
-            let is_ideal = choosers.is_ideal(machine.game(), &value);
+            let is_ideal = choosers.is_ideal(machine.game(), &lottery, &value);
             values.push(value);
             if is_ideal {
                 break;
@@ -71,7 +73,7 @@ impl Induction {
         }
 
         // 4. Choose among them.
-        let Decision { value, joint } = choosers.decide(machine.game(), &values)?;
+        let Decision { value, joint } = choosers.decide(machine.game(), &lottery, &values)?;
         self.solved[id] = Some(Solved { joint, steps: value.steps });
         self.goals[id * roles..][..roles].copy_from_slice(&value.goals);
         Ok(value)

@@ -1,6 +1,6 @@
 //! The value of a position under best play.
 
-mod decision;
+pub mod decision;
 mod induction;
 mod matrix;
 mod retrograde;

@@ -7,6 +7,7 @@ use anygame_engine::random::Random;
 use anygame_engine::{Game, Goals, JointMove, MAX_STEPS, Machine, Role, State, Turn};
 use anygame_rules::Diagnostic;
 use rand_core::SeedableRng;
+use rustc_hash::FxHashSet;
 
 use super::induction::Induction;
 use super::retrograde::Retrograde;
@@ -56,6 +57,10 @@ impl Solver {
         let roles: Vec<_> = self.machine.game().roles().collect();
         if turn.ending.is_some() {
             return Ok(Solution { goals: turn.goals, ..Solution::default() });
+        } else if self.machine.game().random_call().is_some() {
+            return Err(Unsolved::BuiltInRandom);
+        } else if self.machine.game().is_hidden() {
+            return Err(Unsolved::Hidden);
         } else if roles.len() == 1 && !self.machine.game().is_chance(roles[0]) {
             return self.by_beam_search(state, roles[0]);
         }
@@ -124,7 +129,7 @@ impl Solver {
     }
 
     fn by_retrograde_analysis(&mut self, state: &State) -> Result<Solution, Unsolved> {
-        let goals = self.retrograde.solve(self.machine.game())?.goals;
+        let goals = self.retrograde.solve(self.machine.game(), self.limits.stop_at)?.goals;
         let line = line_from(&mut self.machine, state, |state| self.retrograde.best_joint(state))?;
         Ok(Solution { unsolved: None, goals, line })
     }
@@ -204,7 +209,9 @@ fn line_from(
     machine.set_deadline(None);
     let mut line = Vec::new();
     let mut state = state.clone();
-    while let Some(joint) = best_joint(&state) {
+    // Chance's likeliest moves may lead round in a circle.
+    let mut seen = FxHashSet::default();
+    while let Some(joint) = best_joint(&state).filter(|_| seen.insert(state.clone())) {
         let moves = machine.turn(&state)?.joint(joint as usize);
         state = machine.advance(&state, &moves)?;
         line.push(moves);

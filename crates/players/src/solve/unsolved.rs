@@ -15,6 +15,16 @@ pub enum Unsolved {
     MayNotBeZeroSum,
     #[error("roles choose at once, and not as two players with opposed goals, so no one value is right")]
     NoSingleValue,
+    #[error(
+        "the rules call the built-in `random`, whose outcomes no search can weigh; give the dice to a role named `random`"
+    )]
+    BuiltInRandom,
+    #[error("the roles do not see the position, so only the whole game has a value, from its start")]
+    Hidden,
+    #[error("with hidden information, only one role or two with opposed goals have one right value")]
+    NotOpposed,
+    #[error("the game has {0}, which is the limit for solving with hidden information")]
+    BeyondLimit(String),
     #[error(transparent)]
     Rules(Diagnostic),
 }

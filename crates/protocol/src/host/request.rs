@@ -25,6 +25,10 @@ pub enum Refusal {
     Rules(#[from] Diagnostic),
     #[error("the game has no such role")]
     NoSuchRole,
+    #[error("the game hides information, and `play` must then be {0}")]
+    NoPercepts(&'static str),
+    #[error("`{0}` is not a ground term")]
+    NotATerm(String),
     #[error(transparent)]
     Move(#[from] MatchError),
     #[error(transparent)]
@@ -54,13 +58,15 @@ pub struct Start<'a> {
     pub rules: String,
     pub start_clock: Duration,
     pub play_clock: Duration,
+    /// What varies the built-in `random` in this match, if the referee is anygame.
+    pub salt: u64,
 }
 
 pub enum Request<'a> {
     Info,
     Ping,
     Start(Start<'a>),
-    /// The last step's moves, which before the first step mean nothing.
+    /// What it says of the last step, which the game and its protocol give a meaning.
     Play(Vec<&'a str>),
     Stop,
     Abort,
@@ -87,7 +93,7 @@ pub fn parse(message: &str) -> Result<Message<'_>, Refusal> {
     let request = match (&*verb.to_lowercase(), &args[..]) {
         ("info", _) => Request::Info,
         ("ping" | "preview", _) => Request::Ping,
-        ("start", [_, role, rules, start_clock, play_clock, ..]) => {
+        ("start", [_, role, rules, start_clock, play_clock, rest @ ..]) => {
             let statements = match form {
                 Form::Classic => wire::list(rules),
                 Form::Gamemaster if rules.starts_with('[') => wire::elements(rules),
@@ -104,12 +110,10 @@ pub fn parse(message: &str) -> Result<Message<'_>, Refusal> {
                 rules,
                 start_clock: clock(start_clock)?,
                 play_clock: clock(play_clock)?,
+                salt: rest.first().and_then(|salt| salt.parse().ok()).unwrap_or(0),
             })
         }
-        ("play", [_, moves, ..]) if form == Form::Classic => {
-            Request::Play(wire::list(moves).unwrap_or_default())
-        }
-        ("play", [_, action, ..]) => Request::Play(vec![action]),
+        ("play", [_, news @ ..]) if !news.is_empty() => Request::Play(news.to_vec()),
         ("stop", [_, ..]) => Request::Stop,
         ("abort", [_, ..]) => Request::Abort,
         _ => return Err(Refusal::Unknown),

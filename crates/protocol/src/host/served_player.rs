@@ -114,14 +114,14 @@ impl ServedPlayer {
                 *place = Some(seat.inspect_err(|_| _ = self.with_matches(|matches| matches.retire(&key)))?);
                 "ready".to_owned()
             }
-            Request::Play(moves) => {
+            Request::Play(news) => {
                 let place = self.with_matches(|matches| {
                     let entry = matches.entries.get_mut(&key)?;
                     entry.heard_at = Instant::now();
                     Some(Arc::clone(&entry.seat))
                 });
                 match place.as_deref().map(Mutex::lock).as_deref_mut() {
-                    Some(Some(seat)) => seat.play(&moves, deadline(seat.play_clock))?,
+                    Some(Some(seat)) => seat.play(&self.games, &news, deadline(seat.play_clock))?,
                     _ => "busy".to_owned(),
                 }
             }

@@ -9,10 +9,12 @@ use anygame_referee::{FaultKind, PlayerFault};
 use serde::{Deserialize, Serialize};
 
 use crate::http::Connection;
-use crate::remote::channel::{Channel, MAX_REPLY_BYTES};
+use crate::remote::channel::{Channel, Gdl2, MAX_REPLY_BYTES};
 
 const USUAL_PORT: u16 = 9147;
 const MAX_REDIRECTS: usize = 3;
+/// The endings that ask for a form of GDL-II. They are not sent.
+const FORMS: [(&str, Gdl2); 2] = [("#gdl2", Gdl2::Later), ("#gdl2-2011", Gdl2::Of2011)];
 
 enum Reply {
     Text(String),
@@ -26,6 +28,7 @@ pub struct Address {
     host: String,
     port: u16,
     path: String,
+    gdl2: Option<Gdl2>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -38,6 +41,9 @@ impl FromStr for Address {
     fn from_str(text: &str) -> Result<Self, NotAnAddress> {
         let parse = || {
             let (_, rest) = text.split_once("://")?;
+            let form =
+                FORMS.iter().find_map(|&(ending, form)| Some((rest.strip_suffix(ending)?, Some(form))));
+            let (rest, gdl2) = form.unwrap_or((rest, None));
             let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
             let (host, port) = match authority.rsplit_once(':').filter(|(_, port)| !port.ends_with(']')) {
                 Some((host, port)) => (host, port.parse().ok().filter(|&port| port > 0)?),
@@ -50,6 +56,7 @@ impl FromStr for Address {
                 host: host.to_owned(),
                 port,
                 path: format!("/{path}"),
+                gdl2,
             })
         };
         parse().ok_or_else(|| NotAnAddress(text.to_owned()))
@@ -65,8 +72,9 @@ impl TryFrom<String> for Address {
 }
 
 impl From<Address> for String {
-    fn from(Address { host, port, path }: Address) -> Self {
-        format!("http://{host}:{port}{path}")
+    fn from(Address { host, port, path, gdl2 }: Address) -> Self {
+        let ending = FORMS.iter().find(|&&(_, form)| Some(form) == gdl2).map_or("", |form| form.0);
+        format!("http://{host}:{port}{path}{ending}")
     }
 }
 
@@ -90,7 +98,7 @@ impl Address {
     }
 
     fn post(&self, connection: &mut Connection, message: &str) -> io::Result<Result<Reply, PlayerFault>> {
-        let Self { host, port, path } = self;
+        let Self { host, port, path, .. } = self;
         let request = format!(
             "POST {path} HTTP/1.0\r\nAccept: text/delim\r\nHost: {host}:{port}\r\nSender: GAMESERVER\r\nReceiver: GAMEPLAYER\r\n\
              Content-Type: text/acl\r\nContent-Length: {}\r\n\r\n{message}",
@@ -132,7 +140,7 @@ impl Address {
         } else {
             location.to_owned()
         };
-        url.parse::<Self>().ok().filter(|other| {
+        url.parse::<Self>().ok().map(|other| Self { gdl2: self.gdl2, ..other }).filter(|other| {
             url.starts_with("http://") && (&other.host, other.port) == (&self.host, self.port)
         })
     }
@@ -163,6 +171,10 @@ fn trim(text: &str) -> &str {
 
 impl Channel for Address {
     const HAS_IDS: bool = true;
+
+    fn gdl2(&self) -> Option<Gdl2> {
+        self.gdl2
+    }
 
     fn exchange(&mut self, message: &str, deadline: Instant) -> Result<String, PlayerFault> {
         for _ in 0..=MAX_REDIRECTS {

@@ -2,6 +2,7 @@
 
 pub mod address;
 mod channel;
+mod news;
 pub mod node;
 pub mod player;
 pub mod script;

@@ -3,13 +3,14 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
-use anygame_engine::{Game, Machine, Move, Role, State};
+use anygame_engine::{Game, Machine, Move, Observation, Role, State};
 use anygame_players::{Player, PlayerError};
 use anygame_referee::notation::{Unmatched, find_move};
 use anygame_referee::{FaultKind, PlayerFault};
-use anygame_rules::{Dialect, parse_term, prefix};
+use anygame_rules::Dialect;
 
 use crate::remote::channel::Channel;
+use crate::remote::news::{News, SHOW_ALL_MOVES, to_kif};
 use crate::wire;
 
 /// How long the last message of a match may take.
@@ -22,8 +23,7 @@ pub struct RemotePlayer<C> {
     /// Of the match under way.
     machine: Option<Machine>,
     id: String,
-    /// The last step, as it is sent.
-    last_step: String,
+    news: Option<News>,
 }
 
 /// Seats differ in this too, so that one player can fill several.
@@ -31,11 +31,6 @@ fn fresh_id() -> String {
     static COUNT: AtomicU64 = AtomicU64::new(0);
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros();
     format!("m{now:x}_{}_{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed))
-}
-
-/// A term of a trace, in KIF.
-fn to_kif(text: &str) -> String {
-    parse_term(text, Dialect::Kif).map_or_else(|_| text.to_owned(), |term| prefix(&term))
 }
 
 impl<C: Channel> RemotePlayer<C> {
@@ -46,7 +41,7 @@ impl<C: Channel> RemotePlayer<C> {
             play_clock: Duration::ZERO,
             machine: None,
             id: String::new(),
-            last_step: String::new(),
+            news: None,
         }
     }
 
@@ -67,6 +62,12 @@ impl<C: Channel> RemotePlayer<C> {
             }
             _ => reply,
         })
+    }
+
+    /// Sends a message with the last step.
+    fn tell(&mut self, verb: &str, deadline: Instant) -> Result<String, PlayerFault> {
+        let args = self.news.as_ref().map(|news| news.args.clone()).unwrap_or_default();
+        self.say(verb, &args.iter().map(String::as_str).collect::<Vec<_>>(), deadline)
     }
 
     fn read_move(&mut self, reply: &str, legal: &[Move]) -> Result<Move, PlayerFault> {
@@ -100,9 +101,12 @@ impl<C: Channel> Player for RemotePlayer<C> {
     fn start(&mut self, game: &Game, role: Role, _: u64, deadline: Instant) -> Result<(), PlayerError> {
         self.machine = Some(game.machine());
         self.id = fresh_id();
+        let shows_moves =
+            self.news.insert(News::new(game, role, self.channel.gdl2())).is_gdl2() && !game.is_hidden();
         self.channel.open()?;
         let is_kif = self.dialect() == Dialect::Kif;
-        let statements: Vec<_> = game.rules().printed().collect();
+        let statements: Vec<_> =
+            game.rules().printed().chain(shows_moves.then(|| SHOW_ALL_MOVES.to_owned())).collect();
         let role = if is_kif { to_kif(&game.role_name(role)) } else { game.role_name(role) };
         let rules = if is_kif {
             format!("({})", statements.join(" "))
@@ -113,8 +117,11 @@ impl<C: Channel> Player for RemotePlayer<C> {
             let seconds = clock.max(self.shortest_clock(game)).as_secs_f64() * self.channel.speed();
             if is_kif { seconds.floor() } else { (seconds * 1000.0).round() / 1000.0 }.to_string()
         });
-        self.last_step = if is_kif { "NIL" } else { "nil" }.to_owned();
-        let reply = self.say("start", &[&role, &rules, &start_clock, &play_clock], deadline)?;
+        // Without it, the player's own copy of the match would part from the referee's at the first `random`.
+        let salt = (game.salt() != 0 && !game.is_hidden() && C::HAS_IDS).then(|| game.salt().to_string());
+        let args: Vec<_> =
+            [&*role, &rules, &start_clock, &play_clock].into_iter().chain(salt.as_deref()).collect();
+        let reply = self.say("start", &args, deadline)?;
         match &*reply.trim().to_lowercase() {
             "ready" => Ok(()),
             "busy" => Err(PlayerFault::new(FaultKind::Unreachable, "it is busy").with_reply(&reply).into()),
@@ -125,33 +132,39 @@ impl<C: Channel> Player for RemotePlayer<C> {
     }
 
     fn choose(&mut self, _: &State, legal: &[Move], deadline: Instant) -> Result<Move, PlayerError> {
-        let reply = self.say("play", &[&self.last_step.clone()], deadline)?;
+        self.choose_unseen(legal, deadline)
+    }
+
+    fn choose_unseen(&mut self, legal: &[Move], deadline: Instant) -> Result<Move, PlayerError> {
+        let reply = self.tell("play", deadline)?;
         Ok(self.read_move(&reply, legal).map_err(|fault| fault.with_reply(&reply))?)
     }
 
     fn stand_by(&mut self, deadline: Instant) {
         // Only the mover's reply counts.
-        let _ = self.say("play", &[&self.last_step.clone()], deadline);
+        let _ = self.tell("play", deadline);
     }
 
     fn observe(&mut self, moves: &[(Role, Move)]) {
-        let dialect = self.dialect();
-        let Some(machine) = &mut self.machine else { return };
-        let texts = moves.iter().map(|&(_, action)| machine.move_text(action));
-        self.last_step = match dialect {
-            Dialect::Kif => format!("({})", texts.map(|text| to_kif(&text)).collect::<Vec<_>>().join(" ")),
-            _ => texts.collect(),
-        };
+        if let (Some(news), Some(machine)) = (&mut self.news, &mut self.machine) {
+            news.observe(machine, moves);
+        }
+    }
+
+    /// Gamemaster's scripts, which have no ids, know of no percepts.
+    fn plays_hidden(&self) -> bool {
+        C::HAS_IDS
+    }
+
+    fn perceive(&mut self, observation: &Observation) {
+        if let (Some(news), Some(machine)) = (&mut self.news, &mut self.machine) {
+            news.perceive(machine, observation);
+        }
     }
 
     fn finish(&mut self, is_complete: bool) {
-        let last_step = self.last_step.clone();
         let deadline = Instant::now() + FAREWELL.min(self.play_clock);
-        let _ = if is_complete {
-            self.say("stop", &[&last_step], deadline)
-        } else {
-            self.say("abort", &[], deadline)
-        };
+        let _ = if is_complete { self.tell("stop", deadline) } else { self.say("abort", &[], deadline) };
         self.channel.close();
     }
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anygame_engine::{Game, Role};
 use anygame_referee::transcript::{Transcript, Verdict};
-use anygame_referee::{Event, Match, MatchError, Next, SeatKind, Settings, Time, View, Viewer};
+use anygame_referee::{Event, Match, MatchError, Next, OpenView, SeatKind, Settings, Time, Viewer};
 use anygame_rules::Rules;
 
 const TICTACTOE: &str = include_str!("../../../../games/tictactoe/rules.hrf");
@@ -22,6 +22,10 @@ fn seconds(count: u64) -> Time {
 
 fn seated(seats: &[SeatKind]) -> Settings {
     Settings { seats: seats.to_vec(), allows_take_back: true, ..Settings::default() }
+}
+
+fn moves_in(view: OpenView<'_>) -> String {
+    view.moves().map(|record| view.move_text(record.action)).collect::<Vec<_>>().join(" ")
 }
 
 /// A match that is driven by the names of roles and moves, and by whole seconds.
@@ -54,8 +58,8 @@ impl Script {
         self.game.role_named(name).unwrap()
     }
 
-    fn view(&self) -> View<'_> {
-        self.game_match.view(Viewer::Referee)
+    fn view(&self) -> OpenView<'_> {
+        self.game_match.referee_view()
     }
 
     /// Plays the steps in which nobody has a choice too.
@@ -82,16 +86,15 @@ impl Script {
     }
 
     fn moves_seen_by(&self, viewer: Viewer) -> String {
-        let view = self.game_match.view(viewer);
-        view.moves().map(|record| view.move_text(record.action)).collect::<Vec<_>>().join(" ")
+        moves_in(self.game_match.view(viewer).open().unwrap())
     }
 
     fn moves(&self) -> String {
-        self.moves_seen_by(Viewer::Referee)
+        moves_in(self.view())
     }
 
     fn verdict(&self) -> Verdict {
-        Verdict::of(self.view()).unwrap()
+        Verdict::of(*self.view()).unwrap()
     }
 
     /// By role, in seconds.

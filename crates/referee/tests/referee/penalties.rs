@@ -18,12 +18,7 @@ fn refereed(penalty: Penalty) -> Script {
 }
 
 fn faults(script: &Script) -> Vec<(Option<usize>, usize, FaultKind)> {
-    script
-        .view()
-        .faults()
-        .iter()
-        .map(|record| (record.step, record.role.index(), record.fault.kind))
-        .collect()
+    script.view().faults().map(|record| (record.step, record.role.index(), record.fault.kind)).collect()
 }
 
 #[test]

@@ -10,7 +10,7 @@ fn a_simultaneous_move_is_seen_only_by_its_seat_until_all_are_in() {
     assert_eq!(script.play("right", "ROCK", 1), Next::Ask { roles: [left][..].into(), wake_at: None });
     let mut script = script.stored_and_restored(1);
     for (viewer, seen) in [(Viewer::Seat(right), "rock"), (Viewer::Seat(left), ""), (Viewer::Spectator, "")] {
-        let view = script.game_match.view(viewer);
+        let view = script.game_match.view(viewer).open().unwrap();
         assert_eq!(script.moves_seen_by(viewer), seen);
         assert!(view.log().is_empty() && !trace::write(view, 0).unwrap().contains("\"move\""));
     }

@@ -10,6 +10,7 @@ use anygame_catalog::{GameFiles, GameSummary};
 use anygame_engine::{CircuitOptions, Game};
 use anygame_referee::line::play_line;
 use anygame_referee::position::Position;
+use anygame_referee::viewpoint::Deductions;
 use anygame_referee::{Match, Viewer, fresh_seed};
 use anygame_rules::parse_ground_term;
 use axum::Json;
@@ -21,7 +22,7 @@ use crate::api::games::{GameDetails, GamePath, Texts, unreadable_term};
 use crate::app::App;
 use crate::error::{ApiError, ApiResult, within};
 use crate::extract::{Body, Operator, Path, Reply, Services, Upload};
-use crate::games::GameVersion;
+use crate::games::{GameVersion, player_named};
 
 const CHECK_TIME: Duration = Duration::from_millis(2500);
 const QUESTION_TIME: Duration = Duration::from_secs(5);
@@ -139,6 +140,8 @@ pub async fn playtest(
 pub struct Line {
     /// As `anygame show --moves` reads them.
     moves: Vec<String>,
+    /// If the game hides information, show only what this role knows.
+    role: Option<String>,
 }
 
 fn replay(game: &Game, moves: &[String]) -> ApiResult<Match> {
@@ -156,8 +159,12 @@ pub async fn position(
 ) -> Reply<Position> {
     in_pool(app, move |app| {
         let game_match = replay(app.games.find(&path.game)?.game()?, &line.moves)?;
-        let view = game_match.view(Viewer::Referee);
-        Ok(Position::at(view, view.step())?)
+        let view = game_match.referee_view();
+        let role = line.role.map(|name| player_named(view.game(), &name)).transpose()?;
+        Ok(match role.filter(|_| view.game().is_hidden()) {
+            Some(role) => Deductions::default().position(view.as_seen_by(Viewer::Seat(role)), view.step())?,
+            None => Position::at(view, view.step())?,
+        })
     })
     .await
 }
@@ -186,7 +193,7 @@ pub async fn why(
         let action = parse_ground_term(&question.action, game.rules().dialect());
         let action = action.map_err(|error| unreadable_term(&question.action, &error))?;
         let game_match = replay(&game, &question.moves)?;
-        let state = game_match.view(Viewer::Referee).state();
+        let state = game_match.referee_view().state();
         Ok(explain::why(&game, state, role, &action, Instant::now() + QUESTION_TIME)?)
     })
     .await

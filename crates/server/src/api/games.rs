@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anygame_catalog::{Description, GameSummary, check_name, is_shipped};
-use anygame_engine::answer_query;
+use anygame_engine::{Game, answer_query};
 use anygame_referee::position::Position;
 use anygame_rules::text::tidy;
 use anygame_rules::{Diagnostic, Dialect, parse_term};
@@ -80,6 +80,10 @@ pub struct GameDetails {
     dialect: &'static str,
     /// Those that take a player.
     roles: Vec<String>,
+    /// The role that the referee plays at random.
+    chance: Option<String>,
+    /// Whether a role learns only what the rules tell it.
+    hidden: bool,
     /// The names that its facts and rules define.
     relations: BTreeSet<String>,
     /// Null if the rules have a fault.
@@ -106,6 +110,8 @@ impl GameDetails {
             roles: version.game().map_or(Vec::new(), |game| {
                 game.player_roles().into_iter().map(|role| game.role_name(role)).collect()
             }),
+            chance: version.game().ok().and_then(|game| Some(game.role_name(game.chance()?))),
+            hidden: version.game().is_ok_and(Game::is_hidden),
             relations: version
                 .game()
                 .iter()

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use anygame_referee::transcript::MoveNote;
-use anygame_referee::{ByRole, Event, Time, Viewer, by_role};
+use anygame_referee::transcript::{MoveNote, Transcript};
+use anygame_referee::{ByRole, Event, SEATED_CHANCE, Time, Viewer, by_role};
 use anygame_store::{Clock, Occupant};
 use axum::Json;
 use axum::extract::State;
@@ -17,7 +17,7 @@ use crate::extract::{Body, Path, Query, Reply, Services};
 use crate::keys::{is_key, new_key};
 use crate::matches::listing::{MatchFilter, MatchPage};
 use crate::matches::live_match::LiveMatch;
-use crate::matches::seating::new_seats;
+use crate::matches::seating::{new_seats, with_chance_seated};
 use crate::matches::service::NewMatch;
 use crate::matches::view::MatchView;
 use crate::pool::blocking;
@@ -59,15 +59,17 @@ pub struct CreatedMatch {
     keys: ByRole<String>,
     /// Aborts the match, and any rematch.
     creator_key: String,
+    warnings: Vec<String>,
 }
 
-fn opening(app: &App, Origin { id, step }: Origin) -> ApiResult<Vec<MoveNote>> {
+fn opening(app: &App, Origin { id, step }: Origin) -> ApiResult<Transcript> {
     app.matches.read(id, |live, _| {
         live.ensure_may_advise()?;
-        let view = live.view(Viewer::Spectator);
-        live.state_at(step)?;
+        let view = live.truth()?;
+        live.ensure_step(step)?;
         let moves = view.moves().filter(|record| record.step < step);
-        Ok(moves.map(|record| MoveNote { millis: 0, ..MoveNote::new(view, record) }).collect())
+        let moves = moves.map(|record| MoveNote { millis: 0, ..MoveNote::new(view, record) }).collect();
+        Ok(Transcript { moves, salt: view.game().salt(), ..Transcript::default() })
     })
 }
 
@@ -81,7 +83,11 @@ pub async fn create(State(app): Services, Body(request): Body<MatchRequest>) -> 
         }
         let keys = seats.iter().filter_map(|seat| Some((seat.role.clone(), seat.key.clone()?))).collect();
         let creator_key = new_key()?;
-        let opening = request.from.map(|origin| opening(&app, origin)).transpose()?.unwrap_or_default();
+        let opening = request.from.map(|origin| opening(&app, origin)).transpose()?;
+        let warnings = with_chance_seated(version.game()?, &seats)
+            .map(|_| SEATED_CHANCE.to_owned())
+            .into_iter()
+            .collect();
         let new = NewMatch {
             version,
             seats,
@@ -90,13 +96,39 @@ pub async fn create(State(app): Services, Body(request): Body<MatchRequest>) -> 
             opening,
         };
         let view = app.matches.read(app.matches.create(new, None)?, LiveMatch::show)?;
-        Ok(Json(CreatedMatch { view, keys, creator_key }))
+        Ok(Json(CreatedMatch { view, keys, creator_key, warnings }))
     })
     .await
 }
 
-pub async fn view(State(app): Services, Path(MatchPath { id }): Path<MatchPath>) -> Reply<MatchView> {
-    blocking(move || app.matches.read(id, LiveMatch::show).map(Json)).await
+#[derive(Deserialize, JsonSchema)]
+pub struct Replayed {
+    /// In a game with hidden information, show what this role knew. The match must be over.
+    pub role: Option<String>,
+}
+
+impl Replayed {
+    pub fn viewer(&self, live: &LiveMatch) -> ApiResult<Viewer> {
+        self.role.as_ref().map_or(Ok(Viewer::Spectator), |name| live.viewer_named(name))
+    }
+}
+
+pub async fn view(
+    State(app): Services,
+    Path(MatchPath { id }): Path<MatchPath>,
+    Query(replayed): Query<Replayed>,
+) -> Reply<MatchView> {
+    let look =
+        move |live: &mut LiveMatch, now| live.show_to(replayed.viewer(live)?, replayed.role.is_some(), now);
+    blocking(move || app.matches.read(id, look).map(Json)).await
+}
+
+pub async fn seat_view(
+    State(app): Services,
+    Path(path): Path<MatchPath>,
+    Body(seat): Body<SeatKey>,
+) -> Reply<MatchView> {
+    update(app, path, Some(seat.key), Box::new(|_, _| Ok(()))).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -117,10 +149,30 @@ pub async fn seats(
     blocking(move || app.matches.read(id, find)).await
 }
 
+#[derive(Serialize, JsonSchema)]
+pub struct DueSeats {
+    roles: Vec<String>,
+}
+
+pub async fn due(
+    State(app): Services,
+    Path(MatchPath { id }): Path<MatchPath>,
+    Body(Keys { keys }): Body<Keys>,
+) -> Reply<DueSeats> {
+    let find = move |live: &mut LiveMatch, _| {
+        let own: Vec<_> = keys.iter().filter_map(|key| live.role_of(key).ok()).collect();
+        let due = live.awaited().into_iter().filter(|role| own.contains(role));
+        Ok(Json(DueSeats {
+            roles: due.map(|role| live.view(Viewer::Spectator).game().role_name(role)).collect(),
+        }))
+    };
+    blocking(move || app.matches.read(id, find)).await
+}
+
 type Change = Box<dyn FnOnce(&mut LiveMatch, Time) -> ApiResult<()> + Send>;
 
-async fn update(app: Arc<App>, path: MatchPath, change: Change) -> Reply<MatchView> {
-    blocking(move || app.matches.update(path.id, change).map(Json)).await
+async fn update(app: Arc<App>, path: MatchPath, key: Option<String>, change: Change) -> Reply<MatchView> {
+    blocking(move || app.matches.update(path.id, key.as_deref(), change).map(Json)).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -138,13 +190,19 @@ pub async fn play(
     Path(path): Path<MatchPath>,
     Body(new): Body<NewMove>,
 ) -> Reply<MatchView> {
-    update(app, path, Box::new(move |live, now| live.submit(&new.key, new.step, &new.action, now))).await
+    update(
+        app,
+        path,
+        Some(new.key.clone()),
+        Box::new(move |live, now| live.submit(&new.key, new.step, &new.action, now)),
+    )
+    .await
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SeatKey {
-    key: String,
+    pub key: String,
 }
 
 pub async fn take_back(
@@ -152,8 +210,13 @@ pub async fn take_back(
     Path(path): Path<MatchPath>,
     Body(seat): Body<SeatKey>,
 ) -> Reply<MatchView> {
-    update(app, path, Box::new(move |live, now| live.apply(Event::TakeBack(live.role_of(&seat.key)?), now)))
-        .await
+    update(
+        app,
+        path,
+        Some(seat.key.clone()),
+        Box::new(move |live, now| live.apply(Event::TakeBack(live.role_of(&seat.key)?), now)),
+    )
+    .await
 }
 
 pub async fn resign(
@@ -161,8 +224,13 @@ pub async fn resign(
     Path(path): Path<MatchPath>,
     Body(seat): Body<SeatKey>,
 ) -> Reply<MatchView> {
-    update(app, path, Box::new(move |live, now| live.apply(Event::Resign(live.role_of(&seat.key)?), now)))
-        .await
+    update(
+        app,
+        path,
+        Some(seat.key.clone()),
+        Box::new(move |live, now| live.apply(Event::Resign(live.role_of(&seat.key)?), now)),
+    )
+    .await
 }
 
 /// Whoever asks first starts it, and the others find it in the view.
@@ -172,8 +240,13 @@ pub async fn rematch(
     Body(seat): Body<SeatKey>,
 ) -> Reply<MatchView> {
     let matches = Arc::clone(&app.matches);
-    update(app, path, Box::new(move |live, _| live.role_of(&seat.key).and_then(|_| matches.rematch(live))))
-        .await
+    update(
+        app,
+        path,
+        Some(seat.key.clone()),
+        Box::new(move |live, _| live.role_of(&seat.key).and_then(|_| matches.rematch(live))),
+    )
+    .await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -198,5 +271,5 @@ pub async fn abort(
         }
         _ => live.apply(Event::Abort, now),
     };
-    update(app, path, Box::new(abort)).await
+    update(app, path, None, Box::new(abort)).await
 }

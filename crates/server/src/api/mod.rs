@@ -1,5 +1,6 @@
 //! The JSON API. `/api/openapi.json` describes it.
 
+mod analysis;
 mod authoring;
 mod feed;
 mod files;

@@ -12,7 +12,7 @@ use axum::http::header;
 use axum::routing::get;
 use schemars::generate::SchemaSettings;
 
-use crate::api::{authoring, feed, files, games, matches, players, replay, tournaments};
+use crate::api::{analysis, authoring, feed, files, games, matches, players, replay, tournaments};
 use crate::app::App;
 use crate::extract::OPERATOR_SCHEME;
 
@@ -86,7 +86,9 @@ fn matches() -> ApiRouter<Arc<App>> {
         .api_route("/api/matches", get_with(matches::list, about("List matches, the newest first and 50 at a time")))
         .api_route("/api/matches", post_with(matches::create, about("Start a match")))
         .api_route("/api/matches/{id}", get_with(matches::view, about("A match as it stands")))
-        .api_route("/api/matches/{id}/live", get_with(feed::follow, about("A WebSocket that sends the MatchView at once, and again at each change with `history` from `history_start` on")))
+        .api_route("/api/matches/{id}/live", get_with(feed::follow, about("A WebSocket that sends the MatchView at once, and again at each change with `history` from `history_start` on. Send {\"key\":…} to see it from a seat")))
+        .api_route("/api/matches/{id}/view", post_with(matches::seat_view, about("A match as one seat sees it")))
+        .api_route("/api/matches/{id}/due", post_with(matches::due, about("Which of the seats with some keys must move now")))
         .api_route("/api/matches/{id}/seats", post_with(matches::seats, about("Which seats some keys belong to")))
         .api_route("/api/matches/{id}/moves", post_with(matches::play, about("Make a move, which is stored before this answers")))
         .api_route("/api/matches/{id}/take-back", post_with(matches::take_back, about("Undo this seat's last move, and all after it")))
@@ -94,7 +96,9 @@ fn matches() -> ApiRouter<Arc<App>> {
         .api_route("/api/matches/{id}/abort", post_with(matches::abort, about("End a match without a result, as its creator or the operator")))
         .api_route("/api/matches/{id}/rematch", post_with(matches::rematch, about("Start the next match, with the seats shifted and the same keys")))
         .api_route("/api/matches/{id}/steps/{step}", get_with(replay::position, about("A past position")))
-        .api_route("/api/matches/{id}/steps/{step}/analysis", get_with(replay::analysis, about("The computer's value for each move in a position")))
+        .api_route("/api/matches/{id}/steps/{step}/analysis", get_with(analysis::analysis, about("The computer's value for each move in a position")))
+        .api_route("/api/matches/{id}/steps/{step}", post_with(replay::seat_position, about("A past position as one seat sees it")))
+        .api_route("/api/matches/{id}/steps/{step}/analysis", post_with(analysis::hint, about("The same analysis from what one seat knows")))
         .api_route("/api/matches/{id}/trace", get_with(replay::export, about("A match as a trace")))
         .api_route("/api/traces", post_with(replay::import, about("Store the matches of a trace")))
 }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::app::App;
 use crate::error::{ApiError, ApiResult};
 use crate::extract::{Body, Download, Operator, Path, Reply, Services};
+use crate::matches::view::withholds_seeds;
 use crate::pool::blocking;
 use crate::tournaments::Remarks;
 
@@ -47,7 +48,8 @@ pub struct TournamentDetails {
     rounds: usize,
     games: Vec<String>,
     play_clock: f64,
-    seed: u64,
+    /// Null until it ends, if a game of it hides information.
+    seed: Option<u64>,
     /// Here, or from the command line.
     running: bool,
     #[serde(flatten)]
@@ -58,6 +60,7 @@ fn describe(app: &App, id: i64) -> Reply<TournamentDetails> {
     // In this order, a tournament that has just ended is never shown as paused. Asking makes a file for the id.
     let running = app.store.has_tournament(id)? && is_running(&app.store, id);
     let StoredTournament { row, plan, .. } = find(app, id)?;
+    let seed = (!withholds_seeds(&app.store, id)?).then_some(plan.seed);
     Ok(Json(TournamentDetails {
         row,
         standings: app.tournaments.standings(Some(id))?,
@@ -65,7 +68,7 @@ fn describe(app: &App, id: i64) -> Reply<TournamentDetails> {
         rounds: plan.rounds,
         games: plan.games.into_iter().map(|game| game.name).collect(),
         play_clock: plan.play_clock.as_secs_f64(),
-        seed: plan.seed,
+        seed,
         running,
         remarks: app.tournaments.remarks(id),
     }))

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anygame_engine::{Game, Move, Role, State};
+use anygame_engine::{Game, Move, Observation, Role, State};
 use anygame_players::{PlayerError, PlayerSpec};
+use anygame_referee::driver::game_for_player;
 use anygame_referee::{Time, Viewer};
 use anygame_store::Occupant;
 
@@ -33,7 +34,7 @@ impl DueMove {
         let is_computer = |role: &Role| {
             live.seat(*role).is_some_and(|seat| matches!(seat.occupant, Occupant::Computer { .. }))
         };
-        let role = live.view(Viewer::Spectator).waiting().iter().copied().find(is_computer)?;
+        let role = live.awaited().into_iter().find(is_computer)?;
         Some(Self { role, step_began: live.step_began })
     }
 }
@@ -58,7 +59,11 @@ pub struct Task {
     level: String,
     seconds: f64,
     clock: Duration,
-    state: State,
+    /// On the interpreter, as this match plays it.
+    game: Game,
+    /// `None` if the game hides it. The observations are then all that there is.
+    state: Option<State>,
+    observations: Vec<Observation>,
     legal: Vec<Move>,
     seed: u64,
 }
@@ -67,6 +72,7 @@ impl Task {
     pub fn new(live: &LiveMatch, role: Role, now: Time) -> Option<Self> {
         let Occupant::Computer { level, seconds } = &live.seat(role)?.occupant else { return None };
         let view = live.view(Viewer::Seat(role));
+        let seed = live.row.seed ^ ((view.step() * 64 + role.index()) as u64) << 32;
         Some(Self {
             version: Arc::clone(&live.version),
             priority: if has_person(&live.row.seats) { Priority::Interactive } else { Priority::Background },
@@ -76,26 +82,33 @@ impl Task {
             clock: view
                 .time_left(role, now)
                 .map_or(NO_CLOCK, |left| left.mul_f64(CLOCK_SHARE).max(LEAST_TIME)),
-            state: view.state().clone(),
+            game: game_for_player(view.game(), seed),
+            state: view.open().map(|view| view.state().clone()),
+            observations: view.observations_from(0),
             legal: view.legal_moves(role),
-            seed: live.row.seed ^ ((view.step() * 64 + role.index()) as u64) << 32,
+            seed,
         })
     }
 
     pub fn think(&self, game: &Game, lease: &Arc<Lease>) -> Result<Move, PlayerError> {
         // No core is held while the circuit is awaited.
         let is_settled = game.await_circuit(Instant::now() + START_CLOCK).is_some();
-        let game = if is_settled { game.clone() } else { game.without_circuit() };
+        let game = if is_settled { game.clone() } else { game.without_circuit() }.set_like(&self.game);
         let memory = lease.begin().ok_or("the search was cancelled")?;
         let spec = format!("best:threads=1,memory={memory},level={},time={}", self.level, self.seconds);
         // A new one for each move, so that a match that waits for a person holds no tree.
         let mut player = spec.parse::<PlayerSpec>()?.build_sharing(Arc::clone(&self.version.profiles));
         player.set_control(Some(Arc::clone(lease) as _));
         // Alone, a player would spend its start clock on the opening position.
-        let ready_by = Instant::now() + if game.roles().len() == 1 { Duration::ZERO } else { START_CLOCK };
+        let ready_by = Instant::now()
+            + if game.roles().len() == 1 && !game.is_hidden() { Duration::ZERO } else { START_CLOCK };
         lease.set_deadline(ready_by);
         player.start(&game, self.role, self.seed, ready_by)?;
         lease.set_deadline(Instant::now() + self.clock.min(Duration::from_secs_f64(self.seconds)));
-        player.choose(&self.state, &self.legal, Instant::now() + self.clock)
+        self.observations.iter().for_each(|observation| player.perceive(observation));
+        match &self.state {
+            Some(state) => player.choose(state, &self.legal, Instant::now() + self.clock),
+            None => player.choose_unseen(&self.legal, Instant::now() + self.clock),
+        }
     }
 }

@@ -1,12 +1,14 @@
 //! Lists stored matches, a page at a time.
 
+use std::collections::HashMap;
+
 use anygame_referee::Outcome;
 use anygame_store::{Filter, Occupant, Store};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{ApiError, ApiResult};
-use crate::matches::view::MatchSummary;
+use crate::matches::view::{MatchSummary, withholds_seeds};
 
 const PAGE: usize = 50;
 /// Players and results have no index, so a page ends after this many matches have been looked at, full or not.
@@ -70,10 +72,18 @@ impl MatchFilter {
             open: self.open,
             before: self.before,
         };
+        let mut withheld = HashMap::new();
         let mut matches = Vec::<MatchSummary>::new();
         for _ in 0..MAX_SCANNED / batch {
             let rows = store.list_matches(&filter, batch)?;
-            matches.extend(rows.iter().map(MatchSummary::from).filter(|summary| self.admits(summary)));
+            for row in &rows {
+                let tournament = row.slot.map(|place| place.tournament);
+                if let Some(id) = tournament.filter(|id| !withheld.contains_key(id)) {
+                    withheld.insert(id, withholds_seeds(store, id)?);
+                }
+                let summary = MatchSummary::new(row, tournament.is_some_and(|id| withheld[&id]));
+                matches.extend(self.admits(&summary).then_some(summary));
+            }
             if matches.len() > PAGE {
                 matches.truncate(PAGE);
                 return Ok(MatchPage { next: Some(matches[PAGE - 1].id), matches });

@@ -3,18 +3,19 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anygame_engine::{Role, State};
-use anygame_referee::position::FactsByAge;
+use anygame_engine::Role;
+use anygame_referee::position::{FactsByAge, Position};
 use anygame_referee::trace::step_texts;
 use anygame_referee::transcript::{Amendment, ErrorNote, Transcript, Verdict};
-use anygame_referee::{ByRole, Event, Match, Next, Time, View, Viewer, by_role};
+use anygame_referee::viewpoint::{Deductions, known_moves, perceived};
+use anygame_referee::{ByRole, Event, Match, Next, OpenView, Time, View, Viewer, by_role};
 use anygame_store::{ClockMarks, MatchRow, Seat, StoredMatch};
 
 use crate::error::{ApiError, ApiResult};
-use crate::games::GameVersion;
+use crate::games::{GameVersion, player_named};
 use crate::keys::is_key;
-use crate::matches::seating::{is_between_friends, seat_of, settings};
-use crate::matches::view::MatchView;
+use crate::matches::seating::{is_between_friends, seat_of, settings, with_chance_seated};
+use crate::matches::view::{MatchSummary, MatchView};
 
 /// How long one request may go on playing steps in which nobody has a choice.
 const SETTLING_TIME: Duration = Duration::from_secs(10);
@@ -30,7 +31,10 @@ pub struct LiveMatch {
     pub revision: i64,
     /// It changes whenever the position does.
     pub step_began: Time,
+    /// While its tournament does.
+    pub withholds_seed: bool,
     facts_by_age: FactsByAge,
+    deductions: Deductions,
 }
 
 impl LiveMatch {
@@ -41,16 +45,19 @@ impl LiveMatch {
         now: Time,
     ) -> ApiResult<Self> {
         let game = version.game()?;
+        let game = &with_chance_seated(game, &stored.row.seats).unwrap_or(game.clone());
         let game_match = Match::restore(game, &stored.transcript, settings(game, &stored.row), step_began)?;
         Ok(Self {
             row: stored.row,
-            entries_saved: game_match.view(Viewer::Referee).log().len(),
+            entries_saved: game_match.referee_view().log().len(),
             version,
             game_match,
             has_news: false,
             revision: now.as_millis() as i64,
             step_began,
+            withholds_seed: false,
             facts_by_age: FactsByAge::default(),
+            deductions: Deductions::default(),
         })
     }
 
@@ -58,10 +65,31 @@ impl LiveMatch {
         self.game_match.view(viewer)
     }
 
-    pub fn state_at(&self, step: usize) -> ApiResult<&State> {
-        let view = self.view(Viewer::Spectator);
-        view.state_at(step)
-            .ok_or_else(|| ApiError::not_found(format!("the match has only {} steps", view.step())))
+    /// All that has happened, if anyone may know that.
+    pub fn truth(&self) -> ApiResult<OpenView<'_>> {
+        let view = self.view(Viewer::Spectator).open();
+        view.ok_or_else(|| {
+            ApiError::forbidden("the game hides information, so that is secret until the match is over")
+        })
+    }
+
+    /// The view that a role had, for anyone who may know the truth.
+    pub fn viewer_named(&self, name: &str) -> ApiResult<Viewer> {
+        player_named(self.truth()?.game(), name).map(Viewer::Seat)
+    }
+
+    pub fn ensure_step(&self, step: usize) -> ApiResult<()> {
+        let last = self.view(Viewer::Spectator).step();
+        if step <= last {
+            Ok(())
+        } else {
+            Err(ApiError::not_found(format!("the match has only {last} steps")))
+        }
+    }
+
+    /// The roles whose moves the step still needs, which may be a secret.
+    pub fn awaited(&self) -> Vec<Role> {
+        self.game_match.referee_view().waiting()
     }
 
     pub fn seat(&self, role: Role) -> Option<&Seat> {
@@ -72,6 +100,11 @@ impl LiveMatch {
         let seat = self.row.seats.iter().find(|seat| seat.key.as_ref().is_some_and(|own| is_key(own, key)));
         seat.and_then(|seat| self.view(Viewer::Spectator).game().role_named(&seat.role))
             .ok_or_else(|| ApiError::forbidden("that is not the key of a seat in this match"))
+    }
+
+    /// The seat with this key, or without one a spectator.
+    pub fn viewer_of(&self, key: Option<&str>) -> ApiResult<Viewer> {
+        key.map_or(Ok(Viewer::Spectator), |key| self.role_of(key).map(Viewer::Seat))
     }
 
     pub fn ensure_may_advise(&self) -> ApiResult<()> {
@@ -118,7 +151,7 @@ impl LiveMatch {
 
     /// What the store lacks, which counts as saved from now on.
     pub fn take_amendment(&mut self) -> Option<Amendment> {
-        let view = self.game_match.view(Viewer::Referee);
+        let view = self.game_match.referee_view();
         let first = std::mem::replace(&mut self.entries_saved, view.log().len());
         let marks = match self.game_match.next() {
             Next::Ask { wake_at: Some(deadline), .. } => Some(ClockMarks {
@@ -132,33 +165,64 @@ impl LiveMatch {
     }
 
     pub fn into_stored(self) -> StoredMatch {
-        StoredMatch { transcript: Transcript::of(self.view(Viewer::Referee)), row: self.row }
+        StoredMatch { transcript: Transcript::of(self.game_match.referee_view()), row: self.row }
     }
 
+    /// A past position. With `is_replay`, it is the viewer's own even once the truth is out.
+    pub fn position(&mut self, viewer: Viewer, step: usize, is_replay: bool) -> ApiResult<Position> {
+        self.ensure_step(step)?;
+        let view = self.game_match.view(viewer);
+        Ok(match truth_for(view, is_replay) {
+            Some(view) if step == view.step() => self.facts_by_age.position(view, step)?,
+            Some(view) => Position::at(view, step)?,
+            None => self.deductions.position(view, step)?,
+        })
+    }
+
+    /// As a spectator sees it.
     pub fn show(&mut self, now: Time) -> ApiResult<MatchView> {
-        let view = self.game_match.view(Viewer::Spectator);
-        let game = view.game();
-        let mut position = self.facts_by_age.position(view, view.step())?;
+        self.show_to(Viewer::Spectator, false, now)
+    }
+
+    pub fn show_to(&mut self, viewer: Viewer, is_replay: bool, now: Time) -> ApiResult<MatchView> {
+        let mut position = self.position(viewer, self.view(viewer).step(), is_replay)?;
         if let Some(verdict) = &self.row.verdict {
             position.over = true;
             position.legal = ByRole::new();
             position.goals = Some(verdict.goals.clone()).filter(|goals| !goals.is_empty());
         }
+        let view = self.game_match.view(viewer);
+        let game = view.game();
+        if game.is_hidden() {
+            // The time of the last change would tell of those that the viewer may not know of.
+            self.revision = (now.as_millis() as i64).max(self.revision + 1);
+        }
         let people = game.roles().filter(|&role| self.seat(role).is_some_and(|seat| seat.key.is_some()));
-        let seconds = |role| view.time_left(role, now).unwrap_or(view.time_used(role, now)).as_secs_f64();
+        let seconds = |role| Some((role, (view.time(role, now)?.as_secs_f64() * 10.0).round() / 10.0));
         let running = game.roles().filter(|&role| view.is_clock_running(role));
+        let (history, perceived) = match truth_for(view, is_replay) {
+            Some(view) => (view.steps_from(0).map(|records| step_texts(view, records)).collect(), Vec::new()),
+            None => (known_moves(view), perceived(view)),
+        };
         Ok(MatchView {
-            summary: (&self.row).into(),
+            summary: MatchSummary::new(&self.row, self.withholds_seed),
             position,
             revision: self.revision,
-            waiting: view.waiting().iter().map(|&role| game.role_name(role)).collect(),
+            waiting: view.waiting().into_iter().map(|role| game.role_name(role)).collect(),
             history_start: 0,
-            history: view.steps_from(0).map(|records| step_texts(view, records)).collect(),
+            history,
             take_back: by_role(game, people.filter_map(|role| Some((role, view.take_back_step(role).ok()?)))),
-            times: by_role(game, game.roles().map(|role| (role, (seconds(role) * 10.0).round() / 10.0))),
+            times: by_role(game, game.roles().filter_map(seconds)),
             running: running.map(|role| game.role_name(role)).collect(),
-            errors: view.faults().iter().map(|record| ErrorNote::new(game, record)).collect(),
+            errors: view.faults().map(|record| ErrorNote::new(game, record)).collect(),
             engine_note: self.version.engine_note(),
+            hidden: game.is_hidden(),
+            chance: game.chance().map(|role| game.role_name(role)),
+            perceived,
         })
     }
+}
+
+fn truth_for(view: View<'_>, is_replay: bool) -> Option<OpenView<'_>> {
+    view.open().filter(|_| !(is_replay && view.game().is_hidden()))
 }

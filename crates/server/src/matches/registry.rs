@@ -33,12 +33,21 @@ pub struct Activity {
     pub is_recorded: bool,
 }
 
+/// A change to a match.
+#[derive(Clone)]
+pub enum Update {
+    /// The message for every watcher.
+    Public(Utf8Bytes),
+    /// The game hides information, so each watcher must look for itself.
+    Private,
+}
+
 /// A match's place in memory.
 pub struct Slot {
     pub id: i64,
     /// `None` until it is loaded, and again if the store refused a change to it.
     pub live: Mutex<Option<LiveMatch>>,
-    pub updates: broadcast::Sender<Utf8Bytes>,
+    pub updates: broadcast::Sender<Update>,
     /// The computer's, if it is at work.
     pub search: Mutex<Option<Search>>,
     pub activity: Mutex<Activity>,

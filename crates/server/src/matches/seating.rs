@@ -18,7 +18,17 @@ pub fn new_seats(game: &Game, wanted: &ByRole<Occupant>) -> ApiResult<Vec<Seat>>
     if let Some(stranger) = wanted.keys().find(|name| game.role_named(name).is_none()) {
         return Err(ApiError::refused(format!("the game has no role called `{stranger}`")));
     }
+    let is_filled =
+        |role| wanted.get(&game.role_name(role)).is_some_and(|occupant| *occupant != Occupant::Chance);
+    let game =
+        &game.with_chance_seated().filter(|_| game.chance().is_some_and(is_filled)).unwrap_or(game.clone());
     game.roles().map(|role| new_seat(game, role, wanted)).collect()
+}
+
+/// The game with a player for the role `random`, if these seats give it one.
+pub fn with_chance_seated(game: &Game, seats: &[Seat]) -> Option<Game> {
+    seat_of(game, seats, game.chance()?).filter(|seat| seat.occupant != Occupant::Chance)?;
+    game.with_chance_seated()
 }
 
 fn new_seat(game: &Game, role: Role, wanted: &ByRole<Occupant>) -> ApiResult<Seat> {

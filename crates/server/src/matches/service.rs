@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anygame_referee::transcript::{MoveNote, Transcript};
-use anygame_referee::{Event, Secret, Time, Viewer};
+use anygame_referee::transcript::Transcript;
+use anygame_referee::{Event, Secret, Time, Viewer, salted};
 use anygame_store::{Clock, MatchRow, Occupant, Seat, Store, StoredMatch};
 use axum::extract::ws::Utf8Bytes;
 
@@ -12,9 +12,9 @@ use crate::error::{ApiError, ApiResult};
 use crate::games::{GameVersion, Games};
 use crate::matches::computer::{DueMove, Search, Task};
 use crate::matches::live_match::LiveMatch;
-use crate::matches::registry::{Registry, Slot};
+use crate::matches::registry::{Registry, Slot, Update};
 use crate::matches::seating::{has_person, shifted};
-use crate::matches::view::MatchView;
+use crate::matches::view::{MatchView, withholds_seeds};
 use crate::pool::blocking;
 use crate::scheduler::{Lease, Scheduler};
 
@@ -27,7 +27,8 @@ pub struct NewMatch {
     pub seats: Vec<Seat>,
     pub creator_key: Option<String>,
     pub clock: Option<Clock>,
-    pub opening: Vec<MoveNote>,
+    /// The moves to begin with.
+    pub opening: Option<Transcript>,
 }
 
 /// Its methods run the rules and wait for the disk, so they block.
@@ -81,7 +82,8 @@ impl Matches {
             series: rematch_of.map(|row| row.series.unwrap_or(row.id)),
             ..MatchRow::default()
         };
-        let transcript = Transcript { moves: new.opening, ..Transcript::default() };
+        let salt = salted(new.version.game()?, row.seed, row.secret).salt();
+        let transcript = new.opening.unwrap_or(Transcript { salt, ..Transcript::default() });
         let mut live = LiveMatch::restore(StoredMatch { row, transcript }, new.version, now, now)?;
         live.apply(Event::Tick, now)?;
         Ok(self.store.add_live_match(&live.into_stored(), rematch_of.map(|row| row.id))?)
@@ -97,7 +99,7 @@ impl Matches {
                 seats: shifted(&live.row.seats),
                 creator_key: live.row.creator_key.clone(),
                 clock: live.row.clock,
-                opening: Vec::new(),
+                opening: None,
             };
             live.row.rematch = Some(self.create(new, Some(&live.row))?);
             live.has_news = true;
@@ -114,12 +116,14 @@ impl Matches {
         self.with(&self.slot(id)?, |_, _| Ok(()), look)
     }
 
+    /// Changes a match, and shows it to the seat with this key, or else to a spectator.
     pub fn update(
         self: &Arc<Self>,
         id: i64,
+        key: Option<&str>,
         change: impl FnOnce(&mut LiveMatch, Time) -> ApiResult<()>,
     ) -> ApiResult<MatchView> {
-        self.with(&self.slot(id)?, change, LiveMatch::show)
+        self.with(&self.slot(id)?, change, |live, now| live.show_to(live.viewer_of(key)?, false, now))
     }
 
     /// Ends the matches whose clocks have run out, and drops idle ones from memory.
@@ -163,7 +167,16 @@ impl Matches {
         let version = self.games.find(&format!("@{}", stored.row.version))?;
         // Nobody is charged for the time in which the server was down.
         let marked = stored.row.clock_marks.map(|marks| Duration::from_millis(marks.step_began as u64));
-        LiveMatch::restore(stored, version, marked.map_or(now, |began| began.clamp(self.started, now)), now)
+        let withholds =
+            stored.row.slot.map(|place| withholds_seeds(&self.store, place.tournament)).transpose()?;
+        let mut live = LiveMatch::restore(
+            stored,
+            version,
+            marked.map_or(now, |began| began.clamp(self.started, now)),
+            now,
+        )?;
+        live.withholds_seed = withholds.unwrap_or(false);
+        Ok(live)
     }
 
     /// If anything has changed since the match was at `step`, gives the first step that watchers lack.
@@ -194,10 +207,15 @@ impl Matches {
         drop(activity);
         self.direct_computer(slot, live, now);
         if let Some(step) = first_new_step.filter(|_| slot.updates.receiver_count() > 0) {
-            let mut view = live.show(now)?;
-            view.history.drain(..step);
-            view.history_start = step;
-            let _ = slot.updates.send(message(&view));
+            let update = if live.view(Viewer::Spectator).game().is_hidden() {
+                Update::Private
+            } else {
+                let mut view = live.show(now)?;
+                view.history.drain(..step);
+                view.history_start = step;
+                Update::Public(message(&view))
+            };
+            let _ = slot.updates.send(update);
         }
         Ok(())
     }

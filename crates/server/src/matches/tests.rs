@@ -51,13 +51,13 @@ impl Harness {
         let people: ByRole<_> = ["x", "o"].map(|role| (role.to_owned(), Occupant::Person)).into();
         let seats = new_seats(version.game().unwrap(), &people).unwrap();
         let clock = Some(Clock { seconds: 3600.0, increment: 0.0 });
-        let new = NewMatch { version, seats: seats.clone(), creator_key: None, clock, opening: Vec::new() };
+        let new = NewMatch { version, seats: seats.clone(), creator_key: None, clock, opening: None };
         let id = matches.create(new, None).ok()?;
         let open = |live: &mut LiveMatch, now| {
             live.submit(seats[0].key.as_ref().unwrap(), 0, "mark(1,1)", now)?;
             live.submit(seats[1].key.as_ref().unwrap(), 1, "mark(2,2)", now)
         };
-        matches.update(id, open).unwrap();
+        matches.update(id, None, open).unwrap();
         Some(id)
     }
 

@@ -3,7 +3,8 @@
 use anygame_referee::position::Position;
 use anygame_referee::transcript::{ErrorNote, Verdict};
 use anygame_referee::{ByRole, Outcome};
-use anygame_store::{Clock, MatchRow, Occupant};
+use anygame_store::{Clock, MatchRow, Occupant, Store, StoreError};
+use anygame_tournament::Plan;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -21,7 +22,8 @@ pub struct MatchSummary {
     pub verdict: Option<Verdict>,
     /// For each role but chance. Empty unless it has a result.
     pub outcomes: ByRole<Outcome>,
-    /// Null until it is over, since it foretells the computer's choices.
+    /// Null until it is over, since it foretells the computer's choices. In a tournament with a hidden game, null
+    /// until that is over.
     pub seed: Option<u64>,
     pub clock: Option<Clock>,
     pub rematch: Option<i64>,
@@ -30,8 +32,15 @@ pub struct MatchSummary {
     pub tournament: Option<i64>,
 }
 
-impl From<&MatchRow> for MatchSummary {
-    fn from(row: &MatchRow) -> Self {
+/// Whether a tournament's seeds are still secret.
+pub fn withholds_seeds(store: &Store, tournament: i64) -> Result<bool, StoreError> {
+    Ok(store
+        .tournament::<Plan>(tournament)?
+        .is_some_and(|stored| stored.plan.has_secrets() && stored.row.conclusion.is_none()))
+}
+
+impl MatchSummary {
+    pub fn new(row: &MatchRow, withholds_seed: bool) -> Self {
         Self {
             id: row.id,
             game: row.game.clone(),
@@ -40,7 +49,7 @@ impl From<&MatchRow> for MatchSummary {
             created: row.created,
             verdict: row.verdict.clone(),
             outcomes: outcomes(row).unwrap_or_default(),
-            seed: row.verdict.as_ref().map(|_| row.seed),
+            seed: (row.verdict.is_some() && !withholds_seed).then_some(row.seed),
             clock: row.clock,
             rematch: row.rematch,
             series: row.series.unwrap_or(row.id),
@@ -56,7 +65,8 @@ fn outcomes(row: &MatchRow) -> Option<ByRole<Outcome>> {
     Some(roles().enumerate().map(|(seat, role)| (role.clone(), Outcome::of(&goals, seat))).collect())
 }
 
-/// What anyone may see of a match. A move shows only once all of its step's moves are in.
+/// What a viewer may see of a match. A move shows only once all of its step's moves are in. While a game with hidden
+/// information is under way, the position has a `viewpoint`, and all else is only what that viewer knows.
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct MatchView {
     #[serde(flatten)]
@@ -78,4 +88,10 @@ pub struct MatchView {
     pub running: Vec<String>,
     pub errors: Vec<ErrorNote>,
     pub engine_note: Option<String>,
+    /// Whether the game hides information.
+    pub hidden: bool,
+    /// The role that the referee plays at random.
+    pub chance: Option<String>,
+    /// With a viewpoint, its percepts at the opening and after each step.
+    pub perceived: Vec<Vec<String>>,
 }

@@ -11,7 +11,8 @@ use builder::{Builder, Sum};
 pub use walk::Walk;
 
 use crate::kernel::words::{Routine, Word, WordExecutable, WordProgram};
-use crate::logic::{Lit, Logic, count_uses};
+use crate::logic::{Answers, Lit, Logic, count_uses};
+use crate::question::ByQuestion;
 
 pub const INSPECT: usize = 0;
 /// It follows `INSPECT`.
@@ -35,6 +36,8 @@ pub struct Layout {
     pub goal_escape: usize,
     /// By role, a bit for each of its values other than 0.
     pub goals: Vec<usize>,
+    /// The routine that answers, and the first word of its escape and answers.
+    pub answers: ByQuestion<Option<(usize, usize)>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -74,9 +77,18 @@ impl SingleProgram {
         let flags = [&[outputs.escape, outputs.terminal], &outputs.control[..]].concat();
         let goals: Vec<Vec<_>> =
             outputs.goals.iter().map(|goals| goals.iter().map(|goal| goal.1).collect()).collect();
-        let roots =
-            [&outputs.legal.concat()[..], &flags, &[outputs.goal_escape], &goals.concat(), &deleted, &added]
-                .concat();
+        let answers =
+            outputs.answers.each_ref().map(|answers| answers.as_ref().map(Answers::lits).unwrap_or_default());
+        let roots = [
+            &outputs.legal.concat()[..],
+            &flags,
+            &[outputs.goal_escape],
+            &goals.concat(),
+            &deleted,
+            &added,
+            &answers.concat(),
+        ]
+        .concat();
         let uses = count_uses(graph, &roots);
         let simulation = logic.simulate(states);
 
@@ -99,6 +111,12 @@ impl SingleProgram {
         layout.goals = firsts[1..].iter().map(|&first| first as usize).collect();
 
         builder.forget();
+        for (lits, place) in answers.iter().zip(&mut layout.answers).filter(|(lits, _)| !lits.is_empty()) {
+            let mut routine = Routine { scratch: [builder.reserve(0); 2], ..Routine::default() };
+            *place = Some((routines.len(), add_results(builder, &[lits], &mut routine)?[0] as usize));
+            routines.push(routine);
+            builder.forget();
+        }
         if looks_up_moves {
             let sets: Vec<_> =
                 (0..graph.len()).filter(|&node| uses[node] > 0 && graph.is_moves(Lit::of(node))).collect();

@@ -3,6 +3,8 @@
 //! Unlike a depth-first search it copes with cycles, and finds the shortest wins. Play without an end has
 //! no value, so a position in which a player might prefer it stays unsolved.
 
+mod iteration;
+
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::time::Instant;
@@ -11,6 +13,7 @@ use anygame_engine::{Game, Machine, State};
 
 use super::decision::{Choosers, Decision, MAX_JOINT_MOVES, Value};
 use super::unsolved::Unsolved;
+use crate::lottery::Lottery;
 use crate::state_set::StateSet;
 use crate::successors::{Step, Successors};
 
@@ -20,6 +23,8 @@ const NO_LINK: u32 = u32::MAX;
 /// A position whose successors have been listed.
 struct Position {
     choosers: Choosers,
+    /// Its place among the lotteries.
+    lottery: u32,
     /// By joint move.
     links: Range<u32>,
     /// How many of those lead to a position that is not yet solved.
@@ -42,13 +47,21 @@ pub struct Retrograde {
     links: Vec<Link>,
     /// By state, the first of the links that lead to it.
     first_links: Vec<u32>,
+    /// The first is the sure one, which all positions without chance share.
+    lotteries: Vec<Lottery>,
 }
 
 impl Retrograde {
     pub fn new(root: &State) -> Self {
         let mut states = StateSet::default();
         states.add(root.words());
-        Self { states, positions: Vec::new(), links: Vec::new(), first_links: vec![NO_LINK] }
+        Self {
+            states,
+            positions: Vec::new(),
+            links: Vec::new(),
+            first_links: vec![NO_LINK],
+            lotteries: vec![Lottery::sure()],
+        }
     }
 
     /// Lists more positions, until it has made about `steps` in all. It can go on after any error.
@@ -79,7 +92,7 @@ impl Retrograde {
 
     /// The root's value, once the list is complete. Positions are solved first in, first out, so the first
     /// win that a player is offered is its shortest.
-    pub fn solve(&mut self, game: &Game) -> Result<Value, Unsolved> {
+    pub fn solve(&mut self, game: &Game, deadline: Instant) -> Result<Value, Unsolved> {
         let mut obstacle = Unsolved::Repeats;
         let mut solved: VecDeque<_> =
             (0..self.positions.len()).filter(|&id| self.positions[id].decision.is_some()).collect();
@@ -94,6 +107,9 @@ impl Retrograde {
                 link = next_to_child;
             }
         }
+        if self.value(ROOT).is_none() && matches!(obstacle, Unsolved::Repeats) && self.lotteries.len() > 1 {
+            self.iterate_values(game, deadline)?;
+        }
         self.value(ROOT).cloned().ok_or(obstacle)
     }
 
@@ -105,11 +121,22 @@ impl Retrograde {
 
     fn bytes(&self) -> usize {
         let arrays = size_of_val(&self.positions[..]) + size_of_val(&self.links[..]);
-        arrays + size_of_val(&self.first_links[..]) + self.states.bytes()
+        arrays + size_of_val(&self.first_links[..]) + size_of_val(&self.lotteries[..]) + self.states.bytes()
     }
 
     fn value(&self, id: usize) -> Option<&Value> {
         self.positions[id].decision.as_ref().map(|decision| &decision.value)
+    }
+
+    fn children(&self, id: usize) -> impl Iterator<Item = usize> {
+        self.positions[id].links.clone().map(|link| self.links[link as usize].child as usize)
+    }
+
+    /// Best play in a position whose children all have values.
+    fn decide(&self, game: &Game, id: usize) -> Result<Decision, Unsolved> {
+        let values: Vec<_> = self.children(id).filter_map(|child| self.value(child).cloned()).collect();
+        let position = &self.positions[id];
+        position.choosers.decide(game, &self.lotteries[position.lottery as usize], &values)
     }
 
     fn expand_next(&mut self, machine: &mut Machine, successors: &mut Successors) -> Result<(), Unsolved> {
@@ -123,6 +150,9 @@ impl Retrograde {
         let steps: Vec<_> =
             (0..turn.joint_count()).map(|joint| Step { state: &state, moves: turn.joint(joint) }).collect();
         successors.advance(machine, &steps)?;
+        let lottery = Some(Lottery::of(machine, &state, &turn)?).filter(|lottery| !lottery.is_sure());
+        let lottery_place = if lottery.is_some() { self.lotteries.len() as u32 } else { 0 };
+        self.lotteries.extend(lottery);
 
         let first_link = self.links.len() as u32;
         for successor in successors.states() {
@@ -136,6 +166,7 @@ impl Retrograde {
         }
         self.positions.push(Position {
             choosers: Choosers::of(machine.game(), &turn),
+            lottery: lottery_place,
             links: first_link..self.links.len() as u32,
             open_links: steps.len() as u32,
             decision: turn.ending.map(|_| Decision { value: Value::of_ending(&turn), joint: 0 }),
@@ -148,15 +179,15 @@ impl Retrograde {
         let Link { parent, child, .. } = self.links[link as usize];
         self.positions[parent as usize].open_links -= 1;
         let position = &self.positions[parent as usize];
-        let ideal = self.value(child as usize).filter(|value| position.choosers.is_ideal(game, value));
+        let ideal = self.value(child as usize).filter(|value| {
+            position.choosers.is_ideal(game, &self.lotteries[position.lottery as usize], value)
+        });
         let decision = if position.decision.is_some() {
             return Ok(false);
         } else if let Some(value) = ideal {
             Decision { value: value.one_step_earlier(), joint: link - position.links.start }
         } else if position.open_links == 0 {
-            let children = position.links.clone().map(|link| self.links[link as usize].child as usize);
-            let values: Vec<_> = children.filter_map(|child| self.value(child).cloned()).collect();
-            position.choosers.decide(game, &values)?
+            self.decide(game, parent as usize)?
         } else {
             return Ok(false);
         };

@@ -1,0 +1,77 @@
+//! A searching player for any game: it hands each match to the player that suits what the game shows.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use anygame_engine::{Game, Move, Observation, Role, State};
+
+use crate::control::SearchControl;
+use crate::hidden::player::HiddenPlayer;
+use crate::hidden::strategy::Strategy;
+use crate::options::{Method, Options};
+use crate::player::{Player, PlayerError};
+use crate::profile_cache::ProfileCache;
+use crate::search_player::SearchPlayer;
+
+pub struct BuiltIn {
+    open: SearchPlayer,
+    hidden: HiddenPlayer,
+    is_hidden: bool,
+}
+
+impl BuiltIn {
+    pub fn new(
+        method: Method,
+        options: Options,
+        profiles: Arc<ProfileCache>,
+        strategy: Option<Arc<Strategy>>,
+    ) -> Self {
+        Self {
+            open: SearchPlayer::new(method, options.clone(), Arc::clone(&profiles)),
+            hidden: HiddenPlayer::new(method, options, profiles, strategy),
+            is_hidden: false,
+        }
+    }
+}
+
+impl Player for BuiltIn {
+    fn start(&mut self, game: &Game, role: Role, seed: u64, deadline: Instant) -> Result<(), PlayerError> {
+        self.is_hidden = game.is_hidden();
+        self.hidden.check_strategy(game)?;
+        if self.is_hidden {
+            self.hidden.start(game, role, seed, deadline)
+        } else {
+            self.open.start(game, role, seed, deadline)
+        }
+    }
+
+    fn choose(&mut self, state: &State, legal: &[Move], deadline: Instant) -> Result<Move, PlayerError> {
+        self.open.choose(state, legal, deadline)
+    }
+
+    fn plays_hidden(&self) -> bool {
+        true
+    }
+
+    fn perceive(&mut self, observation: &Observation) {
+        self.hidden.perceive(observation);
+    }
+
+    fn choose_unseen(&mut self, legal: &[Move], deadline: Instant) -> Result<Move, PlayerError> {
+        self.hidden.choose(legal, deadline)
+    }
+
+    fn nodes_searched(&self) -> usize {
+        if self.is_hidden { self.hidden.node_count() } else { self.open.nodes_searched() }
+    }
+
+    fn set_control(&mut self, control: Option<Arc<dyn SearchControl>>) {
+        self.hidden.control.clone_from(&control);
+        self.open.set_control(control);
+    }
+
+    fn finish(&mut self, is_complete: bool) {
+        self.hidden.finish();
+        self.open.finish(is_complete);
+    }
+}
