@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anygame_engine::Game;
+use anygame_engine::{Game, is_hidden};
 use anygame_players::{DEFAULT_EXPLOITABILITY, Limits, Progress, SolveLimits, Unsolved, solve, solve_hidden};
 use anygame_referee::Goal;
 use anygame_referee::notation::write_line;
+use anygame_rules::Rules;
 use serde_json::json;
 
 use super::failure::{CommandResult, Failure};
@@ -15,6 +16,7 @@ use super::options::seconds;
 use super::output::{Report, labelled, say, warn, write_file};
 use super::show;
 
+const GROUNDING_PATIENCE: Duration = Duration::from_secs(2);
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
@@ -43,7 +45,13 @@ fn points(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(args: &Args) -> CommandResult<Report> {
-    let loaded = args.position.game.load()?;
+    let is_hidden =
+        Rules::parse(&args.position.game.files()?.texts.rulesheet).is_ok_and(|rules| is_hidden(&rules));
+    // A game that is slow to ground is far too large to solve unseen, and the user should soon hear so.
+    let loaded = match is_hidden {
+        true => args.position.game.load_within(GROUNDING_PATIENCE)?,
+        false => args.position.game.load()?,
+    };
     let game = &loaded.game;
     let mut game_match = args.position.replay(&loaded)?;
     if game.is_hidden() && game_match.referee_view().step() == 0 {

@@ -30,7 +30,10 @@ pub fn run(args: &Args) -> CommandResult<Report> {
         other => other.to_string().into(),
     })?;
     let engine = loaded.game.engine_name();
-    let is_whole = loaded.game.circuit_summary().is_some_and(|circuit| !circuit.leaves_goals);
+    let is_whole = loaded
+        .game
+        .circuit_summary()
+        .is_some_and(|circuit| !circuit.leaves_goals && !circuit.leaves_percepts);
     Ok(Report {
         text: format!("all {states} states agree with the rules, on the {engine}"),
         json: json!({ "states": states, "engine": engine, "wholly_compiled": is_whole }),

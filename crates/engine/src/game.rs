@@ -102,6 +102,8 @@ pub struct CircuitSummary {
     pub size: usize,
     /// Whether the interpreter works out the goals.
     pub leaves_goals: bool,
+    /// Likewise for the percepts.
+    pub leaves_percepts: bool,
 }
 
 impl CircuitSummary {
@@ -347,6 +349,9 @@ impl Game {
             gates_per_step: circuit.gates_per_step(),
             size: circuit.size,
             leaves_goals: circuit.leaves_goals,
+            leaves_percepts: Question::ALL
+                .into_iter()
+                .any(|each| self.definition.answers(each) && !circuit.can_answer(each)),
         })
     }
 

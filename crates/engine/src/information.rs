@@ -5,7 +5,7 @@ use anygame_rules::{Dialect, Rules, Span, Statement, Term, names};
 use crate::question::CHANCE;
 
 fn is_symbol(term: &Term, name: &str) -> bool {
-    term.args_of(name).is_some_and(<[Term]>::is_empty)
+    term.parts().is_some_and(|(own, args)| own == name && args.is_empty())
 }
 
 /// The heads and bodies of the facts and rules with this name and arity.

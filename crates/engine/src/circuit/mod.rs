@@ -24,7 +24,7 @@ use step_program::StepProgram;
 
 use crate::costs::RuleCost;
 use crate::kernel::Kernel;
-use crate::question::PossibleAnswers;
+use crate::question::{PossibleAnswers, Question};
 use crate::terms::{TermId, Terms};
 
 /// The moves that a seat may have in one phase.
@@ -132,6 +132,10 @@ impl Circuit {
         self.within_bounds == self.facts.len()
             || (beyond.next().is_none_or(|word| word >> (self.within_bounds % 64) == 0)
                 && beyond.all(|&word| word == 0))
+    }
+
+    pub fn can_answer(&self, question: Question) -> bool {
+        !self.phases[0].step.answers[question as usize].is_empty()
     }
 
     /// The role's highest goal, if the circuit covers every state that play can reach.

@@ -26,8 +26,7 @@ impl Machine {
             .map(|step| self.game.without_path(step.0))
             .collect();
         let state = |place: usize| positions.get(place).unwrap_or(steps[place].0);
-        let circuit = self.game.circuit.as_deref();
-        let circuit = circuit.filter(|circuit| !circuit.phases[0].step.answers[question as usize].is_empty());
+        let circuit = self.game.circuit.as_deref().filter(|circuit| circuit.can_answer(question));
         let mut read = |place: usize, bits: &[u64]| {
             let Some(circuit) = circuit.filter(|_| bits[0] & 1 == 0) else { return false };
             let answers = &circuit.answers[question as usize];
