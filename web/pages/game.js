@@ -5,7 +5,6 @@ import { card, element, link } from '../dom.js';
 import { listing } from '../parts/code.js';
 import { setup } from '../parts/setup.js';
 import { Tabs } from '../parts/tabs.js';
-import { seatsOf } from '../parts/words.js';
 
 /** @param {GameDetails} game */
 function traitsOf({ chance, hidden }) {
@@ -27,8 +26,7 @@ export async function page(name) {
   if (game.opening) {
     const board = new Board(game, name);
     board.show({ ...game.opening, mover: null, last: [], interactive: false });
-    const roles = seatsOf(game);
-    play = element('div', { class: 'split' }, board.element, card('New match', setup(name, roles, roles[0]), traitsOf(game), links.cloneNode(true)));
+    play = element('div', { class: 'split' }, board.element, card('New match', setup(name, game.roles, game.roles[0]), traitsOf(game), links.cloneNode(true)));
   }
   const description = element('div', { class: 'prose' });
   // The server made this from Markdown, and escaped any markup of the author's.

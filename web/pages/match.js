@@ -16,6 +16,16 @@ import { warningsOf } from '../parts/warnings.js';
 import { endText, remarkOf, stepText } from '../parts/words.js';
 
 const HINT_SECONDS = 0.7;
+const NEW_MATCH_MS = 10_000;
+
+/**
+ * Whether this is the first sight of a match that has only just begun.
+ * @param {MatchView} view
+ */
+function isOpening({ created }) {
+  const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
+  return arrival?.type === 'navigate' && Date.now() - created < NEW_MATCH_MS;
+}
 
 /**
  * @param {MatchView} view
@@ -201,6 +211,7 @@ export async function page(name) {
     if (confirm('Abort this match? It will have no result.')) live.accept(await api(`matches/${id}/abort`, { creator_key: keys.creator }));
   }
 
+  if (isOpening(view)) dice.rewind();
   await takeSeats();
   live.follow({
     onChange,

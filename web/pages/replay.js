@@ -13,7 +13,7 @@ import { Recording } from '../parts/recording.js';
 import { Seats } from '../parts/seats.js';
 import { setup } from '../parts/setup.js';
 import { ViewPicker } from '../parts/view-picker.js';
-import { endText, playersOf, remarkOf, seatsOf, stepText } from '../parts/words.js';
+import { endText, playersOf, remarkOf, stepText } from '../parts/words.js';
 
 /** A move is marked if it gave away this much, and is among the worst few. */
 const [LEAST_LOSS, MOST_MISTAKES] = [3, 3];
@@ -136,7 +136,7 @@ export async function page(name) {
     moves.forEach((move, place) => { move.button.ariaCurrent = place + 1 === step ? 'step' : null; });
     scrollTo(step);
     playOnBox.hidden = position.over || isSecret;
-    playOn.replaceChildren(setup(reference, seatsOf(game), movers[0] ?? seatsOf(game)[0], { match: id, step }));
+    playOn.replaceChildren(setup(reference, game.roles, movers[0] ?? game.roles[0], { match: id, step }));
     board.show({ ...position, mover: null, last: Object.values(view.history[step - 1] ?? {}), interactive: false });
     dice.show(view, step);
     percepts.show(view, step);

@@ -1,11 +1,15 @@
 // A tray with the latest moves of chance, which tumble in as they are made.
 import { getSample } from '../api.js';
+import { distinct } from '../board/shapes.js';
 import { element } from '../dom.js';
 import { Rolls } from './rolls.js';
 
 /** @typedef {import('./rolls.js').Roll} Roll */
 
 const ROLLS_SHOWN = 6;
+/** Rolls that come together take turns this far apart, and the tray falls no more than a few behind the board. */
+const PACE_MS = 700;
+const MAX_QUEUED = 3;
 /** For each face, the places of its pips in a square of nine. */
 const PIPS = [[4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 
@@ -48,6 +52,8 @@ export class Dice {
   #step = null;
   /** Counts the calls, so that one that has been overtaken is known. */
   #serial = 0;
+  /** When the tray is free for the next roll, by `performance.now`. */
+  #freeAt = 0;
   #rolls;
   element = element('section', { class: 'card dice', 'aria-label': 'Chance', hidden: '' }, this.#tray, this.#announcement);
 
@@ -59,14 +65,20 @@ export class Dice {
     this.#rolls = game.chance ? getSample(`games/${encodeURIComponent(reference)}`).then((sample) => new Rolls(game, sample)) : null;
   }
 
+  /** Has the rolls that were made before the page came tumble too. */
+  rewind() {
+    this.#step = 0;
+  }
+
   /**
    * @param {MatchView} view
-   * @param {number} [step] the last to show
+   * @param {number} [replayed] the step of a replay, which is shown without delay
    */
-  async show(view, step = view.step) {
+  async show(view, replayed) {
+    const step = replayed ?? view.step;
     if (!this.#rolls || !view.chance) return;
     const serial = ++this.#serial;
-    this.#step ??= step;
+    const since = this.#step ??= step;
     // The tray keeps its room from the start, so that the board does not jump. A view may never see a roll.
     if (!view.hidden) this.element.hidden = false;
     const rolls = await this.#rolls;
@@ -74,23 +86,31 @@ export class Dice {
     /** @type {Roll[]} The newest first. */
     const latest = [];
     for (let at = step; at > 0 && latest.length < ROLLS_SHOWN; at--) latest.push(...rolls.at(view, at));
-    this.#draw(latest, this.#step);
-    this.#step = step;
     this.element.hidden = view.hidden && latest.length === 0;
+    const queued = replayed === undefined ? distinct(latest.map((roll) => roll.step).filter((at) => at > since)).slice(0, MAX_QUEUED) : [];
+    for (const at of queued.toReversed()) {
+      await new Promise((resolve) => setTimeout(resolve, this.#freeAt - performance.now()));
+      if (serial !== this.#serial) return;
+      this.#freeAt = performance.now() + PACE_MS;
+      this.#draw(latest.filter((roll) => roll.step <= at), at);
+    }
+    this.#draw(latest, step);
   }
 
   clear() {
     this.#serial++;
-    this.#step = null;
     this.#draw([], 0);
+    this.#step = null;
     this.element.hidden = true;
   }
 
   /**
    * @param {Roll[]} rolls the newest first
-   * @param {number} since the step that was on show
+   * @param {number} step the one that they lead up to
    */
-  #draw(rolls, since) {
+  #draw(rolls, step) {
+    const since = this.#step ?? step;
+    this.#step = step;
     const before = this.#drawn;
     this.#drawn = new Map(rolls.map((roll) => {
       const key = `${roll.step} ${roll.text}`;
@@ -101,7 +121,7 @@ export class Dice {
     for (const [key, made] of before) if (!this.#drawn.has(key)) made.remove();
     // A die that is moved would start to tumble again.
     [...this.#drawn.values()].forEach((made, place) => made.parentNode || this.#tray.insertBefore(made, this.#tray.children[place] ?? null));
-    const news = rolls.filter(({ step }) => step > since).toReversed();
+    const news = rolls.filter((roll) => roll.step > since).toReversed();
     // A new node is read out even if it says the same as the last.
     if (news.length > 0 || rolls.length === 0) this.#announcement.replaceChildren(...news.map((roll) => element('span', {}, `${labelOf(roll)}. `)));
   }

@@ -14,14 +14,6 @@ export function playersOf({ seats }) {
   return Object.keys(seats).filter((role) => seats[role].kind !== 'chance');
 }
 
-/**
- * The roles that need a player.
- * @param {GameDetails} game
- */
-export function seatsOf({ roles, chance }) {
-  return roles.filter((role) => role !== chance);
-}
-
 /** @param {string} move */
 export const marksTime = (move) => move.startsWith('noop');
 

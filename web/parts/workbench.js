@@ -6,7 +6,6 @@ import { button, card, element, form } from '../dom.js';
 import { MoveMenu } from './move-menu.js';
 import { perceptChips } from './percepts.js';
 import { ViewPicker } from './view-picker.js';
-import { seatsOf } from './words.js';
 
 const MAX_RANDOM_STEPS = 300;
 
@@ -96,7 +95,7 @@ export class Workbench {
     this.follow(rulesheet);
     this.#views.hidden = !game.hidden || !game.opening;
     // The choice outlasts rules that are broken for a moment.
-    if (game.opening) this.#picker.offer(game.hidden ? seatsOf(game) : []);
+    if (game.opening) this.#picker.offer(game.hidden ? game.roles : []);
     if (game.texts.rulesheet !== before?.texts.rulesheet) {
       this.#position = null;
       this.#serial++;
