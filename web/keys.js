@@ -83,7 +83,7 @@ export function followKeys({ series }, onChange) {
  */
 export async function startMatch(request) {
   /** @type {CreatedMatch} */
-  const { match, keys, creator_key: creator, warnings = [] } = await api('matches', request);
+  const { match, keys, creator_key: creator, warnings } = await api('matches', request);
   const ofKind = (/** @type {string} */ kind) => Object.keys(keys).filter((role) => match.seats[role].kind === kind).map((role) => keys[role]);
   store(match.series, { own: ofKind('person'), invitations: ofKind('friend'), creator });
   keepWarnings(match.id, warnings);

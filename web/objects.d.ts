@@ -304,6 +304,7 @@ type TournamentDetails = {
     matches: number;
     failed: number;
     distinct_matches: number;
+    independent_matches: number;
     rounds: number;
     games: string[];
     play_clock: number;
@@ -333,4 +334,5 @@ type Standings = {
     matches: number;
     failed: number;
     distinct_matches: number;
+    independent_matches: number;
 };

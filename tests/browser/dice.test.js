@@ -121,6 +121,6 @@ test('a playtest says how much is luck', async (t) => {
   const page = await app.open(t, 'editor/pig');
   await inferred(page, 0);
   await press(page, 'Playtest');
-  await says(page, /Luck decides about \d+% of the result/);
+  await says(page, /Luck decides about \d+% of random play/);
   await screenshot(page, 'luck');
 });

@@ -14,7 +14,7 @@ const choose = (page, move) => page.locator('.choices').getByRole('button', { na
 test('two friends play Kuhn poker while a third watches, and none of them receives another’s card', async (t) => {
   const [first, second, watcher] = [await openTapped(app, t, OFFLINE), await openTapped(app, t, { ...OFFLINE, viewport: PHONE }), await openTapped(app, t, OFFLINE)];
   const pages = [first.page, second.page, watcher.page];
-  const [{ opening }, sample] = [await app.api('games/kuhn'), await app.api('games/kuhn/sample')];
+  const [{ opening, texts }, sample] = [await app.api('games/kuhn'), await app.api('games/kuhn/sample')];
   await first.page.goto(`${app.url}games/kuhn`);
   await first.page.locator('.setup select').nth(1).selectOption({ label: FRIEND });
   assert.deepEqual(await first.page.locator('.setup .field span').allTextContents(), ['first', 'second', 'Clock']);
@@ -65,9 +65,9 @@ test('two friends play Kuhn poker while a third watches, and none of them receiv
     const early = received.slice(0, received.findIndex((entry) => JSON.parse(entry.received).over));
     assert.ok(early.filter(({ url }) => url.endsWith('/live')).length >= 3);
     for (const { url, received: text } of early) {
-      // The sample and the game's opening name every deal, as they did before the match.
+      // The sample, the opening and the rules name cards, but just as they did before the deal.
       if (url.endsWith('/sample')) assert.deepEqual(JSON.parse(text).facts, sample.facts);
-      else assert.doesNotMatch(text.replace(JSON.stringify(opening), ''), secrets[place], url);
+      else assert.doesNotMatch(text.replace(JSON.stringify(opening), '').replace(JSON.stringify(texts), ''), secrets[place], url);
       assert.doesNotMatch(text, /"seed":\d/, url);
     }
     // The same search does find a person's own card.

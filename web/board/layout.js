@@ -75,10 +75,10 @@ function layerOf(facts, states) {
 
 /**
  * @param {Sample} sample
- * @param {string[]} [percepts] those that a view may have in place of facts
+ * @param {string[]} percepts those that a view may have in place of facts
  * @returns {Layout | null}
  */
-export function findLayout(sample, percepts = []) {
+export function findLayout(sample, percepts) {
   const seen = distinct([...sample.facts, ...percepts]);
   const read = reader([...seen, ...sample.moves]);
   const states = statesOf(sample);

@@ -32,7 +32,7 @@ async function original(name) {
 /** @param {Playtest} playtest */
 function luckOf({ luck }) {
   if (!luck) return '';
-  return element('label', { class: 'luck' }, `Luck decides about ${Math.round(100 * luck.share)}% of the result.`, element('meter', { value: String(luck.share) }));
+  return element('label', { class: 'luck' }, `Luck decides about ${Math.round(100 * luck.share)}% of random play.`, element('meter', { value: String(luck.share) }));
 }
 
 /** @param {string} name */

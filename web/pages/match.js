@@ -191,8 +191,7 @@ export async function page(name) {
     const role = mover();
     const { changes } = live;
     remark.textContent = 'Thinking…';
-    const path = `matches/${id}/steps/${view.step}/analysis`;
-    const report = view.hidden ? api(path, { key: keys.own.get(role ?? ''), seconds: HINT_SECONDS }) : api(`${path}?seconds=${HINT_SECONDS}`);
+    const report = api(`matches/${id}/steps/${view.step}/analysis`, { key: keys.own.get(role ?? ''), seconds: HINT_SECONDS });
     /** @type {AnalysisReport} */
     const { moves: options } = await report.catch((error) => (changes === live.changes ? Promise.reject(error) : { moves: [] })).finally(drawRemark);
     const best = options.find((option) => option.role === role);
@@ -232,8 +231,8 @@ export async function page(name) {
     element('div', { class: 'split' }, element('div', { class: 'stack' }, cover.element, cover.bar, dice.element, board.element), element('div', { class: 'stack' },
       card('', status, seats.element, remark, connectionAlarm.element, matchAlarm.element, positionAlarm.element, menu.element,
         element('div', { class: 'row actions' }, rematch, hint, takeBack, resign, abort)),
-      invitations.element,
       percepts.element,
+      invitations.element,
       movesCard)),
   ];
 }

@@ -15,6 +15,8 @@ export class Analysis {
   reports;
   #id;
   #role;
+  /** Whose knowledge it goes by, in words. */
+  #basis;
   #isStopped = false;
   #seconds;
   #shownStep;
@@ -25,10 +27,11 @@ export class Analysis {
    * @param {() => number} shownStep
    * @param {() => void} onReport
    */
-  constructor({ id, history, viewpoint }, shownStep, onReport) {
+  constructor({ id, history, hidden, viewpoint }, shownStep, onReport) {
     this.reports = Array.from({ length: history.length + 1 });
     this.#id = id;
     this.#role = viewpoint?.role;
+    this.#basis = hidden ? `, from what ${this.#role ?? 'the role to move'} knew` : '';
     this.#seconds = Math.max(LEAST_SECONDS, Math.min(MOST_SECONDS, TOTAL_SECONDS / history.length));
     this.#shownStep = shownStep;
     this.#onReport = onReport;
@@ -60,7 +63,7 @@ export class Analysis {
       }
     }
     const missing = this.reports.filter((report) => !report).length;
-    if (missing === 0) this.element.textContent = `Analysed for ${this.#seconds.toFixed(2)} s a position${this.#role ? `, from what ${this.#role} knew` : ''}.`;
+    if (missing === 0) this.element.textContent = `Analysed for ${this.#seconds.toFixed(2)} s a position${this.#basis}.`;
     else this.element.replaceChildren(`${missing} of ${tries.length} positions could not be analysed: ${reason} `, button('Try again', () => this.run(), { class: 'plain' }));
   }
 

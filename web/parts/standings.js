@@ -16,10 +16,10 @@ function errorsOf(player) {
  * @param {Standing[]} players
  * @param {Standings} results
  */
-function caveats(players, { matches, distinct_matches: distinct }) {
+function caveats(players, { matches, independent_matches: independent }) {
   const notes = players.filter((player) => player.substituted_matches > 0).map((player) =>
     `* Random moves were played for ${player.name} in ${player.substituted_matches} of its ${player.matches} matches, and its rating rests on them.`);
-  if (distinct < matches) notes.push(`Only ${distinct} of the ${matches} matches were distinct, and repeats are no evidence.`);
+  if (independent < matches) notes.push(`Only ${independent} of the ${matches} matches were distinct or had dice of their own, and mere repeats are no evidence.`);
   return notes.map((note) => element('p', { class: 'faint' }, note));
 }
 
