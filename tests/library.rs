@@ -4,7 +4,8 @@ use std::panic::{AssertUnwindSafe, RefUnwindSafe, UnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 use anygame::{
-    BuiltInPlayer, FaultKind, Game, Machine, Match, MatchError, Move, Player, PlayerError, Role, Rules, State,
+    BuiltInPlayer, FaultKind, Game, Machine, Match, MatchError, Move, Observation, Player, PlayerError, Role,
+    Rules, State,
 };
 
 const TICTACTOE: &str = include_str!("../games/tictactoe/rules.hrf");
@@ -145,3 +146,83 @@ fn a_seed_fixes_playouts_and_a_wrong_player_is_named() {
 // Programs may rely on these, so this file must not compile without them.
 const fn has_auto_traits<T: Send + Sync + Unpin + UnwindSafe + RefUnwindSafe>(_: Option<&T>) {}
 const _: () = has_auto_traits::<(Rules, Game, Machine, Match, MatchError, State, Move, Role)>(None);
+
+/// Bets with the highest card, and notes all that it is told.
+#[derive(Default)]
+struct CardPlayer {
+    seen: Vec<Observation>,
+}
+
+impl Player for CardPlayer {
+    fn start(&mut self, _: &Game, _: Role, _: u64, _: Instant) -> Result<(), PlayerError> {
+        Ok(())
+    }
+
+    fn choose(&mut self, _: &State, _: &[Move], _: Instant) -> Result<Move, PlayerError> {
+        Err("it was handed the state".into())
+    }
+
+    fn plays_hidden(&self) -> bool {
+        true
+    }
+
+    fn perceive(&mut self, observation: &Observation) {
+        self.seen.push(observation.clone());
+    }
+
+    fn choose_unseen(&mut self, legal: &[Move], _: Instant) -> Result<Move, PlayerError> {
+        Ok(legal[usize::from(self.seen[1].percepts() != ["holds(first,3)"])])
+    }
+}
+
+/// All that the first release asked for.
+struct OpenPlayer;
+
+impl Player for OpenPlayer {
+    fn start(&mut self, _: &Game, _: Role, _: u64, _: Instant) -> Result<(), PlayerError> {
+        Ok(())
+    }
+
+    fn choose(&mut self, _: &State, legal: &[Move], _: Instant) -> Result<Move, PlayerError> {
+        Ok(legal[0])
+    }
+}
+
+#[test]
+fn a_hidden_game_gives_a_player_observations_and_refuses_one_that_needs_the_state() {
+    let game = Game::new(&Rules::parse(include_str!("games/kuhn.hrf")).unwrap()).unwrap();
+    let (clock, first) = (Duration::from_secs(60), game.roles().next().unwrap());
+    let (mut own, mut best) = (CardPlayer::default(), BuiltInPlayer::new("best").unwrap());
+    let mut record = Match::new(&game).unwrap();
+    let refusal = record.run(&mut [&mut own, &mut OpenPlayer], clock, clock, 1).unwrap_err().to_string();
+    assert!(
+        refusal.contains("second needs to see the whole state") && record.steps().is_empty(),
+        "{refusal}"
+    );
+
+    record.run(&mut [&mut own, &mut best], clock, clock, 1).unwrap();
+    assert!(
+        record.faults().is_empty()
+            && own.seen.len() == record.steps().len() + 1
+            && own.seen.last().unwrap().is_over()
+    );
+    let deal = record.steps()[0][0].1;
+    assert_eq!(
+        game.machine().observation(&game.initial_state(), &[deal], first).unwrap().as_ref(),
+        Some(&own.seen[1])
+    );
+    assert_eq!((own.seen[1].known_move(), own.seen[1].control()), (None, Some(first)));
+    assert!((anygame::solve(&game, &game.initial_state(), clock).unwrap().goals[0] - 48.6111).abs() < 2e-4);
+}
+
+#[test]
+fn epilogs_random_is_chance_unless_it_is_given_a_player() {
+    let game = Game::new(&Rules::parse(include_str!("games/coin.hrf")).unwrap()).unwrap();
+    let goal = |players: &mut [&mut dyn Player], seed| {
+        let (mut record, clock) = (Match::new(&game).unwrap(), Duration::from_secs(60));
+        record.run(players, clock, clock, seed).unwrap();
+        record.goals()[0]
+    };
+    assert!((0..20).all(|seed| goal(&mut [&mut OpenPlayer, &mut OpenPlayer], seed) == 100.0));
+    assert!((0..20).any(|seed| goal(&mut [&mut OpenPlayer], seed) == 0.0));
+}

@@ -121,7 +121,9 @@ pub fn run(args: &Args) -> CommandResult<Report> {
     let announces = args.matches == 1 || entrants.iter().any(|entrant| entrant.name == HUMAN);
     let progress = if announces { ProgressBar::hidden() } else { progress_bar(args.matches, "{eta} left") };
     let mut faults = Faults::default();
-    let mut seen = HashSet::new();
+    let (mut seen, mut repeats) = (HashSet::new(), 0);
+    // A match with dice of its own is evidence even if its moves repeat those of another.
+    let has_dice = loaded.game.chance().is_some() || loaded.game.random_call().is_some();
     let mut opening = Opening { steps: args.openings.into(), seed: 0 };
 
     for number in 0..args.matches as usize {
@@ -142,9 +144,10 @@ pub fn run(args: &Args) -> CommandResult<Report> {
             return Err("the match was left unfinished".to_owned().into());
         }
         let is_repeat = args.matches > 1 && !seen.insert((shift, fingerprint(&Transcript::of(view).moves)));
+        repeats += u64::from(is_repeat);
         for (entrant, role) in entrants.iter_mut().zip(loaded.game.player_roles()) {
             entrant.tally.add(view, role);
-            entrant.tally.repeats += usize::from(is_repeat);
+            entrant.tally.repeats += usize::from(is_repeat && !has_dice);
         }
         faults.add(view, number, &entrants, &progress);
         entrants.rotate_left(shift);
@@ -168,9 +171,8 @@ pub fn run(args: &Args) -> CommandResult<Report> {
         ));
     }
     let mut report = report(&entrants, args.matches, seed, faults);
-    if args.seed.is_none()
-        && (loaded.game.chance().is_some() || loaded.game.random_call().is_some() || loaded.game.is_hidden())
-    {
+    report.json["distinct_matches"] = json!(args.matches - repeats);
+    if args.seed.is_none() && (has_dice || loaded.game.is_hidden()) {
         report.text += "\nThe dice came from a secret. With --seed, they follow the seed too.";
     }
     Ok(report)
@@ -292,7 +294,7 @@ fn report(entrants: &[Entrant], matches: u64, seed: u64, faults: Faults) -> Repo
         );
     }
     let json = json!({
-        "players": players, "matches": matches, "distinct_matches": distinct, "seed": seed,
+        "players": players, "matches": matches, "distinct_matches": distinct, "independent_matches": distinct, "seed": seed,
         "game_faults": faults.of_game, "errors": faults.of_players,
     });
     Report { text, json }

@@ -186,10 +186,10 @@ fn report(plan: &Plan, standings: &Standings, conclusion: String, played: usize)
     } else {
         String::new()
     };
-    let repeats = if standings.distinct_matches < standings.matches {
+    let repeats = if standings.independent_matches < standings.matches {
         format!(
             "\nOnly {} of them were distinct, and repeats are no evidence. `openings = N` varies them.",
-            standings.distinct_matches
+            standings.independent_matches
         )
     } else {
         String::new()

@@ -2,13 +2,17 @@
 
 mod architecture;
 mod authoring;
+mod cards;
 mod commands;
+mod dice;
 mod faults;
 mod live_matches;
 mod matches;
 mod nats;
 mod outside;
+mod percept_protocols;
 mod players;
+mod secrecy;
 mod server;
 mod service;
 mod shared;

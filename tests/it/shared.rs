@@ -1,7 +1,9 @@
 //! Checks on other people's rulesheets and traces, which lie outside the project, in `../shared`.
 //! `cargo test -- --ignored` runs them.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use serde_json::Value;
 
@@ -106,4 +108,61 @@ fn queries_answer_as_gamemaster_does() {
         }
     }
     assert!(wrong.is_empty() && cases.lines().count() == 132, "{}", wrong.join("\n"));
+}
+
+/// Flags for the game that has no `sees`.
+fn hiding(game: &Path) -> &'static [&'static str] {
+    if game.ends_with("guess6.kif") { &["--hidden"] } else { &[] }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_hidden_games_verify_with_their_percepts() {
+    let scratch = Scratch::new();
+    let games = [rulesheets("games/hidden"), rulesheets("games/hidden/large")].concat();
+    let mut interpreted = Vec::new();
+    for game in games.iter().filter(|game| !game.ends_with("numberguessing.kif")) {
+        let unpacked = || {
+            Command::new("xz").arg("-dc").arg(game.with_extension("trace.jsonl.xz")).output().unwrap().stdout
+        };
+        let trace = scratch
+            .file("trace", std::fs::read(game.with_extension("trace.jsonl")).unwrap_or_else(|_| unpacked()));
+        let verify = [&["verify", game.to_str().unwrap(), &trace], hiding(game)].concat();
+        json(&[&verify[..], &["--engine", "interpreter"]].concat());
+        interpreted.extend((json(&verify)["wholly_compiled"] != true).then(|| game.file_stem().unwrap()));
+    }
+    assert_eq!(
+        (games.len(), &interpreted[..]),
+        (25, &["vacuumcleaner_random_big", "small_dominion"].map(OsStr::new)[..])
+    );
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_hidden_games_have_their_known_values() {
+    for (name, role, value) in [
+        ("montyhall", "candidate", 200.0 / 3.0),
+        ("montyhall_20door", "candidate", 3710.0 / 39.0),
+        ("guess6", "player", 66.5102),
+        ("pennies", "alice", 50.0),
+        ("mastermind2x3", "robot", 100.0),
+        ("kuhn_poker", "first", 48.6111),
+        ("leduc_poker", "first", 49.7432),
+    ] {
+        let game = shared(&format!("games/hidden/{name}.kif"));
+        let solved = json(&[&["solve", &game, "--seconds", "600"], hiding(game.as_ref())].concat());
+        assert!((solved["goals"][role].as_f64().unwrap() - value).abs() < 5e-5, "{name}: {solved}");
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn best_finds_every_number() {
+    let rules = std::fs::read_to_string(shared("games/hidden/numberguessing.kif")).unwrap();
+    let game = Scratch::new()
+        .file("numbers.kif", rules.replace("(true secretnumber ?n)", "(true (secretnumber ?n))"));
+    assert_eq!(
+        json(&["match", &game, "--matches", "40", "--start-clock", "60"])["players"][0]["mean_goal"],
+        100.0
+    );
 }

@@ -1,54 +1,27 @@
-//! Keeps a game's profile and its solved strategy from one match to the next, for any number of players.
+//! Keeps a game's profile from one match to the next, for any number of players.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anygame_engine::Game;
 use parking_lot::Mutex;
 
-use crate::hidden::solve::{SolveLimits, solve_hidden};
-use crate::hidden::strategy::Strategy;
+use crate::hidden::strategy_cache::StrategyCache;
 use crate::limits::Limits;
 use crate::profile::GameProfile;
 use crate::search::SearchResult;
-use crate::solve::unsolved::Unsolved;
-
-/// Of the exploitability at which a player stops solving, and at which it prefers the result to searching.
-const TARGET: f64 = 0.003;
-const GOOD_ENOUGH: f64 = 0.3;
-
-/// The last try at solving a game with hidden information.
-struct Attempt {
-    game: Game,
-    strategy: Option<Arc<Strategy>>,
-    /// The time that it had, if that is what stopped it.
-    cut_short_at: Option<Duration>,
-}
 
 #[derive(Default)]
 pub struct ProfileCache {
     /// The last one that was complete.
     known: Mutex<Option<Arc<GameProfile>>>,
     measuring: Mutex<()>,
-    solved: Mutex<Option<Attempt>>,
+    pub(crate) strategies: Arc<StrategyCache>,
 }
 
 impl ProfileCache {
-    /// A strategy for all roles, if the game is small enough to solve within the limits.
-    pub(crate) fn strategy(&self, game: &Game, limits: Limits<'_>, memory: usize) -> Option<Arc<Strategy>> {
-        let time = limits.stop_at.saturating_duration_since(Instant::now());
-        let known = self.solved.lock().as_ref().filter(|known| known.game.is_same(game)).map(|known| {
-            (known.strategy.clone(), known.cut_short_at.is_some_and(|before| time > 2 * before))
-        });
-        let (known, is_worth_trying) = known.unwrap_or((None, true));
-        let Some(_turn) = self.measuring.try_lock().filter(|_| is_worth_trying) else { return known };
-        let limits = SolveLimits { limits, memory, exploitability: TARGET };
-        let solution = solve_hidden(game, limits, |_| ()).ok()?;
-        let is_good = solution.exploitability.is_some_and(|exploitability| exploitability <= GOOD_ENOUGH);
-        let strategy = solution.strategy.filter(|_| is_good).map(Arc::new).or(known);
-        let cut_short_at = matches!(solution.unsolved, Some(Unsolved::OutOfTime)).then_some(time);
-        *self.solved.lock() = Some(Attempt { game: game.clone(), strategy: strategy.clone(), cut_short_at });
-        strategy
+    pub(crate) fn with_strategies(strategies: Arc<StrategyCache>) -> Self {
+        Self { strategies, ..Self::default() }
     }
 
     /// One player measures at a time. Others neither wait nor slow it down, but do without meanwhile.
@@ -68,6 +41,7 @@ impl ProfileCache {
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
 
     use anygame_rules::Rules;
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::built_in::BuiltIn;
 use crate::hidden::strategy::Strategy;
+use crate::hidden::strategy_cache::StrategyCache;
 use crate::options::{Method, OptionError, Options};
 use crate::player::Player;
 use crate::profile_cache::ProfileCache;
@@ -32,12 +33,19 @@ pub struct PlayerSpec {
     method: Option<Method>,
     options: Options,
     strategy: Option<Arc<Strategy>>,
+    /// Shared by the players that are built from it.
+    solved: Arc<StrategyCache>,
 }
 
 impl PlayerSpec {
     /// A player that follows a saved strategy, and searches as `best` does where that says nothing.
     pub fn following(strategy: Strategy) -> Self {
-        Self { method: Some(Method::Best), options: Options::default(), strategy: Some(Arc::new(strategy)) }
+        Self {
+            method: Some(Method::Best),
+            options: Options::default(),
+            strategy: Some(Arc::new(strategy)),
+            solved: Arc::default(),
+        }
     }
 
     /// How many threads it searches with, if that does not depend on the machine.
@@ -55,7 +63,7 @@ impl PlayerSpec {
     }
 
     pub fn build(&self) -> Box<dyn Player> {
-        self.build_sharing(Arc::default())
+        self.build_sharing(Arc::new(ProfileCache::with_strategies(Arc::clone(&self.solved))))
     }
 
     /// A player that shares what it learns of a game with others.
@@ -87,6 +95,6 @@ impl FromStr for PlayerSpec {
                 .set(setting)
                 .map_err(|error| SpecError(Problem::BadOption { spec: text.into(), error }))?;
         }
-        Ok(Self { method, options, strategy: None })
+        Ok(Self { method, options, strategy: None, solved: Arc::default() })
     }
 }

@@ -21,6 +21,8 @@ pub struct MatchResult {
     pub seats: Vec<SeatResult>,
     /// That of its moves.
     pub fingerprint: Option<i64>,
+    /// Whether it had dice of its own. Then it is evidence even if its moves repeat those of another.
+    pub has_dice: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -111,8 +113,10 @@ pub struct Results {
     pub(super) games: BTreeMap<String, BTreeMap<String, Record>>,
     pub matches: usize,
     pub failed: usize,
-    /// Those with the same game, seats and moves as an earlier one. They count in the scores, but are no further evidence.
+    /// Those with the same game, seats and moves as an earlier one. They count in the scores.
     pub repeats: usize,
+    /// Those of them that had no dice, and so are no further evidence.
+    pub foregone: usize,
     seen: HashSet<u64>,
 }
 
@@ -125,6 +129,8 @@ impl Results {
         self.failed += usize::from(goals.is_empty());
         let is_repeat = !goals.is_empty() && self.is_repeat(result);
         self.repeats += usize::from(is_repeat);
+        let is_foregone = is_repeat && !result.has_dice;
+        self.foregone += usize::from(is_foregone);
         let records = self.games.entry(result.game.clone()).or_default();
         for (place, (seat, &goal)) in result.seats.iter().zip(&units).enumerate() {
             let record = records.entry(seat.player.clone()).or_default();
@@ -133,7 +139,7 @@ impl Results {
                 Outcome::Draw => record.draws += 1,
                 Outcome::Loss => record.losses += 1,
             }
-            record.repeats += usize::from(is_repeat);
+            record.repeats += usize::from(is_foregone);
             record.goal_sum += i128::from(goal);
             if goals.len() == 1 {
                 *record.solo_goals.entry(goal).or_default() += 1;

@@ -15,7 +15,7 @@ pub struct Standing {
     pub matches: usize,
     /// On Elo's scale, with a mean of 1500.
     pub rating: f64,
-    /// Half the width of the rating's 95% interval, which only distinct matches narrow.
+    /// Half the width of the rating's 95% interval, which only independent matches narrow.
     pub margin: f64,
     pub wins: usize,
     pub draws: usize,
@@ -42,6 +42,8 @@ pub struct Standings {
     pub failed: usize,
     /// All but those that repeat an earlier one, seat for seat and move for move.
     pub distinct_matches: usize,
+    /// Those, and the repeats that had dice of their own. Only these narrow the intervals.
+    pub independent_matches: usize,
 }
 
 impl Results {
@@ -53,6 +55,7 @@ impl Results {
             matches: self.matches,
             failed: self.failed,
             distinct_matches: self.matches - self.repeats,
+            independent_matches: self.matches - self.foregone,
         }
     }
 }

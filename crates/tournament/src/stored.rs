@@ -124,6 +124,8 @@ pub(crate) fn match_result(row: &MatchRow, verdict: Option<&Verdict>, errors: &[
     MatchResult {
         game: row.game.clone(),
         fingerprint: row.fingerprint,
+        // A tournament's row has seats for the players only.
+        has_dice: verdict.is_some_and(|verdict| verdict.goals.len() > row.seats.len()),
         seats: row.seats.iter().filter_map(result).collect(),
     }
 }

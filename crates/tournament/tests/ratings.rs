@@ -6,6 +6,7 @@ use rand_core::SeedableRng;
 
 fn outcome(seats: &[(&str, f64)]) -> MatchResult {
     MatchResult {
+        has_dice: false,
         fingerprint: None,
         game: format!("for {}", seats.len()),
         seats: seats

@@ -1,7 +1,6 @@
 //! Whole games, on both engines.
 
-use anygame_engine::{Ending, Game, Machine, State, perft};
-use anygame_rules::Rules;
+use anygame_engine::{Ending, Machine, State, perft};
 
 use crate::{after, compiled, interpreted, legal, shipped};
 
@@ -120,10 +119,4 @@ fn kif_roles_move_at_once_and_facts_do_not_persist() {
         assert_eq!(machine.facts(&end), ["said(a,1)", "said(b,2)", "said(c,1)"]);
         assert_eq!(machine.goals(&end).unwrap(), [0.0, 100.0, 0.0]);
     });
-}
-
-#[test]
-fn hidden_information_is_refused_at_its_place() {
-    let error = Game::new(&Rules::parse("(role a)\n(<= (sees a x) (true x))").unwrap()).unwrap_err();
-    assert_eq!((error.code, error.line), ("not-supported", 2));
 }

@@ -10,6 +10,7 @@ mod limits;
 mod playouts;
 mod repetition;
 mod scaling;
+mod secrets;
 mod visited;
 mod wide;
 

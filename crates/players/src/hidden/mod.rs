@@ -14,4 +14,5 @@ mod population;
 mod sequence_form;
 pub mod solve;
 pub mod strategy;
+pub mod strategy_cache;
 mod world;

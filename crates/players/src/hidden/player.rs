@@ -101,7 +101,11 @@ impl HiddenPlayer {
         let solves = self.method == Method::Best && self.options.level.playouts.is_none();
         seat.strategy = self.given.clone().or_else(|| {
             solves.then(|| {
-                self.profiles.strategy(seat.belief.game(), limits.with_time_share(0.85), self.options.memory)
+                self.profiles.strategies.get(
+                    seat.belief.game(),
+                    limits.with_time_share(0.85),
+                    self.options.memory,
+                )
             })?
         });
         Ok(())
