@@ -6,7 +6,7 @@ import { App, LAPTOP, cell, hold, inferred, isInView, openTab, press, says, scre
 const app = await App.start();
 after(() => app.stop());
 const { texts: { rulesheet } } = await app.api('template');
-const PLAYTEST = { json: { summary: 'All is well.\n'.repeat(15), report: '' } };
+const PLAYTEST = { json: { results: { luck: null }, summary: 'All is well.\n'.repeat(15), report: '' } };
 
 async function query(page, text) {
   await page.getByLabel('Query').fill(text);
