@@ -14,9 +14,11 @@ SIMULTANEOUS = """biddingTicTacToe blocker bomberman2p chinook.kif connectFourSi
 LEVELS = ["beginner", "easy", "medium", "hard", "full"]
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("sections", nargs="+", help="duels, tenth, leafy, many, puzzles, clock, levels, random or outside")
+parser.add_argument(
+    "sections", nargs="+", help="duels, tenth, leafy, many, hidden, puzzles, clock, levels, random or outside"
+)
 parser.add_argument("--anygame", default="target/release/anygame")
-parser.add_argument("--games", type=Path, default=Path("../shared/games"), help="has epilog/ and kif/")
+parser.add_argument("--games", type=Path, default=Path("../shared/games"), help="has epilog/, kif/ and hidden/")
 parser.add_argument("--only", nargs="*", help="the games to keep")
 parser.add_argument("--opponent", help="for outside: a player such as js:zj.html,speed=10")
 parser.add_argument("--clock", type=float, default=1.1, help="for outside: the clock that lets it think for 1 s")
@@ -26,6 +28,7 @@ args = parser.parse_args()
 def rulesheet(game: str) -> str:
     """The published rulesheet if there is one, and else the shipped game."""
     paths = [args.games / "epilog" / f"{game}.hrf", args.games / "kif" / game, args.games / "kif" / f"{game}.kif"]
+    paths.append(args.games / "hidden" / f"{game}.kif")
     return next((str(path) for path in paths if path.is_file()), game)
 
 
@@ -88,6 +91,7 @@ SECTIONS: dict[str, Callable[[], None]] = {
     "tenth": lambda: pairing(DUELS, timed("best", 0.01), timed("uct", 0.1), 100),
     "leafy": leafy,
     "many": lambda: pairing(THREE_ROLES + SIMULTANEOUS, timed("best", 0.005), timed("uct", 0.005), 100),
+    "hidden": lambda: pairing(["kriegtictactoe", "latenttictactoe"], timed("best", 0.05), "random", 2000),
     "puzzles": puzzles,
     "clock": lambda: pairing(["skirmish"], "best", "mcts", 30, clock=0.1),
     "levels": levels,

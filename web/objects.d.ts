@@ -23,8 +23,8 @@ type GameDetails = {
     licence: string | null;
     dialect: "epilog" | "kif";
     roles: string[];
-    hidden: boolean;
     chance: string | null;
+    hidden: boolean;
     relations: string[];
     opening: Position | null;
     fault: string | null;
@@ -124,12 +124,9 @@ type Playtest = {
     strong: Series;
     seconds_a_move: number;
     skill: Contest[];
-    coverage: Coverage;
     luck: Luck | null;
+    coverage: Coverage;
     remarks: string[];
-};
-type Luck = {
-    share: number;
 };
 type Series = {
     matches: number;
@@ -156,6 +153,12 @@ type Contest = {
     matches: number;
     match_points: Estimate;
     goal: Estimate;
+};
+type Luck = {
+    share: number;
+    low: number;
+    high: number;
+    matches: number;
 };
 type Coverage = {
     unused_moves: string[];
@@ -241,9 +244,6 @@ type MatchView = {
     goals: Record<string, number> | null;
     legal: Record<string, string[]>;
     viewpoint: Viewpoint | null;
-    hidden: boolean;
-    chance: string | null;
-    perceived: string[][];
     revision: number;
     waiting: string[];
     history_start: number;
@@ -253,6 +253,9 @@ type MatchView = {
     running: string[];
     errors: ErrorNote[];
     engine_note: string | null;
+    hidden: boolean;
+    chance: string | null;
+    perceived: string[][];
 };
 type ErrorNote = {
     step: number | null;
@@ -263,6 +266,9 @@ type ErrorNote = {
     seconds: number;
 };
 type FaultKind = "late" | "illegal" | "unparsable" | "crashed" | "unreachable";
+type DueSeats = {
+    roles: string[];
+};
 type AnalysisReport = {
     goals: Record<string, number>;
     proved: boolean;

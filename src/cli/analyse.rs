@@ -23,8 +23,8 @@ pub struct Args {
     /// With hidden information, the role by whose knowledge to judge [default: the first that has a choice]
     #[arg(long)]
     role: Option<String>,
-    /// Also say which move this built-in player would make for that role, in the same time
-    #[arg(long)]
+    /// Also say which move this player would make for that role, in the same time: a built-in one, or strategy:FILE
+    #[arg(long, value_parser = anygame_protocol::local_player)]
     player: Option<PlayerSpec>,
     /// Fixes what that player does at random [default: a new one]
     #[arg(long)]
@@ -52,7 +52,11 @@ pub fn run(args: &Args) -> CommandResult<Report> {
         analysis.ok_or_else(|| "the time was too short for one playout; raise --seconds".to_owned())?;
 
     let proof = |is_proved| if is_proved { "proved" } else { "" };
-    let goals = analysis.goals.iter().map(|(role, goal)| format!("{role}={goal:.1}"));
+    let goals = analysis
+        .goals
+        .iter()
+        .filter(|(name, _)| game.chance() != game.role_named(name))
+        .map(|(role, goal)| format!("{role}={goal:.1}"));
     let mut text = labelled("goals", goals.chain(analysis.proved.then(|| proof(true).to_owned())));
     text += &match role.filter(|_| game.is_hidden()) {
         Some(role) => labelled("", [format!("This goes by what {} knows.", game.role_name(role))]),

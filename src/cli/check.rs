@@ -57,7 +57,8 @@ pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
             format!("All {positions} positions were explored, so this is proved.")
         }
         Some(Extent { positions, .. }) => {
-            format!("{positions} positions were sampled; others may have faults.")
+            let verb = if positions == 1 { "was" } else { "were" };
+            format!("{} {verb} sampled; others may have faults.", counted(positions, "position"))
         }
         None => "It was not played, since it does not load.".to_owned(),
     };

@@ -1,5 +1,6 @@
 //! The `GAME` argument and the choice of engine, which most commands share.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anygame_catalog::GameFiles;
@@ -51,6 +52,18 @@ pub struct LoadedGame {
 }
 
 impl LoadedGame {
+    /// Refuses a path for output that names the rulesheet.
+    pub fn protect_from(&self, output: Option<&Path>) -> CommandResult<()> {
+        let [output, own] = [output, Some(self.files.origin.as_ref())].map(|path| path?.canonicalize().ok());
+        if output.is_some() && output == own {
+            return Err(Failure::usage(format!(
+                "{} is the game itself; name another file to write",
+                self.files.origin
+            )));
+        }
+        Ok(())
+    }
+
     pub fn fault(&self, error: impl Into<MatchError>) -> Failure {
         match error.into() {
             MatchError::Rules(diagnostic) => in_rulesheet(&self.files, diagnostic),

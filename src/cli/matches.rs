@@ -112,6 +112,7 @@ pub fn run(args: &Args) -> CommandResult<Report> {
         loaded.game = seated;
     }
     let mut entrants = entrants(args, &loaded)?;
+    loaded.protect_from(args.trace.as_deref())?;
     let cannot_write = |error: std::io::Error| {
         format!("cannot write {}: {error}", args.trace.clone().unwrap_or_default().display())
     };
@@ -212,8 +213,8 @@ fn entrants(args: &Args, loaded: &LoadedGame) -> CommandResult<Vec<Entrant>> {
     let seats: Vec<_> = game.player_roles().into_iter().map(|role| game.role_name(role)).collect();
     let mut names =
         if args.players.is_empty() { vec!["best".to_owned(); seats.len()] } else { args.players.clone() };
-    if names.len() == game.roles().len() {
-        // The referee plays chance, whoever is named for it.
+    if names.len() == game.roles().len() && game.chance().is_some() {
+        warn("the referee plays the role `random`, so the player that is named for it is left out");
         names = game
             .roles()
             .zip(names)

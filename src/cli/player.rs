@@ -15,8 +15,8 @@ use super::serve::listen;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A built-in player, with options as in best:threads=1
-    #[arg(default_value = "best")]
+    /// A built-in player, with options as in best:threads=1, or strategy:FILE
+    #[arg(default_value = "best", value_parser = anygame_protocol::local_player)]
     player: PlayerSpec,
     /// 0 picks a free port
     #[arg(long, default_value_t = 9147)]

@@ -31,6 +31,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> CommandResult<Report> {
     let loaded = args.game.load_within(args.seconds)?;
+    loaded.protect_from(args.report.as_deref())?;
     // Better to learn now that it cannot be written.
     args.report.as_ref().filter(|path| !path.is_file()).map(|path| write_file(path, "")).transpose()?;
     let spinner = ProgressBar::new_spinner().with_message(format!("playing for about {:.0?}", args.seconds));

@@ -30,9 +30,9 @@ pub struct Args {
     /// With hidden information, write the strategy to this file, which the player strategy:FILE follows
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
-    /// With hidden information, stop once a best response gains no more than this many goal points
-    #[arg(long, value_name = "POINTS", default_value_t = DEFAULT_EXPLOITABILITY, value_parser = points)]
-    exploitability: f64,
+    /// With hidden information, stop once a best response gains no more than this many goal points [default: 0.00005]
+    #[arg(long, value_name = "POINTS", value_parser = points)]
+    exploitability: Option<f64>,
     #[command(flatten)]
     position: show::Args,
 }
@@ -56,8 +56,10 @@ pub fn run(args: &Args) -> CommandResult<Report> {
     let mut game_match = args.position.replay(&loaded)?;
     if game.is_hidden() && game_match.referee_view().step() == 0 {
         return run_hidden(args, &loaded);
-    } else if args.save.is_some() {
-        return Err(Failure::usage("--save is for a game with hidden information, from its start"));
+    } else if args.save.is_some() || args.exploitability.is_some() {
+        return Err(Failure::usage(
+            "--save and --exploitability are for a game with hidden information, from its start",
+        ));
     }
     let state = game_match.referee_view().state().clone();
     let began = Instant::now();
@@ -84,11 +86,12 @@ pub fn run(args: &Args) -> CommandResult<Report> {
 }
 
 fn run_hidden(args: &Args, loaded: &LoadedGame) -> CommandResult<Report> {
+    loaded.protect_from(args.save.as_deref())?;
     let began = Instant::now();
     let limits = SolveLimits {
         limits: Limits::until(began + args.seconds, None),
         memory: (args.memory as usize) << 20,
-        exploitability: args.exploitability,
+        exploitability: args.exploitability.unwrap_or(DEFAULT_EXPLOITABILITY),
     };
     let mut told_at = began;
     let solution = solve_hidden(&loaded.game, limits, |Progress { rounds, exploitability, .. }| {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::dice::{codes, number};
-use crate::{Scratch, assert_fails, json, run, run_with_input, test_game};
+use crate::{Scratch, assert_fails, code_in_docs, json, run, run_with_input, test_game};
 
 /// A number from 1 to 4 is hidden. Two questions can find it, and a third costs.
 const GUESS: &str = "role(p) role(random) information(hidden) init(control(random)) init(asked(0))
@@ -98,6 +98,11 @@ fn a_saved_strategy_is_played_and_only_for_its_own_rules() {
     let [meek, bold] = [("meek.json", meek), ("bold.json", bold)]
         .map(|(name, text)| format!("strategy:{}", scratch.file(name, text)));
     assert_eq!(mean_goal(&[&kuhn, &meek, &bold, "--matches", "20"]), 25.0);
+
+    assert_eq!(
+        json(&["analyse", &kuhn, "--moves", "deal(3,1)", "--player", &meek, "--seconds", "0.1"])["choice"],
+        "pass"
+    );
 
     assert_fails(&["match", &test_game("liarsdice.hrf"), &meek, "random"], 1, "other rules");
     assert_fails(&["match", &kuhn, &format!("strategy:{kuhn}"), "random"], 1, "not a strategy");
@@ -208,4 +213,38 @@ fn check_finds_what_is_not_hidden_and_what_cannot_be_known() {
             .out
             .contains("`guest` cannot know whether `stay` is legal")
     );
+}
+
+#[test]
+fn check_finds_a_percept_that_reaches_nobody() {
+    let scratch = Scratch::new();
+    for (slip, code) in
+        [("sees(q,hint)", "undefined"), ("hears(p,hid(1))", "undefined"), ("sees(hint)", "wrong-arity")]
+    {
+        assert_eq!(codes(&[&scratch.file("slip.hrf", format!("{GUESS} {slip}"))]), [code], "{slip}");
+    }
+}
+
+#[test]
+fn no_command_writes_over_the_rulesheet() {
+    let game = Scratch::new().file("guess.hrf", GUESS);
+    for (command, flag) in [("solve", "--save"), ("match", "--trace"), ("playtest", "--report")] {
+        assert_fails(&[command, &game, flag, &game], 2, "is the game itself");
+    }
+    assert_eq!(std::fs::read_to_string(game).unwrap(), GUESS);
+}
+
+#[test]
+fn the_manuals_games_are_sound_and_have_the_values_that_it_gives() {
+    let scratch = Scratch::new();
+    for (fence, file, role, value) in
+        [("prolog dice", "a.hrf", "red", 57.375_256), ("prolog cards", "b.hrf", "south", 230.0 / 3.0)]
+    {
+        let game = scratch.file(file, code_in_docs("dice-and-cards.md", fence));
+        assert_eq!(codes(&[&game]), [""; 0]);
+        assert!(
+            (number(&json(&["solve", &game, "--seconds", "600"])["goals"][role]) - value).abs() < 2e-4,
+            "{fence}"
+        );
+    }
 }

@@ -113,6 +113,8 @@ fn check_finds_bad_odds_and_no_fault_in_a_circle_that_needs_luck() {
     assert_eq!(with("odds(show(heads),0.75)"), ["bad-odds"]);
     assert_eq!(with("odds(show(S),0) :- side(S)"), ["bad-odds"]);
     assert_eq!(with("odds(flip(heads),3)"), ["unused-odds"]);
+    assert_eq!(with("odds(keep,3)"), ["unused-odds"]);
+    assert!(with("terminal :- evaluate(random(),2)").contains(&"builtin-random".to_owned()));
     assert!(!codes(&[&test_game("pig.hrf")]).contains(&"endless-play".to_owned()));
     assert_fails(
         &[
@@ -138,5 +140,7 @@ fn playtest_tells_luck_from_choice() {
         let margin = 2.0 * (number(&luck["high"]) - number(&luck["low"])) + 0.02;
         assert!((number(&luck["share"]) - share).abs() < margin, "{luck}");
     }
+    // A player who searches always bets on heads, and then the coin decides all.
+    assert!(number(&luck(&scratch.path("gamble.hrf"))["with_search"]["high"]) > 0.9);
     assert_eq!(luck("tictactoe"), Value::Null);
 }

@@ -123,9 +123,13 @@ fn our_player_understands_capitals_repeats_and_a_game_without_percepts() {
 
 #[test]
 fn a_gamemaster_script_is_refused_a_hidden_game() {
-    let script = Scratch::new().file("player.js", "function play() { return 'pass' }");
+    let scratch = Scratch::new();
+    let script = format!("js:{}", scratch.file("player.js", "function play() { return 'pass' }"));
+    for library in ["epilog.js", "general.js"] {
+        scratch.file(library, "");
+    }
     assert_fails(
-        &["match", &test_game("kuhn.hrf"), &format!("js:{script}"), "random"],
+        &["match", &test_game("kuhn.hrf"), &script, "random", "--js-library", &scratch.path("")],
         1,
         "hides information",
     );

@@ -211,6 +211,11 @@ impl<'a> Outline<'a> {
         self.arguments_of("legal", 1 + usize::from(self.is_kif))
     }
 
+    /// Whether any condition has this name.
+    pub fn is_read(&self, name: &str) -> bool {
+        self.clauses.iter().flat_map(|clause| &clause.literals).any(|literal| literal.atom.name == name)
+    }
+
     /// Whether a fact declares the role `random`.
     pub fn has_chance(&self) -> bool {
         self.arguments_of("role", 1).any(|role| role.name == anygame_engine::CHANCE)

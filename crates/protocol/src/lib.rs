@@ -11,4 +11,4 @@ mod remote;
 mod wire;
 
 pub use address_limit::{AddressLimit, Admission};
-pub use player_config::{ConfigError, PlayerConfig, require_node};
+pub use player_config::{ConfigError, PlayerConfig, local_player, require_node};

@@ -52,6 +52,18 @@ fn unusable(path: &str, cause: impl ToString) -> ConfigError {
     ConfigError::Strategy { path: path.to_owned(), cause: cause.to_string() }
 }
 
+fn following(path: &str, text: &str) -> Result<PlayerSpec, ConfigError> {
+    Ok(PlayerSpec::following(Strategy::read(text).map_err(|error| unusable(path, error))?))
+}
+
+/// A player that runs in this process: a built-in one, or `strategy:FILE`.
+pub fn local_player(text: &str) -> Result<PlayerSpec, ConfigError> {
+    match text.strip_prefix("strategy:") {
+        Some(path) => following(path, &std::fs::read_to_string(path).map_err(|error| unusable(path, error))?),
+        None => Ok(text.parse()?),
+    }
+}
+
 impl PlayerConfig {
     /// A script's path is relative to `folder`, and `js_library` has Gamemaster's libraries.
     pub fn parse(text: &str, folder: &Path, js_library: Option<&Path>) -> Result<Self, ConfigError> {
@@ -64,7 +76,7 @@ impl PlayerConfig {
             Some(("strategy", path)) => {
                 let text =
                     std::fs::read_to_string(folder.join(path)).map_err(|error| unusable(path, error))?;
-                Strategy::read(&text).map_err(|error| unusable(path, error))?;
+                following(path, &text)?;
                 Self::Strategy { path: path.to_owned(), text }
             }
             _ => text.parse::<PlayerSpec>().map(|_| Self::BuiltIn(text.to_owned()))?,
@@ -111,10 +123,7 @@ impl PlayerConfig {
     pub fn build(&self, threads: Option<usize>) -> Result<Box<dyn Player>, ConfigError> {
         Ok(match self {
             Self::BuiltIn(text) => text.parse::<PlayerSpec>()?.with_default_threads(threads).build(),
-            Self::Strategy { path, text } => {
-                let strategy = Strategy::read(text).map_err(|error| unusable(path, error))?;
-                PlayerSpec::following(strategy).with_default_threads(threads).build()
-            }
+            Self::Strategy { path, text } => following(path, text)?.with_default_threads(threads).build(),
             Self::Http(address) => Box::new(RemotePlayer::new(address.clone())),
             Self::Script(script) => Box::new(RemotePlayer::new(Node::new(script.clone())?)),
         })

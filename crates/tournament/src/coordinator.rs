@@ -184,7 +184,8 @@ impl Coordinator<'_> {
                 seed,
                 seats: plan.games[game].roles.iter().zip(seats).map(seat).collect(),
                 created: now(),
-                fingerprint: Some(fingerprint(&transcript.moves)),
+                // With another salt, the same moves are another match.
+                fingerprint: Some(fingerprint(&transcript.moves) ^ transcript.salt as i64),
                 slot: Some(TournamentSlot { tournament: self.tournament.id, slot }),
                 ..MatchRow::default()
             };

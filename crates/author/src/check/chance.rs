@@ -2,14 +2,19 @@
 
 use anygame_engine::{Game, MAX_WEIGHT};
 
-use super::Notes;
+use anygame_rules::{Severity, parse_term};
+
+use super::play::Trial;
+use super::{Basis, Notes};
 use crate::bindings::overlaps;
 use crate::outline::Outline;
 
+pub const USE_THE_ROLE: &str =
+    "add `role(random)`, give it control, and make each outcome one of its legal moves";
+
 /// Odds that are worked out are checked in play.
 pub fn check(outline: &Outline<'_>, notes: &mut Notes<'_>) {
-    let is_read =
-        outline.clauses.iter().flat_map(|clause| &clause.literals).any(|literal| literal.atom.name == "odds");
+    let is_read = outline.is_read("odds");
     for clause in outline.clauses_of(("odds", 2)) {
         let [action, weight] = &clause.head.args[..] else { continue };
         let is_fit = |number: f64| number.fract() == 0.0 && (0.0..=f64::from(MAX_WEIGHT)).contains(&number);
@@ -41,13 +46,42 @@ pub fn check(outline: &Outline<'_>, notes: &mut Notes<'_>) {
     }
 }
 
+/// Odds for a move that was only ever a player's.
+pub fn check_play(trial: &mut Trial<'_, '_, '_>) {
+    let (Some(chance), dialect) = (trial.game.chance(), trial.outline.rules.dialect()) else { return };
+    let mut moves = Vec::new();
+    for &(role, action) in trial.seen.first_legal.keys().filter(|_| trial.game.has_odds()) {
+        moves
+            .extend(parse_term(&trial.seen.machine.move_text(action), dialect).ok().map(|term| (role, term)));
+    }
+    for action in trial.outline.clauses_of(("odds", 2)).map(|clause| &clause.head.args[0]) {
+        let mut owners =
+            moves.iter().filter(|(_, legal)| overlaps(action, legal)).map(|&(role, _)| role).peekable();
+        if owners.peek().is_some() && owners.all(|role| role != chance) {
+            let words = || {
+                let message =
+                    format!("`{}` is a player's move, so its odds do nothing", trial.outline.show(action));
+                (
+                    message,
+                    "let the move pass control to `random`, and give the odds to that role's moves".into(),
+                )
+            };
+            let finding = trial.notes.add(Severity::Warning, "unused-odds", action.span, words);
+            finding
+                .filter(|_| !trial.seen.is_complete)
+                .into_iter()
+                .for_each(|finding| finding.basis = Basis::Sampled);
+        }
+    }
+}
+
 pub fn builtin_random(game: &Game, notes: &mut Notes<'_>) {
     let Some(span) = game.random_call() else { return };
     notes.warn("builtin-random", span, || {
         (
             "this calls the built-in `random`, whose outcomes no player can weigh and no check can list"
                 .into(),
-            "add `role(random)`, give it control, and make each outcome one of its legal moves".into(),
+            USE_THE_ROLE.into(),
         )
     });
 }

@@ -7,29 +7,50 @@ use anygame_engine::{JointMove, Move, Observation, Role, is_hidden};
 use anygame_players::{Belief, Limits};
 use anygame_referee::notation::write_line;
 use anygame_referee::{Match, MatchError, Viewer};
-use anygame_rules::Severity;
+use anygame_rules::{Severity, Term};
 use rand_core::SeedableRng;
 
 use super::Notes;
 use super::play::Trial;
+use crate::bindings::overlaps;
 use crate::outline::Outline;
 
 const MATCHES: u64 = 100;
 const MAX_STEPS: usize = 200;
 
 pub fn check(outline: &Outline<'_>, notes: &mut Notes<'_>) {
-    let is_read = |name: &str| {
-        outline.clauses.iter().flat_map(|clause| &clause.literals).any(|literal| literal.atom.name == name)
-    };
-    for name in ["sees", "hears"]
-        .into_iter()
-        .filter(|name| !outline.is_kif && !is_hidden(outline.rules) && !is_read(name))
-    {
-        let Some(clause) = outline.clauses_of((name, 2)).next() else { continue };
-        notes.warn("not-hidden", clause.head.span, || {
+    for &name in if outline.is_kif { &["sees"][..] } else { &["sees", "hears"] } {
+        if is_hidden(outline.rules) {
+            outline.clauses_of((name, 2)).for_each(|clause| check_addressee(outline, clause.head, notes));
+        } else if let Some(clause) = outline.clauses_of((name, 2)).next().filter(|_| !outline.is_read(name)) {
+            notes.warn("not-hidden", clause.head.span, || {
+                (
+                    format!("`{name}` hides nothing here: every player sees the whole state"),
+                    "add the fact `information(hidden)`".into(),
+                )
+            });
+        }
+    }
+}
+
+/// A slip in the head of `sees` or `hears` keeps a secret that was meant to be told.
+fn check_addressee(outline: &Outline<'_>, head: &Term, notes: &mut Notes<'_>) {
+    let [role, what] = &head.args[..] else { return };
+    if !outline.arguments_of("role", 1).any(|other| overlaps(other, role)) {
+        notes.warn("undefined", role.span, || {
             (
-                format!("`{name}` hides nothing here: every player sees the whole state"),
-                "add the fact `information(hidden)`".into(),
+                format!("`{}` is no role, so this tells nobody anything", outline.show(role)),
+                "name a role, or use a variable".into(),
+            )
+        });
+    } else if head.name == "hears"
+        && !outline.allows_any_move
+        && !outline.moves().any(|action| overlaps(action, what))
+    {
+        notes.warn("undefined", what.span, || {
+            (
+                format!("`{}` is never a legal move, so nobody hears it", outline.show(what)),
+                "spell it as its rule for `legal` does".into(),
             )
         });
     }

@@ -148,7 +148,9 @@ fn undefined(outline: &Outline<'_>, notes: &mut Notes<'_>) {
 
 fn unused(outline: &Outline<'_>, notes: &mut Notes<'_>) {
     let mut used: FxHashSet<_> = entries(outline).into_iter().chain(outline.moves().map(signature)).collect();
-    used.extend([("repetition", 1), ("repetition", 2)]);
+    // The last three have findings of their own where the referee does not ask for them.
+    used.extend([("repetition", 1), ("repetition", 2), ("odds", 2), ("sees", 2)]);
+    used.extend((!outline.is_kif).then_some(("hears", 2)));
     for clause in &outline.clauses {
         let atoms = clause
             .literals
@@ -174,9 +176,10 @@ fn unused(outline: &Outline<'_>, notes: &mut Notes<'_>) {
                     "write an operation instead: `move :: condition ==> effect`".into(),
                 )
             });
-        } else if let Some((_, wanted)) =
-            entries(outline).into_iter().find(|entry| entry.0 == name && !outline.views.contains_key(entry))
-        {
+        } else if let Some((_, wanted)) = entries(outline).into_iter().find(|entry| {
+            entry.0 == name
+                && (!outline.views.contains_key(entry) || ["odds", "sees", "hears"].contains(&name))
+        }) {
             notes.warn("wrong-arity", head.span, || {
                 (
                     format!("the referee asks for `{name}/{wanted}`, not `{name}/{arity}`"),

@@ -6,7 +6,7 @@ use anygame_engine::{Ending, Game, MAX_STEPS, Probe};
 use anygame_rules::{Severity, Span, Term, parse_term};
 
 use super::exploration::{Exploration, Place};
-use super::{Basis, Extent, Notes, declarations, knowledge};
+use super::{Basis, Extent, Notes, chance, declarations, knowledge};
 use crate::bindings::{call, overlaps, variable};
 use crate::outline::Outline;
 
@@ -42,6 +42,7 @@ pub fn check(outline: &Outline<'_>, game: &Game, deadline: Instant, notes: &mut 
         trial.endless_play();
         trial.idle_roles();
         declarations::check(&mut trial);
+        chance::check_play(&mut trial);
         knowledge::check_play(&mut trial);
         trial.goals();
     }

@@ -110,6 +110,13 @@ pub fn check(outline: &Outline<'_>, notes: &mut Notes<'_>) {
                         "calculate with plus(X,1,Y), minus(X,1,Y) or times(X,2,Y)".into(),
                     )
                 });
+            } else if name == "random" && term.args.is_empty() && written.ends_with(')') {
+                notes.warn("builtin-random", term.span, || {
+                    (
+                        "`random()` is only the name `random` here, and gives no number".into(),
+                        super::chance::USE_THE_ROLE.into(),
+                    )
+                });
             } else if term.args.is_empty() && written.starts_with(name) && written.ends_with(')') {
                 notes.warn_for_gamemaster("empty-brackets", term.span, || {
                     (

@@ -221,7 +221,7 @@ fn unbound_head<'a>(clause: &Clause<'a>, open: &Open<'a>, notes: &mut Notes<'_>)
     if let Some(Term { name, span, .. }) =
         clause.head.variables().take(64).find(is_unbound).filter(|_| !is_dead)
     {
-        let help = match clause.head.args_of("goal") {
+        let help = match ["goal", "sees", "hears"].into_iter().find_map(|name| clause.head.args_of(name)) {
             Some([role, _]) if role.name == *name => format!("add `role({name})`"),
             _ if bound.contains(&**name) => "write `_` if any value will do".to_owned(),
             _ => "add a condition that lists its values".to_owned(),

@@ -15,7 +15,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use coverage::{Coverage, UnusedRule};
-pub use luck::Luck;
+pub use luck::{Luck, LuckShare};
 use series::Period;
 pub use series::{Estimate, SeatResult, Series};
 
@@ -81,7 +81,7 @@ pub fn playtest(game: &Game, time: Duration, seed: u64) -> Result<Playtest, Matc
             )?);
         }
     }
-    let luck = luck::measure(game, seed, Instant::now() + time.mul_f64(0.1))?;
+    let luck = luck::measure(game, seed, time.mul_f64(0.2))?;
     let coverage = coverage::measure(game, &samples, Instant::now() + time.mul_f64(0.1));
     let mut playtest = Playtest {
         engine: game.engine_name(),

@@ -1,6 +1,6 @@
 //! What the figures of a playtest show, and where they are too few to show anything.
 
-use super::{Contest, Playtest, Series};
+use super::{Contest, Luck, LuckShare, Playtest, Series};
 
 /// Fewer matches than this do not show that a difference is absent, nor how goals are spread.
 const MIN_MATCHES: usize = 30;
@@ -53,10 +53,7 @@ impl Playtest {
             }
         }
         remarks.push(self.skill_remark());
-        remarks.extend(self.luck.map(|luck| {
-            let [share, low, high] = [luck.share, luck.low, luck.high].map(|share| 100.0 * share);
-            format!("Luck decides {share:.0}% ({low:.0}–{high:.0}) of the spread in the results of random play, and the players' moves the rest.")
-        }));
+        remarks.extend(self.luck.map(luck));
         remarks
     }
 
@@ -92,6 +89,19 @@ fn unfinished(kind: &str, series: &Series) -> Option<String> {
     let longest = series.lengths.keys().last().copied().unwrap_or(0);
     let steps = series.broken_off_at.filter(|&steps| steps > 2 * longest)?;
     Some(format!("Time ran out in a match of {kind} play after {steps} step(s), so it is not counted."))
+}
+
+fn luck(Luck { at_random, with_search }: Luck) -> String {
+    let percent = |LuckShare { share, low, high, .. }| {
+        format!("{:.0}% ({:.0}–{:.0})", 100.0 * share, 100.0 * low, 100.0 * high)
+    };
+    let searching = with_search.map_or("; for players who search, play for longer".to_owned(), |share| {
+        format!(", and {} when they search", percent(share))
+    });
+    format!(
+        "Luck decides {} of the spread in the results when players move at random{searching}.",
+        percent(at_random)
+    )
 }
 
 fn balance(strong: &Series) -> String {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use anygame_engine::random::Random;
-use anygame_engine::{Game, Turn};
+use anygame_engine::{Game, Role, Turn};
 use anygame_players::{Player, PlayerSpec};
 use anygame_referee::driver::{self, Conditions, DiceSource};
 use anygame_referee::tally::{Mean, Tally, wilson};
@@ -116,6 +116,7 @@ struct Choices {
 
 /// The statistics of a series so far.
 struct Statistics {
+    chance: Option<Role>,
     seats: Vec<Tally>,
     draws: usize,
     faults: usize,
@@ -130,6 +131,7 @@ impl Statistics {
     fn new(game: &Game) -> Self {
         Self {
             seats: vec![Tally::default(); game.player_roles().len()],
+            chance: game.chance(),
             draws: 0,
             faults: 0,
             length: Mean::default(),
@@ -145,8 +147,9 @@ impl Statistics {
         self.steps += 1;
         self.by_step.resize(self.by_step.len().max(step + 1), Choices::default());
         let choices = &mut self.by_step[step];
-        choices.moves += turn.choosers().map(|(_, moves)| moves.len()).sum::<usize>().max(1) as f64;
-        choices.choosers += turn.choosers().count().max(1) as f64;
+        let choosers = turn.choosers().filter(|&(role, _)| Some(role) != self.chance);
+        choices.moves += choosers.clone().map(|(_, moves)| moves.len()).sum::<usize>().max(1) as f64;
+        choices.choosers += choosers.count().max(1) as f64;
         turn.seats().for_each(|(_, moves)| samples.legal.extend(moves));
     }
 
@@ -220,7 +223,7 @@ pub fn random(game: &Game, period: Period, seed: u64, samples: &mut Samples) -> 
     Ok(statistics.finish(game))
 }
 
-fn build(spec: &str) -> Result<Box<dyn Player>, MatchError> {
+pub fn build(spec: &str) -> Result<Box<dyn Player>, MatchError> {
     Ok(spec.parse::<PlayerSpec>().map_err(|error| MatchError::Refused(error.to_string()))?.build())
 }
 

@@ -18,7 +18,7 @@ use crate::memory::skip_middling_sizes;
 use crate::search::{MoveStats, PLAYOUT_LIMIT, SearchResult};
 
 /// The weight of exploration, in standard deviations of the descents' values.
-const EXPLORATION: f64 = 1.0;
+const EXPLORATION: f64 = 2.0;
 /// The share of descents in which the other players move at random. They may be weaker than their trees, and the
 /// role should be ready for all that they could do.
 const CARELESS_SHARE: f64 = 0.3;
@@ -240,9 +240,9 @@ impl Ismcts {
     fn back_up(&mut self, descent: &Descent, goals: &[f64]) {
         for Pull { arm, role } in &self.pulls[descent.pulls.clone()] {
             let arm = &mut self.arms[*arm as usize];
-            // Beyond this a smaller step would be rounded away.
+            // Later results count more, since the play below has improved. A smaller step would be rounded away.
             arm.results = (arm.results + 1).min(1 << 20);
-            arm.value += (goals[role.index()] as f32 - arm.value) / arm.results as f32;
+            arm.value += (goals[role.index()] as f32 - arm.value) * 2.0 / (arm.results + 1) as f32;
         }
         self.variances.iter_mut().zip(goals).for_each(|(variance, &goal)| variance.add(goal as f32));
         if descent.is_own {

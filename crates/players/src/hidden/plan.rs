@@ -1,18 +1,21 @@
 //! The best plan for a lone player who cannot see the state: expectimax over what it may believe.
 //!
 //! A *belief* here is exact: the states that fit the percepts, with their probabilities. Many histories lead to the
-//! same one, so each is solved once.
+//! same one, so each is solved once. Where that is too much, trying only the most telling moves still gives a plan.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anygame_engine::random::chain;
 use anygame_engine::{Goals, MAX_STEPS, Machine, Move, Role, State};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::population::Population;
 use super::strategy::Choice;
 use super::world::{Keys, Stepper, World};
 use crate::limits::Limits;
 use crate::lottery::Lottery;
+use crate::search::SearchResult;
 use crate::solve::decision::MAX_JOINT_MOVES;
 use crate::solve::unsolved::Unsolved;
 
@@ -67,6 +70,9 @@ pub struct Planner<'a> {
     numbers: FxHashMap<State, u32>,
     /// By a hash of the belief. `None` while it is being solved.
     solved: FxHashMap<u64, Option<Solved>>,
+    /// How many moves are tried for each belief, and whether that has left any out.
+    width: usize,
+    is_narrowed: bool,
     work: usize,
     bytes: usize,
 }
@@ -75,6 +81,12 @@ fn key_of(belief: &Belief) -> u64 {
     belief
         .iter()
         .fold(0, |key, &(state, share)| chain(chain(key, state.into()), (share * 1e11).round() as u64))
+}
+
+impl Branch {
+    fn key(&self) -> u64 {
+        chain(key_of(&self.belief), (self.probability * 1e11).round() as u64)
+    }
 }
 
 impl<'a> Planner<'a> {
@@ -88,6 +100,8 @@ impl<'a> Planner<'a> {
             positions: Vec::new(),
             numbers: FxHashMap::default(),
             solved: FxHashMap::default(),
+            width: usize::MAX,
+            is_narrowed: false,
             work: 0,
             bytes: 0,
         }
@@ -133,6 +147,28 @@ impl<'a> Planner<'a> {
         Ok((goals, choices))
     }
 
+    /// The first move of the best plan from these worlds that ever wider tries find within the limits, and the goal
+    /// that it makes sure of on average.
+    pub fn first_move(&mut self, worlds: &Population) -> SearchResult<Option<(Move, f64)>> {
+        let mut shares = BTreeMap::<u32, f64>::new();
+        for (place, world) in worlds.worlds.iter().enumerate() {
+            *shares.entry(self.number(world.clone())).or_default() += worlds.weight(place) / worlds.mass();
+        }
+        let belief = shares.into_iter().collect();
+        let mut best = None;
+        (self.width, self.is_narrowed) = (1, true);
+        while std::mem::take(&mut self.is_narrowed) {
+            self.solved.clear();
+            match self.value(&belief, 0) {
+                Ok(Solved { goal, action }) => best = action.map(|action| (action, goal)),
+                Err(Unsolved::Rules(error)) => return Err(error),
+                Err(_) => break,
+            }
+            self.width += self.width.div_ceil(2);
+        }
+        Ok(best)
+    }
+
     /// For each state of the branch, a world with that state and the moves that led to it.
     fn examples_after(
         &mut self,
@@ -169,7 +205,7 @@ impl<'a> Planner<'a> {
             Err(Unsolved::Repeats)
         } else if self.bytes > self.memory / 2 {
             Err(Unsolved::TooLarge)
-        } else if self.limits.is_out_of_time() {
+        } else if self.limits.are_reached(self.work) {
             Err(Unsolved::OutOfTime)
         } else {
             Ok(())
@@ -200,6 +236,13 @@ impl<'a> Planner<'a> {
         let blur =
             |branches: &[Branch]| branches.iter().map(|branch| branch.probability.powi(2)).sum::<f64>();
         options.sort_by(|a, b| blur(&a.1).total_cmp(&blur(&b.1)));
+        // Moves with the same outcomes, such as questions whose answers are known, are one.
+        let mut seen = FxHashSet::default();
+        options.retain(|(_, branches)| {
+            seen.insert(branches.iter().fold(0_u64, |sum, branch| sum.wrapping_add(branch.key())))
+        });
+        self.is_narrowed |= options.len() > self.width;
+        options.truncate(self.width);
         let ceiling = self.machine.game().goal_ceiling(self.role);
         let mut best = Solved { goal: f64::NEG_INFINITY, action: None };
         'options: for (action, branches) in options {

@@ -10,9 +10,10 @@ use rand_core::{RngCore, SeedableRng};
 use super::belief::Belief;
 use super::determinise::votes;
 use super::ismcts::Ismcts;
+use super::plan::Planner;
 use super::strategy::Strategy;
 use crate::alphabeta::deepening::AlphaBeta;
-use crate::choice::{among_the_best, best_move, merge_stats, sample, sample_softmax};
+use crate::choice::{among_the_best, best_move, highest, merge_stats, sample, sample_softmax};
 use crate::control::SearchControl;
 use crate::limits::{Limits, safely_before};
 use crate::memory::drop_in_background;
@@ -26,6 +27,10 @@ use crate::uct::Uct;
 /// The shares of the start clock for waiting for a circuit, and of a move's time for the belief.
 const CIRCUIT_SHARE: f64 = 0.7;
 const BELIEF_SHARE: f64 = 0.4;
+/// That of the rest for a lone player's plan.
+const PLAN_SHARE: f64 = 0.5;
+/// The search's estimate must beat a plan's sure goal by this much, since the best of many estimates is too high.
+const PLAN_CREDIT: f64 = 2.0;
 
 /// The player's place in the present match.
 struct Seat {
@@ -149,12 +154,19 @@ impl HiddenPlayer {
         if let Some(solved) = Self::solved_choice(seat, legal) {
             return Ok(sample(&solved, &mut self.random, |&(_, share)| share).map(|&(action, _)| action));
         }
+        let planned = self.plan(seat, limits.with_time_share(PLAN_SHARE))?;
         let (reported, deviation) = match self.method {
             Method::Uct | Method::AlphaBeta => (self.vote(seat, limits)?, None),
             _ => self.search(seat, limits)?,
         };
         let mut stats = merge_stats(reported, legal);
         shuffle(&mut stats, &mut self.random);
+        let favourite = highest(&stats, |stats| Some(stats.visits));
+        if let Some((action, _)) =
+            planned.filter(|&(_, goal)| favourite.is_none_or(|stats| stats.value <= goal + PLAN_CREDIT))
+        {
+            return Ok(Some(action));
+        }
         Ok(match deviation {
             _ if self.options.level.temperature > 0.0 => {
                 sample_softmax(&stats, self.options.level.temperature, &mut self.random)
@@ -166,6 +178,19 @@ impl HiddenPlayer {
             }
             _ => best_move(&stats),
         })
+    }
+
+    /// A lone player who knows all that it could be facing can plan ahead. That finds a long line of questions,
+    /// which a tree search does not, since its playouts make no use of the answers.
+    fn plan(&self, seat: &mut Seat, limits: Limits<'_>) -> SearchResult<Option<(Move, f64)>> {
+        let may_plan =
+            matches!(self.method, Method::Best | Method::Mcts) && self.options.level.temperature == 0.0;
+        if !may_plan || seat.game.player_roles().len() > 1 || !seat.belief.is_exact() {
+            return Ok(None);
+        }
+        let machine = &mut seat.machines[0];
+        machine.set_deadline(Some(limits.stop_at));
+        Planner::new(machine, seat.role, limits, self.options.memory / 8).first_move(seat.belief.own())
     }
 
     fn solved_choice(seat: &mut Seat, legal: &[Move]) -> Option<Vec<(Move, f64)>> {

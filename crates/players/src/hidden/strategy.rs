@@ -22,7 +22,7 @@ pub enum StrategyError {
     Unreadable(String),
     #[error("the strategy has format {0}, which needs a newer anygame")]
     TooNew(u32),
-    #[error("the strategy was solved for other rules")]
+    #[error("the strategy was solved for other rules; if it was solved with --hidden, play it with that too")]
     OtherRules,
 }
 

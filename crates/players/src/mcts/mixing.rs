@@ -6,13 +6,10 @@ use anygame_engine::{Move, Role};
 
 use super::graph::{Edge, Graph, NodeId, Picks};
 use super::report::move_stats;
-use super::select::TreePolicy;
+use super::select::{MAX_MATRIX_SIZE, TreePolicy};
 use crate::choice::among_the_best;
 
-/// The most entries of the payoff matrix that regret matching may read in all, and the most rounds.
-const MAX_WORK: usize = 200_000;
-const MAX_ROUNDS: usize = 2000;
-const MIN_ROUNDS: usize = 100;
+const ROUNDS: usize = 500;
 /// A move that regret matching plays less often than this is only left over from its first rounds.
 const MIN_PROBABILITY: f64 = 0.01;
 
@@ -22,13 +19,11 @@ pub fn mixed_strategy(
     role: Role,
     policy: &TreePolicy,
 ) -> Option<Vec<(Move, f64)>> {
-    let seats: Vec<&[Edge]> = graph.seats(graph.get(root)?).collect();
+    let count = policy.simultaneous_moves(graph, root)?;
+    let seats: Vec<&[Edge]> = graph.seats(graph.node(root)).collect();
     let is_chance = |seat: &[Edge]| policy.is_chance[usize::from(seat[0].role)];
-    if seats.iter().filter(|seat| seat.len() > 1 && !is_chance(seat)).count() < 2 {
-        return None;
-    }
     let own = seats.iter().position(|seat| usize::from(seat[0].role) == role.index())?;
-    let Some(outcomes) = outcomes(graph, root, &seats) else {
+    let Some(outcomes) = outcomes(graph, root, &seats, count) else {
         return Some(among_the_best(&move_stats(graph, root, role), policy.deviation(role.index()).into()));
     };
     let start = |seat: &&[Edge]| -> Vec<f64> {
@@ -40,7 +35,7 @@ pub fn mixed_strategy(
     let mut game = MatrixGame { graph, outcomes, strategies: seats.iter().map(start).collect() };
     let mut regrets: Vec<_> = seats.iter().map(|seat| vec![0.0; seat.len()]).collect();
     let mut average = vec![0.0; seats[own].len()];
-    for round in 1..=(MAX_WORK / game.outcomes.len() / seats.len()).min(MAX_ROUNDS) {
+    for round in 1..=ROUNDS {
         for (seat, edges) in seats.iter().enumerate().filter(|(_, edges)| !is_chance(edges)) {
             game.match_regrets(seat, edges[0].role.into(), &mut regrets[seat]);
         }
@@ -51,16 +46,11 @@ pub fn mixed_strategy(
     }
     let total: f64 = average.iter().sum();
     let shares = seats[own].iter().zip(average).map(|(edge, sum)| (edge.action, sum / total));
-    Some(
-        shares
-            .filter(|&(_, share)| share >= MIN_PROBABILITY.min(1.0 / seats[own].len() as f64) / 2.0)
-            .collect(),
-    )
+    Some(shares.filter(|&(_, share)| share >= MIN_PROBABILITY).collect())
 }
 
 /// Each joint move, as a place for each seat, and where it leads. `None` if they are many, or not all known.
-fn outcomes(graph: &Graph, root: NodeId, seats: &[&[Edge]]) -> Option<Vec<(Picks, NodeId)>> {
-    let count = seats.iter().map(|seat| seat.len()).fold(1, usize::saturating_mul);
+fn outcomes(graph: &Graph, root: NodeId, seats: &[&[Edge]], count: usize) -> Option<Vec<(Picks, NodeId)>> {
     let outcome = |mut joint: usize| {
         let mut first = graph.node(root).edges().start;
         let (mut places, mut picks) = (Picks::new(), Picks::new());
@@ -72,7 +62,7 @@ fn outcomes(graph: &Graph, root: NodeId, seats: &[&[Edge]]) -> Option<Vec<(Picks
         }
         Some((places, graph.joint_child(root, &picks)?))
     };
-    (count <= MAX_WORK / MIN_ROUNDS / seats.len()).then(|| (0..count).map(outcome).collect())?
+    (count <= MAX_MATRIX_SIZE).then(|| (0..count).map(outcome).collect())?
 }
 
 /// The root as a game of one step, whose payoffs are the children's values.

@@ -218,6 +218,7 @@ impl Search for Mcts {
         random: &mut Random,
     ) -> SearchResult {
         self.move_root(machine, state, limits)?;
+        self.policy.begin(&self.graph, self.root);
         let mut timer = RoundTimer::start(limits);
         while !self.graph.node(self.root).is_proved {
             let playouts = self

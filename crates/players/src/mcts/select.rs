@@ -12,6 +12,10 @@ const EXPLORATION: f32 = 1.0;
 /// How often a seat at a joint node moves at random. Seats that always took their best bound would
 /// fall into step with each other, and never meet some pairs of moves.
 const JOINT_NOISE: f64 = 0.1;
+/// The same at the root. Real rivals seldom reason as deeply as the search, which must not count on that.
+const ROOT_NOISE: f64 = 0.3;
+/// At a root with no more joint moves than this, all get the same search, so that their values can be compared.
+pub const MAX_MATRIX_SIZE: usize = 32;
 
 /// Where a descent ended.
 pub enum Leaf {
@@ -30,6 +34,7 @@ pub struct TreePolicy {
     pub is_chance: Vec<bool>,
     /// By role.
     variances: Vec<RunningVariance>,
+    root_noise: f64,
     /// The number of the present descent.
     descent: u32,
 }
@@ -40,8 +45,26 @@ impl TreePolicy {
             explores_root_evenly: false,
             is_chance: game.roles().map(|role| game.is_chance(role)).collect(),
             variances: vec![RunningVariance::default(); game.roles().len()],
+            root_noise: JOINT_NOISE,
             descent: 0,
         }
+    }
+
+    /// Suits the policy to a new root.
+    pub fn begin(&mut self, graph: &Graph, root: NodeId) {
+        self.root_noise = match self.simultaneous_moves(graph, root) {
+            None => JOINT_NOISE,
+            Some(..=MAX_MATRIX_SIZE) if !self.explores_root_evenly => 1.0,
+            Some(_) => ROOT_NOISE,
+        };
+    }
+
+    /// The number of joint moves at a node, if several players have a choice there.
+    pub fn simultaneous_moves(&self, graph: &Graph, id: NodeId) -> Option<usize> {
+        let node = graph.get(id)?;
+        let choosers =
+            graph.seats(node).filter(|seat| seat.len() > 1 && !self.is_chance[usize::from(seat[0].role)]);
+        (choosers.count() > 1).then(|| graph.seats(node).map(<[Edge]>::len).fold(1, usize::saturating_mul))
     }
 
     /// How far a role's leaf values spread.
@@ -82,11 +105,12 @@ impl TreePolicy {
                 Some(graph.edges[picks[0]].child).filter(|&child| child != NO_NODE)
             } else {
                 // Decoupled UCT: each seat picks by its own statistics, blind to the others' moves.
+                let noise = if is_root { self.root_noise } else { JOINT_NOISE };
                 let mut first = node.edges().start;
                 for seat in graph.seats(node) {
                     let best = if self.is_chance[usize::from(seat[0].role)] {
                         graph.odds.get(id as usize).map(|odds| odds.draw(random))
-                    } else if fraction(random) < JOINT_NOISE {
+                    } else if fraction(random) < noise {
                         None
                     } else {
                         self.best_edge(seat, node.visits, is_root, random)
