@@ -115,7 +115,19 @@ class Comparison:
         return self.options.shared / f"games/epilog/{name}.hrf"
 
     def bench(self, game: object, *flags: str) -> dict[str, Any]:
-        return json.loads(output(self.options.anygame, "bench", game, "--json", "--data", self.scratch, "--seconds", self.options.seconds, *flags))
+        return json.loads(
+            output(
+                self.options.anygame,
+                "bench",
+                game,
+                "--json",
+                "--data",
+                self.scratch,
+                "--seconds",
+                self.options.seconds,
+                *flags,
+            )
+        )
 
     def anygame(self, game: object, *flags: str) -> Measure:
         return lambda: self.bench(game, *flags)["playouts_per_second"]
@@ -137,21 +149,45 @@ class Comparison:
             game = self.epilog(name)
 
             def by_hand(name: str = name) -> float:
-                return float(dict(re.findall(r"^(\w+) +([\d.]+)M", output(program, self.options.seconds / 20), re.M))[name]) * 1e6
+                return (
+                    float(
+                        dict(re.findall(r"^(\w+) +([\d.]+)M", output(program, self.options.seconds / 20), re.M))[name]
+                    )
+                    * 1e6
+                )
 
             variants = [("--kernel", "portable"), ("--path", "leaves"), ("--threads", "2"), ("--path", "single")]
             if self.bench(game)["kernel"] == "avx512":
                 variants.insert(0, ("--kernel", "avx2"))
-            theirs, ours, *others, single = self.rounds(by_hand, self.anygame(game), *(self.anygame(game, *flags) for flags in variants))
+            theirs, ours, *others, single = self.rounds(
+                by_hand, self.anygame(game), *(self.anygame(game, *flags) for flags in variants)
+            )
             medians = [rate(statistics.median(each)) for each in (ours, theirs)]
-            rows.append([name, *medians, self.ratio(ours, theirs), *(self.ratio(other, ours) for other in others), self.ratio(single, theirs)])
-        header = ["Game", "anygame", "Hand-written", "Ratio", *(f"`{' '.join(flags)}`" for flags in variants[:-1]), "One state, to hand-written"]
+            rows.append(
+                [
+                    name,
+                    *medians,
+                    self.ratio(ours, theirs),
+                    *(self.ratio(other, ours) for other in others),
+                    self.ratio(single, theirs),
+                ]
+            )
+        header = [
+            "Game",
+            "anygame",
+            "Hand-written",
+            "Ratio",
+            *(f"`{' '.join(flags)}`" for flags in variants[:-1]),
+            "One state, to hand-written",
+        ]
         print_table("Against hand-written scalar code; the flags' columns are relative to anygame's", header, rows)
 
     def twins(self) -> None:
         rows = []
         for path, twin in TWINS.items():
-            ours, tidy = self.rounds(self.anygame(self.options.shared / "games" / path), self.anygame(self.epilog(twin)))
+            ours, tidy = self.rounds(
+                self.anygame(self.options.shared / "games" / path), self.anygame(self.epilog(twin))
+            )
             rows.append([Path(path).name, f"{twin}.hrf", self.ratio(ours, tidy)])
         print_table("The same game, written differently", ["Rulesheet", "Twin", "Ratio"], rows)
 
@@ -161,7 +197,9 @@ class Comparison:
         for name, spiel in KIF_GAMES.items():
             game = self.options.shared / f"games/kif/{name}.kif"
             peers: list[Measure | None] = [
-                (lambda: float(output(self.options.ggplib, game, seconds).split()[-1])) if self.options.ggplib else None,
+                (lambda: float(output(self.options.ggplib, game, seconds).split()[-1]))
+                if self.options.ggplib
+                else None,
                 (lambda: open_spiel_rate(spiel, seconds)) if spiel and has_open_spiel else None,
             ]
             ours, *theirs = self.rounds(self.anygame(game), *filter(None, peers))
@@ -170,7 +208,9 @@ class Comparison:
                 rates = theirs.pop(0) if peer else None
                 cells += [rate(statistics.median(rates)), self.ratio(ours, rates)] if rates else ["", ""]
             rows.append(cells)
-        print_table("Against other systems, on KIF games", ["Game", "anygame", "ggplib", "Ratio", "OpenSpiel", "Ratio"], rows)
+        print_table(
+            "Against other systems, on KIF games", ["Game", "anygame", "ggplib", "Ratio", "OpenSpiel", "Ratio"], rows
+        )
 
     def hard(self) -> None:
         if importlib.util.find_spec("pyspiel") is None:
@@ -179,9 +219,12 @@ class Comparison:
         for path, spiel in HARD_GAMES.items():
             game = self.options.shared / "games" / path
             first, cached = (self.bench(game) for _ in range(2))
-            ours, theirs = self.rounds(self.anygame(game), functools.partial(open_spiel_rate, spiel, self.options.seconds))
+            ours, theirs = self.rounds(
+                self.anygame(game), functools.partial(open_spiel_rate, spiel, self.options.seconds)
+            )
             our_states, their_states = (
-                [length * each for each in rates] for rates, length in [(ours, first["mean_length"]), (theirs, open_spiel_length(spiel))]
+                [length * each for each in rates]
+                for rates, length in [(ours, first["mean_length"]), (theirs, open_spiel_length(spiel))]
             )
             medians = [rate(statistics.median(each)) for each in (our_states, their_states)]
             loads = [f"{report['load_seconds']:.2f}" for report in (first, cached)]
@@ -194,9 +237,19 @@ class Comparison:
             return
         rows = []
         for name in INTERPRETER_GAMES:
-            stanford = ["node", ROOT / "bench/gamemaster.cjs", self.options.gamemaster, self.epilog(name), self.options.seconds]
-            ours, theirs = self.rounds(self.anygame(self.epilog(name), "--engine", "interpreter"), lambda: float(output(*stanford)))
-            rows.append([name, rate(statistics.median(ours)), rate(statistics.median(theirs)), self.ratio(ours, theirs)])
+            stanford = [
+                "node",
+                ROOT / "bench/gamemaster.cjs",
+                self.options.gamemaster,
+                self.epilog(name),
+                self.options.seconds,
+            ]
+            ours, theirs = self.rounds(
+                self.anygame(self.epilog(name), "--engine", "interpreter"), lambda: float(output(*stanford))
+            )
+            rows.append(
+                [name, rate(statistics.median(ours)), rate(statistics.median(theirs)), self.ratio(ours, theirs)]
+            )
         print_table("Interpreter against interpreter", ["Game", "anygame", "Gamemaster", "Ratio"], rows)
 
     def loading(self) -> None:
@@ -209,11 +262,29 @@ class Comparison:
         peak = "import resource,subprocess,sys;subprocess.run(sys.argv[1:]);print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
         rows = []
         for name, game in games.items():
-            report, kilobytes = output(sys.executable, "-c", peak, self.options.anygame, "bench", game, "--json", "--data", tempfile.mkdtemp(dir=self.scratch), "--seconds", "0.5").splitlines()
+            report, kilobytes = output(
+                sys.executable,
+                "-c",
+                peak,
+                self.options.anygame,
+                "bench",
+                game,
+                "--json",
+                "--data",
+                tempfile.mkdtemp(dir=self.scratch),
+                "--seconds",
+                "0.5",
+            ).splitlines()
             result = json.loads(report)
-            figures = [f"{result['load_seconds']:.2f}", f"{int(kilobytes) / 1024:.0f}", f"{512e6 / result['states_per_second']:.2f}"]
+            figures = [
+                f"{result['load_seconds']:.2f}",
+                f"{int(kilobytes) / 1024:.0f}",
+                f"{512e6 / result['states_per_second']:.2f}",
+            ]
             rows.append([name, str(result["circuit"]["facts"]), str(result["circuit"]["gates_per_step"]), *figures])
-        print_table("Loading and size", ["Game", "Facts", "Gates a step", "Load, s", "Peak MB", "µs a step of 512"], rows)
+        print_table(
+            "Loading and size", ["Game", "Facts", "Gates a step", "Load, s", "Peak MB", "µs a step of 512"], rows
+        )
 
 
 def main() -> None:
@@ -221,12 +292,17 @@ def main() -> None:
     parser.add_argument("--anygame", type=Path, default=ROOT / "target/release/anygame")
     parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="the test data")
     parser.add_argument("--gamemaster", type=Path, help="a folder with Gamemaster's epilog.js and general.js")
-    parser.add_argument("--ggplib", type=Path, help="a command that takes a KIF file and seconds, and prints ggplib's playouts a second")
+    parser.add_argument(
+        "--ggplib", type=Path, help="a command that takes a KIF file and seconds, and prints ggplib's playouts a second"
+    )
     parser.add_argument("--seconds", type=float, default=1.0, help="for each measurement")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
     options = parser.parse_args()
-    for path, remedy in [(options.anygame, "run `cargo build --release`"), (options.shared, "name the test data with --shared")]:
+    for path, remedy in [
+        (options.anygame, "run `cargo build --release`"),
+        (options.shared, "name the test data with --shared"),
+    ]:
         if not path.exists():
             parser.error(f"{path} is missing: {remedy}")
     with tempfile.TemporaryDirectory() as scratch:

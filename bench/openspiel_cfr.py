@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 import time
 
-import pyspiel  # type: ignore[import-not-found, unused-ignore]
+import pyspiel
 
 CHIPS = 0.001
 POINTS_A_CHIP = 3

@@ -16,8 +16,8 @@ import urllib.request
 from pathlib import Path
 from typing import Any
 
-import pyspiel  # type: ignore[import-not-found, unused-ignore]
-from open_spiel.python.algorithms import ismcts, mcts  # type: ignore[import-not-found, unused-ignore]
+import pyspiel
+from open_spiel.python.algorithms import ismcts, mcts
 
 State = Any
 

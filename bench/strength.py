@@ -4,8 +4,9 @@
 import argparse
 import json
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any
 
 DUELS = ["skirmish", "wuzifei", "connectfour", "breakthrough", "hex7x7", "pentago", "knightthrough"]
 THREE_ROLES = ["chinesecheckers3", "ttt3tp", "3pConnectFour", "chineseCheckers3", "ttcc4.kif", "pacman3p"]
@@ -76,8 +77,8 @@ def timed(player: str, seconds: float) -> str:
 
 def levels() -> None:
     for weaker, stronger in zip(["random", *LEVELS], LEVELS):
-        named = [name if name == "random" else f"{timed('best', 0.1)},level={name}" for name in (stronger, weaker)]
-        pairing(["connectfour"], *named, 100)
+        ours, theirs = (f"{timed('best', 0.1)},level={name}" for name in (stronger, weaker))
+        pairing(["connectfour"], ours, "random" if weaker == "random" else theirs, 100)
 
 
 def leafy() -> None:
@@ -91,7 +92,7 @@ SECTIONS: dict[str, Callable[[], None]] = {
     "tenth": lambda: pairing(DUELS, timed("best", 0.01), timed("uct", 0.1), 100),
     "leafy": leafy,
     "many": lambda: pairing(THREE_ROLES + SIMULTANEOUS, timed("best", 0.005), timed("uct", 0.005), 100),
-    "hidden": lambda: pairing(["kriegtictactoe", "latenttictactoe"], timed("best", 0.05), "random", 2000),
+    "hidden": lambda: pairing(["kriegtictactoe", "latenttictactoe"], timed("best", 0.02), "random", 1000),
     "puzzles": puzzles,
     "clock": lambda: pairing(["skirmish"], "best", "mcts", 30, clock=0.1),
     "levels": levels,

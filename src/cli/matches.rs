@@ -222,7 +222,9 @@ fn entrants(args: &Args, loaded: &LoadedGame) -> CommandResult<Vec<Entrant>> {
             .map(|(_, name)| name)
             .collect();
     }
-    if names.len() != seats.len() || seats.is_empty() {
+    if seats.is_empty() {
+        return Err(Failure::usage(format!("{} has no role for a player", loaded.files.texts.name)));
+    } else if names.len() != seats.len() {
         let wanted = format!("{} player(s), for {}", seats.len(), seats.join(", "));
         return Err(Failure::usage(format!(
             "{} takes {wanted}, not {}",

@@ -53,8 +53,32 @@ fn a_circle_that_a_player_can_keep_up_has_no_value() {
         "role(a) role(b) role(random) init(control(a)) legal(wait) :- control(a)  legal(toss) :- control(a)
         legal(up) :- control(random)  legal(down) :- control(random)  toss :: ~control(a) & control(random)
         up :: won(a)  down :: won(b)  terminal :- won(_)  goal(R,100) :- won(R)";
-    let solved = json(&["solve", &Scratch::new().file("stall.hrf", stall)]);
-    assert!(solved["solved"] == false && solved["reason"].as_str().unwrap().contains("circle"), "{solved}");
+    let stuck =
+        "role(p) role(random) init(control(random)) init(start) legal(heads) :- start  legal(tails) :- start
+        legal(spin) :- ~start  heads :: won  tails :: ~start  terminal :- won  goal(p,100) :- won";
+    let even = stall.replace("goal(R,100) :- won(R)", "goal(R,N) :- role(R) & evaluate(times(5,10),N)");
+    let rich = "role(p) role(random) init(control(p)) legal(wait) :- control(p)  legal(toss) :- control(p)
+        legal(up) :- control(random)  legal(down) :- control(random)  toss :: ~control(p) & control(random)
+        up :: score(60)  down :: score(0)  terminal :- score(_)  goal(p,N) :- score(N)  goal(p,100) :- ~score(_)";
+    for game in [stall, stuck, &even, rich] {
+        let solved = json(&["solve", &Scratch::new().file("stall.hrf", game)]);
+        assert!(
+            solved["solved"] == false && solved["reason"].as_str().unwrap().contains("circle"),
+            "{game}: {solved}"
+        );
+    }
+    let poor = rich.replace("goal(p,100)", "goal(p,0)");
+    assert_eq!(json(&["solve", &Scratch::new().file("poor.hrf", poor)])["goals"]["p"], 30);
+}
+
+#[test]
+fn a_pass_that_changes_nothing_does_not_keep_the_search_from_the_dice() {
+    let game = Scratch::new().file("idle.hrf", format!("{GAMBLE} legal(wait) :- control(p)"));
+    for seed in ["1", "2", "3"] {
+        let report =
+            json(&["analyse", &game, "--player", "mcts:playouts=20000", "--seed", seed, "--seconds", "0.5"]);
+        assert_eq!(report["choice"], "bet(heads)");
+    }
 }
 
 #[test]

@@ -113,6 +113,12 @@ fn our_player_understands_capitals_repeats_and_a_game_without_percepts() {
     assert_eq!([0; 2].map(|_| say("(PLAY a 2 NOOP ((EMPTY C) ))").1), ["SWITCH"; 2]);
     assert_eq!(say("(STOP a 3 SWITCH ())").1, "done");
 
+    say(&format!("(START missed GUEST ({doors}) 60 60)"));
+    say("(PLAY missed 0 NIL NIL)");
+    assert_eq!(say("(PLAY missed 99999999 NOOP ())").0, 400);
+    assert!(["SWITCH", "STAY"].contains(&&*say("(PLAY missed 2 NOOP ((EMPTY C) ))").1));
+    say("(ABORT missed)");
+
     let blind = doors.lines().filter(|line| !line.contains("SEES")).collect::<String>();
     for (id, second) in [("b", "1 (PICK A) ()"), ("c", "()")] {
         say(&format!("(START {id} GUEST ({blind}) 60 60)"));

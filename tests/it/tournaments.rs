@@ -255,3 +255,10 @@ fn both_orders_of_a_pair_get_the_same_opening_and_each_round_another() {
     let openings: Vec<_> = matches.iter().map(|stored| &stored.transcript.moves[..6]).collect();
     assert!(openings[0] == openings[1] && openings[2] == openings[3] && openings[1] != openings[2]);
 }
+
+#[test]
+fn openings_are_refused_where_they_would_repeat_a_secret_deal() {
+    let scratch = Scratch::new();
+    let file = file(&scratch, &[&test_game("kuhn.hrf")], &["random", "best"], "openings = 2");
+    assert_fails(&["tournament", &file, "--data", &scratch.path("data")], 1, "the same deal");
+}

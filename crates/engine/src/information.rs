@@ -29,11 +29,54 @@ pub fn is_hidden(rules: &Rules) -> bool {
 ///
 /// What merely happens to be the same for all is not enough: that it is the same may be a secret.
 pub fn public_rules(rules: &Rules, name: &str) -> Vec<Span> {
-    let (public, private): (Vec<_>, Vec<_>) =
-        rules_of(rules, name, 2).partition(|(head, body)| is_role_blind(rules, head, body));
+    let (mut public, mut private): (Vec<_>, Vec<_>) = rules_of(rules, name, 2).partition(|(head, body)| {
+        is_role_blind(rules, head, body) && (name != "hears" || mover_knows_it_is_heard(rules, head, body))
+    });
     // A role that gets a percept from either of two rules does not learn from which.
-    let is_unmixed = |head: &Term| !private.iter().any(|(other, _)| may_match(&head.args[1], &other.args[1]));
-    public.into_iter().filter(|(head, _)| is_unmixed(head)).map(|(head, _)| head.span).collect()
+    while let Some((hidden, _)) = private.pop() {
+        private.extend(public.extract_if(.., |(head, _)| may_match(&head.args[1], &hidden.args[1])));
+    }
+    public.into_iter().map(|(head, _)| head.span).collect()
+}
+
+/// A player knows its own move whether or not the others hear it. So a rule for `hears` that rests on a secret would
+/// tell a spectator more than the mover.
+fn mover_knows_it_is_heard(rules: &Rules, head: &Term, body: &[Term]) -> bool {
+    let is_chance_to_move =
+        |term: &Term| matches!(term.args_of("control"), Some([role]) if is_symbol(role, CHANCE));
+    let is_own_legal =
+        |term: &Term| matches!(term.args_of("legal"), Some([action]) if *action == head.args[1]);
+    body.iter().any(is_chance_to_move)
+        || body.iter().all(|term| is_own_legal(term) || is_common_knowledge(rules, term, &mut Vec::new()))
+}
+
+/// Whether a condition rests only on who has control and on what never changes. `met` has the relations seen so far.
+fn is_common_knowledge<'a>(rules: &'a Rules, condition: &'a Term, met: &mut Vec<&'a str>) -> bool {
+    let Some((name, args)) = condition.parts() else { return false };
+    let holds_of_all = |terms: &'a [Term], met: &mut Vec<&'a str>| {
+        terms.iter().all(|term| crate::deep(|| is_common_knowledge(rules, term, met)))
+    };
+    match name {
+        names::AND | names::OR | names::NOT => return holds_of_all(args, met),
+        "countofall" | "setofall" => return holds_of_all(args.get(1..2).unwrap_or_default(), met),
+        "evaluate" | "true" | "random" | "timestamp" => return false,
+        _ if name == "control" || met.contains(&name) => return true,
+        _ => met.push(name),
+    }
+    let is_named_in = |term: &Term| term.subterms().any(|part| !part.is_variable() && part.name == name);
+    rules.statements().iter().all(|statement| match statement {
+        Statement::Rule { head, .. } if head.name == "init" => {
+            !head.args.iter().any(|fact| fact.name == name || fact.is_variable())
+        }
+        Statement::Rule { head, body } if head.name == name => holds_of_all(body, met),
+        Statement::Operation { effect, .. } => !is_named_in(changes_of(effect)),
+        _ => true,
+    })
+}
+
+/// The part of an operation's effect that follows its conditions.
+fn changes_of(effect: &Term) -> &Term {
+    effect.args_of(names::TRANSITION).and_then(<[Term]>::last).unwrap_or(effect)
 }
 
 fn is_role_blind(rules: &Rules, head: &Term, body: &[Term]) -> bool {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anygame_engine::{Game, Observation, Role};
 use anygame_players::{Belief, Limits};
-use anygame_rules::{Diagnostic, Dialect};
+use anygame_rules::Dialect;
 
 use crate::by_role::{ByRole, by_role};
 use crate::position::{Position, Viewpoint};
@@ -32,7 +32,7 @@ pub struct Deductions {
 
 impl Deductions {
     /// The position after `step` steps, which have been played, as the viewer knew it then.
-    pub fn position(&mut self, view: View<'_>, step: usize) -> Result<Position, Diagnostic> {
+    pub fn position(&mut self, view: View<'_>, step: usize) -> Position {
         let game = view.game();
         let mut observations = view.observations_from(0);
         observations.truncate(step + 1);
@@ -45,13 +45,13 @@ impl Deductions {
                 let control = control.filter(|fact| !percepts.contains(fact));
                 Certainty { facts: percepts.iter().cloned().chain(control).collect(), is_exact: true }
             }
-            Some(role) => self.certainty(game, role, &observations)?,
+            Some(role) => self.certainty(game, role, &observations),
             None if step == 0 => Certainty { facts: game.machine().initial_facts(), is_exact: true },
             None => Certainty { facts: game.rigid_facts(), is_exact: true },
         };
         let legal = legal.filter(|moves| !moves.is_empty());
         let legal = legal.map(|moves| moves.into_iter().map(|action| view.move_text(action)).collect());
-        Ok(Position {
+        Position {
             step,
             state: facts,
             over: is_over,
@@ -62,23 +62,24 @@ impl Deductions {
                 percepts,
                 exact: is_exact,
             }),
-        })
+        }
     }
 
     /// The facts that hold in every state that fits the observations.
-    fn certainty(
-        &mut self,
-        game: &Game,
-        role: Role,
-        observations: &[Observation],
-    ) -> Result<Certainty, Diagnostic> {
+    fn certainty(&mut self, game: &Game, role: Role, observations: &[Observation]) -> Certainty {
         if let Some(known) = self.known.get(&(role, observations.len())) {
-            return Ok(known.clone());
+            return known.clone();
         }
         let reusable = self.beliefs.remove(&role).filter(|&(_, count)| count <= observations.len());
         let (mut belief, count) = reusable.unwrap_or_else(|| (Belief::new(game, role, 0), 0));
         observations[count..].iter().for_each(|observation| belief.perceive(observation));
-        belief.catch_up(Limits::until(Instant::now() + PATIENCE, None))?;
+        let now = Instant::now();
+        // A fault in a world that is only imagined must not keep a person from the real one.
+        if belief.catch_up(Limits::until(now + PATIENCE, None), now + 2 * PATIENCE).is_err() {
+            let certainty = Certainty { facts: game.rigid_facts(), is_exact: false };
+            self.known.insert((role, observations.len()), certainty.clone());
+            return certainty;
+        }
         let mut machine = game.machine();
         let common = belief.states().map(|state| machine.facts(state)).reduce(|mut common, facts| {
             common.retain(|fact| facts.binary_search(fact).is_ok());
@@ -87,7 +88,7 @@ impl Deductions {
         let certainty = Certainty { facts: common.unwrap_or_default(), is_exact: belief.is_exact() };
         self.beliefs.insert(role, (belief, observations.len()));
         self.known.insert((role, observations.len()), certainty.clone());
-        Ok(certainty)
+        certainty
     }
 }
 

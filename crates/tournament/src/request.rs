@@ -194,6 +194,9 @@ impl Request {
             roles @ 2.. if self.players.len() == 1 => {
                 format!("`{name}` takes {roles} players, and only one is entered")
             }
+            _ if game.is_hidden && self.openings > 0 => format!(
+                "`{name}` has hidden information, and with `openings` a player would meet the same deal again from another seat"
+            ),
             _ => return Ok(game),
         };
         Err(objection.into())

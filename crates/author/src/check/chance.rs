@@ -78,9 +78,9 @@ pub fn check_play(trial: &mut Trial<'_, '_, '_>) {
 pub fn builtin_random(game: &Game, notes: &mut Notes<'_>) {
     let Some(span) = game.random_call() else { return };
     notes.warn("builtin-random", span, || {
+        let harm = if game.is_hidden() { ", so the computer cannot tell what it may be facing" } else { "" };
         (
-            "this calls the built-in `random`, whose outcomes no player can weigh and no check can list"
-                .into(),
+            format!("this calls the built-in `random`, whose outcomes no player can weigh and no check can list{harm}"),
             USE_THE_ROLE.into(),
         )
     });

@@ -94,7 +94,7 @@ fn play(
             for observation in view.as_seen_by(Viewer::Seat(*role)).observations_from(view.step()) {
                 belief.perceive(&Observation { legal: None, ..observation });
             }
-            belief.catch_up(Limits::until(deadline, None))?;
+            belief.catch_up(Limits::until(deadline, None), trial.deadline)?;
             let legal = view.legal_moves(*role);
             for state in belief.states().filter(|_| !belief.is_lost()) {
                 let other = trial.seen.machine.legal_moves(state, *role)?;

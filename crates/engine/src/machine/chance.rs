@@ -15,7 +15,7 @@ pub const UNREFEREED_ROLLS: u64 = 1 << 32;
 impl Machine {
     /// The odds of `legal`, which are chance's moves in `state`, in any order.
     pub fn odds(&mut self, state: &State, legal: &[Move]) -> Answer<Odds> {
-        if !self.game.has_odds() {
+        if !self.game.has_odds() || legal.len() == 1 {
             return Ok(Odds::even(legal.len()));
         }
         let mut given = SmallVec::<[_; 8]>::new();

@@ -27,6 +27,8 @@ pub struct Observation {
     pub is_over: bool,
     /// Its legal moves now, sorted by their text, if it is told them. They are no part of the key.
     pub legal: Option<Vec<Move>>,
+    /// Whether the news of this step never arrived, so that anything may have happened.
+    pub is_missed: bool,
 }
 
 /// A step, with the turns on both sides of it. The opening has no `before`.
@@ -65,6 +67,7 @@ impl Machine {
         let mut legal = viewer.map(|role| passage.turn.moves_of(role).to_vec());
         legal.iter_mut().for_each(|moves| moves.sort_by_cached_key(|&action| self.move_text(action)));
         Ok(Observation {
+            is_missed: false,
             legal,
             action,
             percepts: self.sorted(percepts),

@@ -119,6 +119,10 @@ fn a_spectator_gets_only_what_the_rules_visibly_tell_all_alike() {
         ("sees(R,p) :- role(R) & ~control(R)", ""),
         ("sees(a,p) :- x  sees(b,p) :- x", ""),
         ("sees(R,p) :- role(R) & x  sees(R,q) :- role(R)  sees(a,p)", "q"),
+        (
+            "sees(R,p(1,1)) :- role(R)  sees(R,p(1,X)) :- role(R) & both(X)  sees(R,p(X,1)) :- role(R) & both(X)  sees(a,p(b,1))",
+            "",
+        ),
     ] {
         let game = interpreted(&format!("{base}{rules}"));
         assert_eq!(
@@ -126,6 +130,24 @@ fn a_spectator_gets_only_what_the_rules_visibly_tell_all_alike() {
             format!(" / {public}"),
             "{rules}"
         );
+    }
+}
+
+#[test]
+fn a_spectator_does_not_hear_a_move_whose_being_heard_is_a_secret_from_its_mover() {
+    let base = "role(a) role(b) init(control(a)) init(loud) legal(go) go :: ~loud information(hidden)
+        step(go) noisy :- loud  walk(M) :- step(M) ";
+    for (condition, heard) in [
+        ("member(M,[go])", "go"),
+        ("walk(M) & control(a)", "go"),
+        ("legal(M)", "go"),
+        ("step(M) & loud", ""),
+        ("step(M) & noisy", ""),
+        ("step(M) & countofall(x,noisy,1)", ""),
+    ] {
+        let game = interpreted(&format!("{base} hears(R,M) :- role(R) & {condition}"));
+        let learnt = learnt(&mut game.machine(), &game.initial_state(), "go").1;
+        assert_eq!((&learnt[1][..], &learnt[2]), ("go / ", &format!("{heard} / ")), "{condition}");
     }
 }
 

@@ -22,7 +22,9 @@ pub fn analyse_hidden(
 ) -> SearchResult<Option<Analysis>> {
     let mut belief = Belief::new(game, role, 0).for_search(usize::MAX);
     observations.iter().for_each(|observation| belief.perceive(observation));
-    belief.catch_up(limits.with_time_share(0.4))?;
+    if unless_interrupted(belief.catch_up(limits.with_time_share(0.4), limits.stop_at))?.is_none() {
+        return Ok(None);
+    }
     let mut machine = game.machine();
     machine.set_deadline(Some(limits.stop_at));
     let mut search = Ismcts::new(game, role, memory);

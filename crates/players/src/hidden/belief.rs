@@ -5,6 +5,7 @@
 //! point in keeping any.
 
 use std::collections::VecDeque;
+use std::time::Instant;
 
 use anygame_engine::random::{Random, below, fraction};
 use anygame_engine::{Game, JointMove, Machine, Move, Observation, Role, State};
@@ -32,7 +33,8 @@ const MAX_DECOY_MASS: f64 = 4.0;
 /// What the role has learnt from a step, or before the first.
 #[derive(Clone, Copy)]
 struct Clue {
-    observation: u64,
+    /// Its key, unless it was missed.
+    observation: Option<u64>,
     action: Option<Move>,
     is_over: bool,
     /// The key of its legal moves afterwards, if it was told them.
@@ -102,15 +104,17 @@ impl Belief {
         let Observation { action, is_over, ref legal, .. } = *observation;
         let legal = legal.as_ref().map(|moves| self.machine.moves_key(moves));
         self.clues.push(Clue {
-            observation: self.machine.observation_key(observation),
+            observation: (!observation.is_missed).then(|| self.machine.observation_key(observation)),
             action,
             is_over,
             legal,
         });
     }
 
-    /// Brings the worlds up to date. Once the time is out it takes as few as it can, so it always gets there.
-    pub fn catch_up(&mut self, limits: Limits<'_>) -> SearchResult {
+    /// Brings the worlds up to date. Once the time is out it takes as few as it can, so it gets there unless
+    /// the rules are so slow that `give_up_at` interrupts it. A later call goes on from there.
+    pub fn catch_up(&mut self, limits: Limits<'_>, give_up_at: Instant) -> SearchResult {
+        self.machine.set_deadline(Some(give_up_at));
         while self.present().clues < self.clues.len() {
             let share = 1.0 / (self.clues.len() - self.present().clues) as f64;
             let present = self.recent.pop_back().unwrap_or_default();
@@ -208,7 +212,7 @@ impl Belief {
         let clue = self.clues[present.clues];
         let mut next = Generation { clues: present.clues + 1, is_lost: true, ..Generation::default() };
         if present.clues == 0 {
-            next.own.push(World::opening(&mut self.machine)?.0, 1.0);
+            next.own.push(World::opening(&mut self.machine)?, 1.0);
             return Ok(next);
         }
         let mut steps = Vec::new();
@@ -237,8 +241,9 @@ impl Belief {
         let mut next =
             Generation { clues: before.clues + 1, is_lost: before.is_lost, ..Generation::default() };
         if before.clues == 0 {
-            next.own.push(World::opening(&mut self.machine)?.0, 1.0);
-            next.is_exact = true;
+            next.own.push(World::opening(&mut self.machine)?, 1.0);
+            // The outcomes of the built-in `random` cannot be listed.
+            next.is_exact = self.game().random_call().is_none();
             return Ok(next);
         }
         let is_whole = self.filter(
@@ -315,7 +320,7 @@ impl Belief {
     }
 
     fn fits(role: Role, clue: Clue, machine: &mut Machine, outcome: &Outcome<'_>) -> bool {
-        outcome.observed[role.index()] == clue.observation
+        clue.observation.is_none_or(|key| key == outcome.observed[role.index()])
             && clue.legal.is_none_or(|legal| legal == machine.moves_key(outcome.turn.moves_of(role)))
     }
 

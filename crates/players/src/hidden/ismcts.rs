@@ -2,10 +2,13 @@
 //!
 //! Each descent starts from a sampled world, and every role picks its moves by its own history key. So a role must
 //! play alike in worlds that it cannot tell apart, which is what gives information a value.
+//!
+//! Most information sets are met too seldom to learn from. Until one is well known, a role goes by the statistics of
+//! all those with the same observations in any order.
 
 use std::ops::Range;
 
-use anygame_engine::random::{Random, below, fraction};
+use anygame_engine::random::{Random, below, chain, fraction};
 use anygame_engine::{Game, JointMove, Machine, Move, Role, Scores, State};
 
 use super::population::Population;
@@ -19,6 +22,8 @@ use crate::search::{MoveStats, PLAYOUT_LIMIT, SearchResult};
 
 /// The weight of exploration, in standard deviations of the descents' values.
 const EXPLORATION: f64 = 2.0;
+/// An information set goes by its own statistics once it has had this many visits for each move.
+const TRUSTED_VISITS: usize = 20;
 /// The share of descents in which the other players move at random. They may be weaker than their trees, and the
 /// role should be ready for all that they could do.
 const CARELESS_SHARE: f64 = 0.3;
@@ -52,6 +57,16 @@ struct Pull {
 struct Descent {
     pulls: Range<usize>,
     is_own: bool,
+}
+
+/// The keys of the nodes that can guide one choice.
+#[derive(Clone, Copy)]
+struct Sets {
+    /// The role's information set.
+    own: u64,
+    /// All those with the same observations in any order, and the same moves.
+    bag: u64,
+    is_root: bool,
 }
 
 pub struct Ismcts {
@@ -163,6 +178,7 @@ impl Ismcts {
         let own_bit = 1_u64 << self.role.index();
         let mut in_tree = if is_careless { own_bit } else { u64::MAX };
         machine.game().chance().inspect(|chance| in_tree &= !(1 << chance.index()));
+        let mut has_history = in_tree;
         let mut moves = JointMove::new();
         for depth in 0..PLAYOUT_LIMIT {
             let from = if depth == 0 { start } else { &world };
@@ -180,7 +196,12 @@ impl Ismcts {
                         legal[machine.draw(&from.state, role, legal, random)?]
                     }
                     _ => {
-                        let (action, is_known) = self.choose(from.keys[role.index()], role, legal, random);
+                        let sets = Sets {
+                            own: from.keys[role.index()],
+                            bag: chain(from.bags[role.index()], machine.moves_key(legal)),
+                            is_root: depth == 0 && role == self.role,
+                        };
+                        let (action, is_known) = self.choose(sets, role, legal, &mut has_history, random);
                         in_tree &= !(u64::from(!is_known) << role.index());
                         action
                     }
@@ -199,29 +220,66 @@ impl Ismcts {
             .map(|number| number as usize)
     }
 
-    /// A move by UCB1, and whether it had been tried before.
-    fn choose(&mut self, key: u64, role: Role, legal: &[Move], random: &mut Random) -> (Move, bool) {
-        let Some(node) = self.find(key).or_else(|| self.add(key, legal)) else {
+    /// A move, and whether it had been tried before. `has_history` has a bit for each role whose information sets
+    /// so far were all in its tree.
+    fn choose(
+        &mut self,
+        sets: Sets,
+        role: Role,
+        legal: &[Move],
+        has_history: &mut u64,
+        random: &mut Random,
+    ) -> (Move, bool) {
+        let own =
+            (*has_history >> role.index() & 1 == 1).then(|| self.find_or_add(sets.own, legal)).flatten();
+        let is_trusted =
+            |&node: &usize| sets.is_root || self.nodes[node].visits as usize >= TRUSTED_VISITS * legal.len();
+        let trusted = own.filter(is_trusted);
+        let shared = self.find_or_add(sets.bag, legal);
+        let Some(guide) = trusted.or(shared).or(own) else {
             return (legal[below(random, legal.len())], false);
         };
-        let node = &mut self.nodes[node];
-        let arms = &mut self.arms[node.arms.start as usize..node.arms.end as usize];
-        let tried = node.visits as usize;
-        node.visits = node.visits.saturating_add(1);
-        let place = if tried < arms.len() {
-            // The arms that have been tried stay in front.
-            arms.swap(tried, tried + below(random, arms.len() - tried));
-            tried
-        } else {
-            let deviation = f64::from(self.variances[role.index()].deviation());
-            let exploration = (EXPLORATION * deviation * ln(tried as f64).sqrt()) as f32;
-            let bound = |arm: &Arm| arm.value + exploration / (arm.visits as f32).sqrt();
-            let bounds = arms.iter().map(bound).enumerate();
-            bounds.reduce(|best, other| if other.1 > best.1 { other } else { best }).map_or(0, |best| best.0)
-        };
-        arms[place].visits = arms[place].visits.saturating_add(1);
-        self.pulls.push(Pull { arm: node.arms.start + place as u32, role });
-        (arms[place].action, tried >= arms.len())
+        let (action, is_known) = self.pick(guide, role, random);
+        let [had_own, _] = [own, shared].map(|node| node.is_some_and(|node| self.pull(node, role, action)));
+        *has_history &= !(u64::from(!had_own) << role.index());
+        (action, is_known)
+    }
+
+    fn arms_of(&self, node: usize) -> Range<usize> {
+        self.nodes[node].arms.start as usize..self.nodes[node].arms.end as usize
+    }
+
+    /// An untried move if there is one, and else the best by UCB1. Also gives which of the two it is.
+    fn pick(&self, node: usize, role: Role, random: &mut Random) -> (Move, bool) {
+        let arms = &self.arms[self.arms_of(node)];
+        let mut untried = arms.iter().filter(|arm| arm.visits == 0);
+        let count = untried.clone().count();
+        if let Some(arm) = (count > 0).then(|| untried.nth(below(random, count))).flatten() {
+            return (arm.action, false);
+        }
+        let deviation = f64::from(self.variances[role.index()].deviation());
+        let exploration = (EXPLORATION * deviation * ln(self.nodes[node].visits.into()).sqrt()) as f32;
+        let bounds =
+            arms.iter().map(|arm| (arm.action, arm.value + exploration / (arm.visits as f32).sqrt()));
+        (
+            bounds
+                .reduce(|best, other| if other.1 > best.1 { other } else { best })
+                .map_or(arms[0].action, |best| best.0),
+            true,
+        )
+    }
+
+    /// Notes a visit, and returns whether the move had had one.
+    fn pull(&mut self, node: usize, role: Role, action: Move) -> bool {
+        let Some(arm) = self.arms_of(node).find(|&arm| self.arms[arm].action == action) else { return false };
+        self.nodes[node].visits = self.nodes[node].visits.saturating_add(1);
+        self.arms[arm].visits = self.arms[arm].visits.saturating_add(1);
+        self.pulls.push(Pull { arm: arm as u32, role });
+        self.arms[arm].visits > 1
+    }
+
+    fn find_or_add(&mut self, key: u64, legal: &[Move]) -> Option<usize> {
+        self.find(key).or_else(|| self.add(key, legal))
     }
 
     fn add(&mut self, key: u64, legal: &[Move]) -> Option<usize> {
@@ -253,8 +311,11 @@ impl Ismcts {
 
     /// The role's moves. One may come several times.
     pub fn move_stats(&self) -> impl Iterator<Item = MoveStats> {
-        let roots = self.roots.iter().filter_map(|&key| self.find(key)).map(|node| &self.nodes[node].arms);
-        let arms = roots.flat_map(|arms| &self.arms[arms.start as usize..arms.end as usize]);
+        let arms = self
+            .roots
+            .iter()
+            .filter_map(|&key| self.find(key))
+            .flat_map(|node| &self.arms[self.arms_of(node)]);
         arms.filter(|arm| arm.results > 0).map(|arm| MoveStats {
             action: arm.action,
             visits: arm.visits.into(),

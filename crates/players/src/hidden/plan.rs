@@ -109,7 +109,7 @@ impl<'a> Planner<'a> {
 
     /// Each role's expected goal under the best plan, and its choices.
     pub fn solve(&mut self) -> Result<(Goals, Vec<Choice>), Unsolved> {
-        let opening = World::opening(self.machine)?.0;
+        let opening = World::opening(self.machine)?;
         let belief = vec![(self.number(opening.clone()), 1.0)];
         self.value(&belief, 0)?;
         let mut goals = Goals::from_elem(0.0, opening.keys.len());

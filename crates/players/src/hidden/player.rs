@@ -150,7 +150,10 @@ impl HiddenPlayer {
         let playouts = self.options.playout_limit().unwrap_or(usize::MAX);
         let control = self.control.clone();
         let limits = Limits { stop_at, playouts, control: control.as_deref() };
-        seat.belief.catch_up(limits.with_time_share(BELIEF_SHARE))?;
+        if unless_interrupted(seat.belief.catch_up(limits.with_time_share(BELIEF_SHARE), stop_at))?.is_none()
+        {
+            return Ok(None);
+        }
         if let Some(solved) = Self::solved_choice(seat, legal) {
             return Ok(sample(&solved, &mut self.random, |&(_, share)| share).map(|&(action, _)| action));
         }

@@ -68,7 +68,7 @@ impl SequenceForm {
         limits: Limits<'_>,
         memory: usize,
     ) -> Result<Self, Unsolved> {
-        let opening = World::opening(machine)?.0;
+        let opening = World::opening(machine)?;
         let estimate = estimate_histories(machine, &opening, roles, limits)?;
         if estimate > ESTIMATE_MARGIN * MAX_HISTORIES as f64 {
             return Err(Unsolved::BeyondLimit(format!(
@@ -123,9 +123,15 @@ fn estimate_histories(
             } else if limits.is_out_of_time() {
                 return Err(Unsolved::OutOfTime);
             }
-            width *= turn.joint_count() as f64;
+            if turn.joint_count() > MAX_JOINT_MOVES {
+                return Err(too_many());
+            }
+            let lottery = Lottery::of(machine, &state, &turn)?;
+            let possible: Vec<_> =
+                (0..turn.joint_count()).filter(|&joint| lottery.probability(joint) > 0.0).collect();
+            width *= possible.len() as f64;
             total += width / PROBES as f64;
-            state = machine.advance(&state, &turn.joint(below(&mut random, turn.joint_count())))?;
+            state = machine.advance(&state, &turn.joint(possible[below(&mut random, possible.len())]))?;
             machine.inspect(&state, &mut turn)?;
         }
         if total > 1e6 * MAX_HISTORIES as f64 {

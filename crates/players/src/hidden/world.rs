@@ -16,18 +16,20 @@ pub struct World {
     pub turn: Turn,
     /// They include the legal moves of `turn`.
     pub keys: Keys,
+    /// By role, a hash of its observations that takes no notice of their order.
+    pub bags: Keys,
 }
 
 impl World {
-    /// The world before the first step, and by role the key of its observation.
-    pub fn opening(machine: &mut Machine) -> SearchResult<(Self, Vec<u64>)> {
+    /// The world before the first step.
+    pub fn opening(machine: &mut Machine) -> SearchResult<Self> {
         let state = machine.initial_state();
         let turn = machine.turn(&state)?;
         let mut observed = Vec::new();
         machine.observation_keys(&[Passage { before: None, state: &state, turn: &turn }], &mut observed)?;
         let mut keys: Keys = (0..observed.len() as u64).collect();
         learn(machine, &mut keys, &observed, &turn);
-        Ok((Self { state, turn, keys }, observed))
+        Ok(Self { state, turn, bags: keys.clone(), keys })
     }
 
     /// Makes `next` the world after `moves`. `observed` is scratch space.
@@ -42,8 +44,13 @@ impl World {
         machine.inspect(&next.state, &mut next.turn)?;
         machine.observation_keys(&[self.passage(moves, &next.state, &next.turn)], observed)?;
         next.keys.clone_from(&self.keys);
+        next.bags = self.bags_after(observed);
         learn(machine, &mut next.keys, observed, &next.turn);
         Ok(())
+    }
+
+    fn bags_after(&self, observed: &[u64]) -> Keys {
+        self.bags.iter().zip(observed).map(|(bag, &observation)| bag.wrapping_add(observation)).collect()
     }
 
     pub fn passage<'a>(&'a self, moves: &'a [Move], state: &'a State, turn: &'a Turn) -> Passage<'a> {
@@ -85,7 +92,12 @@ impl Outcome<'_> {
     }
 
     pub fn world(&self, machine: &mut Machine) -> World {
-        World { state: self.state.clone(), turn: self.turn.clone(), keys: self.keys(machine) }
+        World {
+            state: self.state.clone(),
+            turn: self.turn.clone(),
+            keys: self.keys(machine),
+            bags: self.parent.bags_after(self.observed),
+        }
     }
 }
 

@@ -97,7 +97,8 @@ impl TreePolicy {
             let is_root = id == root;
             let mut picks = Picks::new();
             let child = if node.kind == Kind::Choice {
-                let Some(pick) = self.best_edge(&graph.edges[node.choices()], node.visits, is_root, random)
+                let Some(pick) =
+                    self.best_edge(id, &graph.edges[node.choices()], node.visits, is_root, random)
                 else {
                     return Leaf::Collision;
                 };
@@ -113,7 +114,7 @@ impl TreePolicy {
                     } else if fraction(random) < noise {
                         None
                     } else {
-                        self.best_edge(seat, node.visits, is_root, random)
+                        self.best_edge(id, seat, node.visits, is_root, random)
                     };
                     picks.push(first + best.unwrap_or_else(|| below(random, seat.len())));
                     first += seat.len();
@@ -135,8 +136,16 @@ impl TreePolicy {
     }
 
     /// UCB1: an untried edge if there is one, or else that with the highest upper confidence bound. A
-    /// proved one has nothing more to teach, and would keep the search from the others for ever.
-    fn best_edge(&self, edges: &[Edge], visits: u32, is_root: bool, random: &mut Random) -> Option<usize> {
+    /// proved one has nothing more to teach, and would keep the search from the others for ever. So would
+    /// one that leads straight back to its node `id`, which is only taken when nothing else is left.
+    fn best_edge(
+        &self,
+        id: NodeId,
+        edges: &[Edge],
+        visits: u32,
+        is_root: bool,
+        random: &mut Random,
+    ) -> Option<usize> {
         let deviation = self.variances[usize::from(edges[0].role)].deviation();
         let exploration = EXPLORATION * deviation * (ln(f64::from(visits) + 2.0) as f32).sqrt();
         let fair_share =
@@ -150,13 +159,14 @@ impl TreePolicy {
                 if tries < fair_share { f32::MAX / tries } else { edge.value + exploration / tries.sqrt() };
             if edge.visits == 0 {
                 untried += 1;
-            } else if bound > highest && !edge.is_pending && !edge.is_proved {
+            } else if bound > highest && !edge.is_pending && !edge.is_proved && edge.child != id {
                 best = Some(place);
                 highest = bound;
             }
         }
         match untried {
-            0 => best,
+            0 if best.is_some() || edges.iter().any(|edge| edge.is_pending) => best,
+            0 => edges.iter().position(|edge| edge.child == id && !edge.is_proved),
             _ => (0..edges.len()).filter(|&place| edges[place].visits == 0).nth(below(random, untried)),
         }
     }

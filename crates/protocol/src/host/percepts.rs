@@ -11,6 +11,8 @@ use crate::wire;
 
 /// The share of a move's time for working out the legal moves, which GDL-II does not send.
 const BELIEF_SHARE: f64 = 0.25;
+/// A player that was late may miss messages, and then guesses what they said.
+const MAX_MISSED_STEPS: usize = 1000;
 const KIF_SHAPES: &str = "(PLAY id turn move percepts) or (PLAY id percepts)";
 const EPILOG_SHAPE: &str = "play(id,step,move,percepts,control,legal)";
 
@@ -41,12 +43,17 @@ impl Perceiver {
             Dialect::Kif => self.read_kif(news)?,
             _ => self.read_epilog(news)?,
         };
-        if step >= self.observations {
-            self.observations += 1;
-            self.belief.perceive(&observation);
-            player.perceive(&observation);
-            self.legal = observation.legal;
+        let Some(missed) = step.checked_sub(self.observations) else { return Ok(()) };
+        if missed > MAX_MISSED_STEPS {
+            return Err(Refusal::FarAhead { step, expected: self.observations });
         }
+        let gap = Observation { is_missed: true, ..Observation::default() };
+        for observation in std::iter::repeat_n(&gap, missed).chain([&observation]) {
+            self.belief.perceive(observation);
+            player.perceive(observation);
+        }
+        self.observations = step + 1;
+        self.legal = observation.legal;
         Ok(())
     }
 
@@ -55,7 +62,7 @@ impl Perceiver {
         if let Some(legal) = &self.legal {
             return Ok(legal.clone());
         }
-        self.belief.catch_up(Limits::until(deadline, None).with_time_share(BELIEF_SHARE))?;
+        self.belief.catch_up(Limits::until(deadline, None).with_time_share(BELIEF_SHARE), deadline)?;
         Ok(self.belief.likely_moves())
     }
 

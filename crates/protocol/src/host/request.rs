@@ -27,6 +27,8 @@ pub enum Refusal {
     NoSuchRole,
     #[error("the game hides information, and `play` must then be {0}")]
     NoPercepts(&'static str),
+    #[error("the message is for step {step}, and step {expected} was due")]
+    FarAhead { step: usize, expected: usize },
     #[error("`{0}` is not a ground term")]
     NotATerm(String),
     #[error(transparent)]

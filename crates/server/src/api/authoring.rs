@@ -162,7 +162,7 @@ pub async fn position(
         let view = game_match.referee_view();
         let role = line.role.map(|name| player_named(view.game(), &name)).transpose()?;
         Ok(match role.filter(|_| view.game().is_hidden()) {
-            Some(role) => Deductions::default().position(view.as_seen_by(Viewer::Seat(role)), view.step())?,
+            Some(role) => Deductions::default().position(view.as_seen_by(Viewer::Seat(role)), view.step()),
             None => Position::at(view, view.step())?,
         })
     })

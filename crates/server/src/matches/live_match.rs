@@ -175,7 +175,7 @@ impl LiveMatch {
         Ok(match truth_for(view, is_replay) {
             Some(view) if step == view.step() => self.facts_by_age.position(view, step)?,
             Some(view) => Position::at(view, step)?,
-            None => self.deductions.position(view, step)?,
+            None => self.deductions.position(view, step),
         })
     }
 

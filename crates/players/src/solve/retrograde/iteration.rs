@@ -1,7 +1,7 @@
 //! Value iteration, for games in which chance can send play round in a circle.
 //!
-//! It runs twice: once counting endless play as the first player's worst ending, and once as its best. The true value
-//! lies between the two, so where they meet it does not depend on what endless play is worth.
+//! It runs twice: once counting endless play as bad for the first player, and once as good. The true value lies
+//! between the two, so where they meet it does not depend on what endless play is worth.
 
 use std::time::Instant;
 
@@ -25,14 +25,32 @@ impl Retrograde {
             .collect();
         let sum = |value: &Value| players.iter().map(|&role| value.goals[role]).sum::<f64>();
         let first = players.first().copied().unwrap_or(0);
-        let by_goal = |a: &&&Value, b: &&&Value| a.goals[first].total_cmp(&b.goals[first]);
-        let extremes = endings.iter().min_by(by_goal).zip(endings.iter().max_by(by_goal));
         let is_opposed =
             players.len() == 2 && endings.iter().all(|ending| (sum(ending) - sum(endings[0])).abs() < 1e-9);
-        let (&worst, &best) =
-            extremes.filter(|_| players.len() < 2 || is_opposed).ok_or(Unsolved::Repeats)?;
-        let (worst, best) = (worst.clone(), best.clone());
-        let range = (best.goals[first] - worst.goals[first]).max(1.0);
+        let &ending = endings.first().filter(|_| players.len() < 2 || is_opposed).ok_or(Unsolved::Repeats)?;
+        let goals = || endings.iter().map(|ending| ending.goals[first]);
+        let (worst, best) =
+            (goals().fold(f64::INFINITY, f64::min), goals().fold(f64::NEG_INFINITY, f64::max));
+        let range = (best - worst).max(1.0);
+
+        // Endless play may be better or worse than every ending, as far as the rules allow such a goal.
+        let ceiling =
+            |role: usize| game.roles().nth(role).map_or(f64::INFINITY, |role| game.goal_ceiling(role));
+        let (low, high) = match players[..] {
+            [_, second] => {
+                let low = (worst - range).max(sum(ending) - ceiling(second));
+                (low, (best + range).min(ceiling(first)).max(low + 1.0))
+            }
+            // A lone player who plays for ever keeps no more than it has.
+            _ => (worst - range, worst.max(self.highest_open_goal(game, first, deadline)?)),
+        };
+        let [low, high] = [low, high].map(|goal| {
+            let mut value = ending.clone();
+            players
+                .iter()
+                .for_each(|&role| value.goals[role] = if role == first { goal } else { sum(ending) - goal });
+            value
+        });
 
         let is_open = |id: &usize| self.value(*id).is_none();
         let mut components = Vec::new();
@@ -45,14 +63,17 @@ impl Retrograde {
             },
         );
         let sweep = Sweep { game, components: &components, role: first, settled: SETTLED * range, deadline };
-        // A lone player gains nothing by playing for ever, so the lower value is the one that it can reach.
-        let upper = if is_opposed { Some(self.iterate_from(&best, &sweep)?) } else { None };
-        let lower = self.iterate_from(&worst, &sweep)?;
-        if upper.is_some_and(|upper| upper - lower > AGREED * range) {
-            Err(Unsolved::Repeats)
-        } else {
-            Ok(())
-        }
+        let upper = self.iterate_from(&high, &sweep)?;
+        let lower = self.iterate_from(&low, &sweep)?;
+        if upper - lower > AGREED * range { Err(Unsolved::Repeats) } else { Ok(()) }
+    }
+
+    /// The most that a role's goal stands at in a position without a value.
+    fn highest_open_goal(&self, game: &Game, role: usize, deadline: Instant) -> Result<f64, Unsolved> {
+        let mut machine = game.machine();
+        machine.set_deadline(Some(deadline));
+        let mut open = (0..self.positions.len()).filter(|&id| self.value(id).is_none());
+        open.try_fold(f64::NEG_INFINITY, |highest, id| Ok(highest.max(machine.goals(&self.state(id))?[role])))
     }
 
     /// Gauss-Seidel sweeps, a component at a time. Gives the role's goal at the root.

@@ -124,6 +124,12 @@ impl Retrograde {
         arrays + size_of_val(&self.first_links[..]) + size_of_val(&self.lotteries[..]) + self.states.bytes()
     }
 
+    fn state(&self, id: usize) -> State {
+        let mut state = State::default();
+        state.set_words(self.states.words(id as u32));
+        state
+    }
+
     fn value(&self, id: usize) -> Option<&Value> {
         self.positions[id].decision.as_ref().map(|decision| &decision.value)
     }
@@ -141,8 +147,7 @@ impl Retrograde {
 
     fn expand_next(&mut self, machine: &mut Machine, successors: &mut Successors) -> Result<(), Unsolved> {
         let parent = self.positions.len() as u32;
-        let mut state = State::default();
-        state.set_words(self.states.words(parent));
+        let state = self.state(parent as usize);
         let turn = machine.turn(&state)?;
         if turn.joint_count() > MAX_JOINT_MOVES {
             return Err(Unsolved::TooLarge);
