@@ -259,7 +259,10 @@ class Comparison:
             path = games[name] = self.scratch / f"wide{columns}{has_tables}.hrf"
             path.write_text(wide_connect_four(columns, has_tables))
         # A process of its own for each, since the peak is over all of a process's children.
-        peak = "import resource,subprocess,sys;subprocess.run(sys.argv[1:]);print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        peak = (
+            "import resource,subprocess,sys;subprocess.run(sys.argv[1:]);"
+            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        )
         rows = []
         for name, game in games.items():
             report, kilobytes = output(

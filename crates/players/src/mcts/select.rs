@@ -12,8 +12,6 @@ const EXPLORATION: f32 = 1.0;
 /// How often a seat at a joint node moves at random. Seats that always took their best bound would
 /// fall into step with each other, and never meet some pairs of moves.
 const JOINT_NOISE: f64 = 0.1;
-/// The same at the root. Real rivals seldom reason as deeply as the search, which must not count on that.
-const ROOT_NOISE: f64 = 0.3;
 /// At a root with no more joint moves than this, all get the same search, so that their values can be compared.
 pub const MAX_MATRIX_SIZE: usize = 32;
 
@@ -52,11 +50,8 @@ impl TreePolicy {
 
     /// Suits the policy to a new root.
     pub fn begin(&mut self, graph: &Graph, root: NodeId) {
-        self.root_noise = match self.simultaneous_moves(graph, root) {
-            None => JOINT_NOISE,
-            Some(..=MAX_MATRIX_SIZE) if !self.explores_root_evenly => 1.0,
-            Some(_) => ROOT_NOISE,
-        };
+        let is_matrix = self.simultaneous_moves(graph, root).is_some_and(|count| count <= MAX_MATRIX_SIZE);
+        self.root_noise = if is_matrix && !self.explores_root_evenly { 1.0 } else { JOINT_NOISE };
     }
 
     /// The number of joint moves at a node, if several players have a choice there.
