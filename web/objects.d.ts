@@ -7,6 +7,12 @@ type GameSummary = {
     name: string;
     summary: string;
     shipped: boolean;
+    founding: number | null;
+    players: number | null;
+    luck: "none" | "dice" | "hidden" | null;
+    minutes: number | null;
+    result: "duel" | "points" | "scores" | "puzzle" | null;
+    variants: string[];
 };
 type ApiError = {
     error: string;
@@ -16,6 +22,12 @@ type GameDetails = {
     name: string;
     summary: string;
     shipped: boolean;
+    founding: number | null;
+    players: number | null;
+    luck: "none" | "dice" | "hidden" | null;
+    minutes: number | null;
+    result: "duel" | "points" | "scores" | "puzzle" | null;
+    variants: string[];
     id: string;
     texts: Texts;
     description_html: string;
@@ -34,6 +46,7 @@ type Texts = {
     description: string;
     rulesheet: string;
     stylesheet: string | null;
+    board: string | null;
 };
 type Position = {
     step: number;
@@ -67,6 +80,74 @@ type SampleStep = {
     added: string[];
     removed: string[];
 };
+type Drawing = {
+    picture: Picture;
+    automatic: boolean;
+    fault: string | null;
+};
+type Picture = {
+    surface: Colour | null;
+    spaces: Space[];
+    lines: Line[];
+    signs: Sign[];
+    counters: Counter[];
+    messages: string[];
+    facts: string[];
+    flipped_for: string[];
+    moves: DrawnMove[];
+    last: number[];
+};
+type Colour = "white" | "black" | "grey" | "red" | "orange" | "yellow" | "green" | "teal" | "blue" | "purple" | "pink" | "brown" | "wood";
+type Space = {
+    id: string;
+    label: string;
+    grid: string | null;
+    shape: Shape;
+    x: number;
+    y: number;
+    width: number;
+    height: number;
+    tint: Colour | null;
+    pieces: Piece[];
+};
+type Shape = "square" | "light" | "dark" | "hexagon" | "hole" | "point" | "slot" | "pit" | "spike" | "hand";
+type Piece = {
+    look: Look;
+    colour: Colour;
+    text: string | null;
+    suit: Suit | null;
+    count: number;
+};
+type Look = "disc" | "crown" | "stone" | "peg" | "seed" | "king" | "queen" | "rook" | "bishop" | "knight" | "pawn" | "tiger" | "goat" | "flame" | "star" | "dot" | "cross" | "ring" | "block" | "text" | "die" | "card" | "back" | "unknown" | "image";
+type Suit = "spades" | "hearts" | "diamonds" | "clubs";
+type Line = {
+    kind: LineKind;
+    from: number[];
+    to: number[];
+    colour: Colour | null;
+};
+type LineKind = "link" | "block" | "edge";
+type Sign = {
+    kind: SignKind;
+    text: string;
+    x: number;
+    y: number;
+};
+type SignKind = "column" | "row" | "coordinate" | "text";
+type Counter = {
+    role: string | null;
+    label: string;
+    value: string;
+};
+type DrawnMove = {
+    move: string;
+    name: string;
+    routes: number[][];
+    icon: Piece | null;
+};
+type GuessedBoard = {
+    text: string;
+};
 type Answers = {
     answers: string[];
 };
@@ -85,6 +166,21 @@ type EncodedFile = {
     path: string;
     content: string;
 };
+type ImportReport = {
+    games: ImportedGame[];
+    images: number;
+    skipped: Skipped[];
+};
+type ImportedGame = {
+    name: string;
+    path: string;
+    has_stylesheet: boolean;
+    renamed: string | null;
+};
+type Skipped = {
+    path: string;
+    reason: string;
+};
 type KeptImages = {
     count: number;
 };
@@ -100,7 +196,7 @@ type CheckReport = {
 type DiagnosticNote = {
     severity: "error" | "warning";
     code: string;
-    file: "rulesheet" | "stylesheet";
+    file: "rulesheet" | "stylesheet" | "board" | "description";
     line: number;
     column: number;
     message: string;
@@ -155,6 +251,13 @@ type Contest = {
     goal: Estimate;
 };
 type Luck = {
+    share: number;
+    low: number;
+    high: number;
+    matches: number;
+    with_search: LuckShare | null;
+};
+type LuckShare = {
     share: number;
     low: number;
     high: number;
@@ -248,6 +351,7 @@ type MatchView = {
     waiting: string[];
     history_start: number;
     history: Record<string, string>[];
+    notation: Record<string, string>[];
     take_back: Record<string, number>;
     times: Record<string, number>;
     running: string[];
@@ -274,10 +378,12 @@ type AnalysisReport = {
     proved: boolean;
     moves: MoveReport[];
     line: string[];
+    notation: string[];
 };
 type MoveReport = {
     role: string;
     move: string;
+    name: string;
     value: number | null;
     share: number;
     proved: boolean;

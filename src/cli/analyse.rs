@@ -2,16 +2,18 @@
 
 use std::time::{Duration, Instant};
 
+use anygame_board::name_analysis;
 use anygame_engine::{Move, Role};
 use anygame_players::{Analyst, Limits, PlayerError, PlayerSpec};
 use anygame_referee::analysis::{analyse, analyse_unseen};
 use anygame_referee::{OpenView, Viewer, fresh_seed};
 use serde_json::json;
 
+use super::board::listed;
 use super::failure::{CommandResult, Failure};
 use super::options::seconds;
 use super::output::{Report, labelled};
-use super::show;
+use super::position::PositionArgs;
 
 const MEMORY: usize = 1 << 30;
 
@@ -30,11 +32,11 @@ pub struct Args {
     #[arg(long)]
     seed: Option<u64>,
     #[command(flatten)]
-    position: show::Args,
+    position: PositionArgs,
 }
 
 pub fn run(args: &Args) -> CommandResult<Report> {
-    let loaded = args.position.game.load()?;
+    let loaded = args.position.game().load()?;
     let game = &loaded.game;
     let position = args.position.replay(&loaded)?;
     let view = position.referee_view();
@@ -48,8 +50,10 @@ pub fn run(args: &Args) -> CommandResult<Report> {
         None => analyse(&mut Analyst::new(game, MEMORY), game, view.state(), stop_at),
     };
     let analysis = analysis.map_err(|error| loaded.fault(error))?;
-    let analysis =
+    let mut analysis =
         analysis.ok_or_else(|| "the time was too short for one playout; raise --seconds".to_owned())?;
+    name_analysis(loaded.namer(), game, &view.facts(view.state()), Some(view.state()), &mut analysis)
+        .map_err(|error| loaded.fault(error))?;
 
     let proof = |is_proved| if is_proved { "proved" } else { "" };
     let goals = analysis
@@ -60,11 +64,12 @@ pub fn run(args: &Args) -> CommandResult<Report> {
     let mut text = labelled("goals", goals.chain(analysis.proved.then(|| proof(true).to_owned())));
     text += &match role.filter(|_| game.is_hidden()) {
         Some(role) => labelled("", [format!("This goes by what {} knows.", game.role_name(role))]),
-        None => labelled("line", &analysis.line),
+        None => labelled("line", listed(&analysis.notation)),
     };
-    let width = analysis.moves.iter().map(|each| each.role.len() + each.action.len()).max().unwrap_or(0) + 2;
+    let width =
+        analysis.moves.iter().map(|each| each.role.len() + each.name.chars().count()).max().unwrap_or(0) + 2;
     for each in &analysis.moves {
-        let name = format!("{}: {}", each.role, each.action);
+        let name = format!("{}: {}", each.role, each.name);
         let value = each.value.map_or("-".to_owned(), |value| format!("{value:.1}"));
         text += format!(
             "\n{name:width$}  {value:>6}  {:>3.0}% of the search  {}",
@@ -80,8 +85,11 @@ pub fn run(args: &Args) -> CommandResult<Report> {
             .ok_or_else(|| "no player has a move here".to_owned())?;
         let choice =
             choice(args, spec, view, role).map_err(|error| format!("the player could not move: {error}"))?;
-        text += &format!("\n\n{}", labelled("choice", [view.move_text(choice)]));
-        json["choice"] = json!(view.move_text(choice));
+        let choice = view.move_text(choice);
+        let name =
+            analysis.moves.iter().find(|each| each.action == choice).map_or(&choice, |each| &each.name);
+        text += &format!("\n\n{}", labelled("choice", [name]));
+        json["choice"] = json!(choice);
     }
     Ok(Report { text, json })
 }

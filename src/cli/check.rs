@@ -11,7 +11,7 @@ use serde_json::json;
 use super::failure::{CommandResult, Failure, render};
 use super::load::{Engine, GameArgs};
 use super::options::seconds;
-use super::output::Report;
+use super::output::{Report, counted};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,25 +31,33 @@ pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
     let options = (args.game.engine != Engine::Interpreter).then(|| args.game.options()).transpose()?;
     let target = if args.gamemaster { Target::Gamemaster } else { Target::Anygame };
     let report = check_for(target, &files.texts.rulesheet, Some(args.seconds), options);
-    let stylesheet = files.texts.stylesheet.as_deref().unwrap_or_default();
-    let mut images = args.game.data.catalog().missing_images(stylesheet, Path::new(&files.origin).parent());
-    images.retain(|warning| report.shows(warning));
+    let mut others = args.game.data.catalog().check_other_files(
+        &files.texts,
+        Path::new(&files.origin).parent(),
+        Some(args.seconds),
+    );
+    others.retain(|(_, fault)| fault.severity == Severity::Error || report.shows(fault));
 
     let in_rules = report.findings.iter().map(|finding| {
         render(&files.origin, &files.texts.rulesheet, &finding.diagnostic, note(finding), &std::io::stdout())
     });
-    let in_stylesheet = images
-        .iter()
-        .map(|diagnostic| render("the stylesheet", stylesheet, diagnostic, None, &std::io::stdout()));
-    let mut text: String = in_rules.chain(in_stylesheet).map(|each| each + "\n\n").collect();
+    let in_others = others.iter().map(|(file, fault)| {
+        let source = match *file {
+            "stylesheet" => files.texts.stylesheet.as_deref(),
+            "board" => files.texts.board.as_deref(),
+            _ => Some(&*files.texts.description),
+        };
+        render(&format!("the {file}"), source.unwrap_or_default(), fault, None, &std::io::stdout())
+    });
+    let mut text: String = in_rules.chain(in_others).map(|each| each + "\n\n").collect();
     if !report.silenced.is_empty() {
         text +=
             &format!("Comments in the rulesheet silence these warnings: {}.\n", report.silenced.join(", "));
     }
     text.extend(report.speed.iter().map(|remark| format!("{remark}\n")));
-    let errors = report.count(Severity::Error);
-    let warnings = report.count(Severity::Warning) + images.len();
-    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let [errors, warnings] = [Severity::Error, Severity::Warning].map(|severity| {
+        report.count(severity) + others.iter().filter(|(_, fault)| fault.severity == severity).count()
+    });
     text +=
         &format!("{}: {} and {}. ", files.texts.name, counted(errors, "error"), counted(warnings, "warning"));
     text += &match report.extent {
@@ -62,7 +70,7 @@ pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
         }
         None => "It was not played, since it does not load.".to_owned(),
     };
-    Report { text, json: json!(CheckReport::new(&report, &images)) }.print(as_json)?;
+    Report { text, json: json!(CheckReport::new(&report, &others)) }.print(as_json)?;
     if errors == 0 { Ok(()) } else { Err(Failure::Reported) }
 }
 

@@ -9,7 +9,7 @@ use anygame_store::Store;
 use super::failure::CommandResult;
 use super::output::warn;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct DataArgs {
     /// The folder of the store, whose games/ holds game folders and library/ images [default: the
     /// platform's data folder]

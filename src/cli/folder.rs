@@ -7,7 +7,9 @@ use anygame_rules::Rules;
 use anygame_store::GameTexts;
 use serde_json::json;
 
-use super::failure::CommandResult;
+use super::data::DataArgs;
+use super::failure::{CommandResult, Failure};
+use super::import;
 use super::load::in_rulesheet;
 use super::output::{Report, warn, write_file};
 
@@ -19,10 +21,13 @@ pub struct NewArgs {
 
 #[derive(clap::Args)]
 pub struct ImportArgs {
-    /// A Gamemaster page, saved as HTML or as text
+    /// A folder with games in or below it; or a Gamemaster page, saved as HTML or as text
+    #[arg(value_name = "FOLDER|PAGE")]
     page: PathBuf,
-    /// The folder to make
-    dir: PathBuf,
+    /// For a page, the folder to make
+    dir: Option<PathBuf>,
+    #[command(flatten)]
+    data: DataArgs,
 }
 
 pub fn new(args: &NewArgs) -> CommandResult<Report> {
@@ -32,14 +37,21 @@ pub fn new(args: &NewArgs) -> CommandResult<Report> {
 }
 
 pub fn import(args: &ImportArgs) -> CommandResult<Report> {
+    let dir = match &args.dir {
+        Some(dir) => dir,
+        None if args.page.is_file() => {
+            return Err(Failure::usage("for one page, also name the folder to make"));
+        }
+        None => return import::run(&args.page, &args.data),
+    };
     let files = GameFiles::read(&args.page)?;
     if !["role(", "(role "].iter().any(|mark| files.texts.rulesheet.to_lowercase().contains(mark)) {
         return Err(format!("{} has no rulesheet: nothing in it declares a role", args.page.display()).into());
     }
     files.warning().inspect(|warning| warn(warning));
-    let report = write(&files.texts, &args.dir, files.warning())?;
+    let report = write(&files.texts, dir, files.warning())?;
     // It is written all the same, so that the fault can be mended there.
-    let origin = args.dir.join(catalog::folder_contents(&files.texts)[0].name).display().to_string();
+    let origin = dir.join(catalog::folder_contents(&files.texts)[0].name).display().to_string();
     Rules::parse(&files.texts.rulesheet)
         .map_err(|error| in_rulesheet(&GameFiles { origin, ..files }, error))?;
     Ok(report)
@@ -58,7 +70,7 @@ fn write(texts: &GameTexts, folder: &Path, warning: Option<String>) -> CommandRe
     std::fs::create_dir_all(folder).map_err(|error| format!("cannot make {}: {error}", folder.display()))?;
     contents.iter().try_for_each(|file| write_file(&folder.join(file.name), file.text))?;
     let names: Vec<_> = contents.iter().map(|file| file.name).collect();
-    let game = if folder.to_str().is_some_and(catalog::is_shipped) {
+    let game = if folder.to_str().is_some_and(catalog::is_reserved) {
         Path::new(".").join(folder)
     } else {
         folder.to_owned()

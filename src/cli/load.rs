@@ -1,8 +1,11 @@
 //! The `GAME` argument and the choice of engine, which most commands share.
 
+use std::cell::OnceCell;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
+use anygame_board::Board;
 use anygame_catalog::GameFiles;
 use anygame_engine::{Budget, CircuitOptions, Game, Kernel, NoCircuit, is_hidden, with_hidden_information};
 use anygame_referee::MatchError;
@@ -23,9 +26,9 @@ pub enum Engine {
     Circuit,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct GameArgs {
-    /// A shipped or stored game's name, a rulesheet (.hrf or .kif), a game folder or a saved Gamemaster page
+    /// A shipped or stored game's name, a rulesheet (.hrf or .kif), a game folder or a saved Gamemaster page; :NAME after it picks a variant
     pub game: String,
     #[command(flatten)]
     pub data: DataArgs,
@@ -44,14 +47,35 @@ pub struct GameArgs {
     /// The memory that the grounder's tables may take
     #[arg(long, value_name = "MB", default_value_t = 1024, help_heading = "Engine")]
     ground_memory: u32,
+    /// The facts that replace the opening.
+    #[arg(skip)]
+    state: Option<String>,
 }
 
 pub struct LoadedGame {
     pub files: GameFiles,
     pub game: Game,
+    board: OnceCell<Option<Arc<Board>>>,
+    plain_board: Board,
 }
 
 impl LoadedGame {
+    /// The game's own, if it has one that works.
+    pub fn board(&self) -> Option<&Arc<Board>> {
+        self.board
+            .get_or_init(|| {
+                // An empty file is what a shell leaves for `anygame board GAME > GAME/board.hrf`.
+                let text = self.files.texts.board.as_ref().filter(|text| !text.trim().is_empty())?;
+                Board::new(text, self.game.rules()).inspect_err(warn_of_board).ok().map(Arc::new)
+            })
+            .as_ref()
+    }
+
+    /// The board that names its moves.
+    pub fn namer(&self) -> &Board {
+        self.board().map_or(&self.plain_board, |own| own)
+    }
+
     /// Refuses a path for output that names the rulesheet.
     pub fn protect_from(&self, output: Option<&Path>) -> CommandResult<()> {
         let [output, own] = [output, Some(self.files.origin.as_ref())].map(|path| path?.canonicalize().ok());
@@ -76,11 +100,19 @@ pub fn in_rulesheet(files: &GameFiles, diagnostic: Diagnostic) -> Failure {
     Failure::located(&files.origin, &files.texts.rulesheet, diagnostic)
 }
 
+pub fn warn_of_board(error: &Diagnostic) {
+    warn(&format!("the game's board has a fault at {error}"));
+}
+
 pub fn warn_of_interpreter(name: &str, reason: &NoCircuit) {
     warn(&format!("{name} runs on the interpreter, which is slower, because {reason}"));
 }
 
 impl GameArgs {
+    pub fn starting_from(self, state: Option<String>) -> Self {
+        Self { state, ..self }
+    }
+
     pub fn load(&self) -> CommandResult<LoadedGame> {
         self.load_with(self.ground_seconds)
     }
@@ -117,8 +149,8 @@ impl GameArgs {
         if self.engine != Engine::Auto {
             return self.load();
         }
-        let LoadedGame { files, game } = self.interpreted()?;
-        Ok(LoadedGame { files, game: game.grounding_in_background(self.options()?) })
+        let loaded = self.interpreted()?;
+        Ok(LoadedGame { game: loaded.game.grounding_in_background(self.options()?), ..loaded })
     }
 
     /// For a few questions, which the interpreter answers before a circuit could be built.
@@ -132,13 +164,25 @@ impl GameArgs {
         if self.hidden && Rules::parse(&files.texts.rulesheet).is_ok_and(|rules| !is_hidden(&rules)) {
             files.texts.rulesheet = with_hidden_information(&files.texts.rulesheet);
         }
+        if let Some((state, Ok(rules))) =
+            self.state.as_ref().map(|state| (state, Rules::parse(&files.texts.rulesheet)))
+        {
+            files.texts.rulesheet =
+                rules.text_with_opening(state).map_err(|error| Failure::located("--state", state, error))?;
+        }
         Ok(files)
     }
 
     fn interpreted(&self) -> CommandResult<LoadedGame> {
         let files = self.files()?;
         let game = Rules::parse(&files.texts.rulesheet).and_then(|rules| Game::interpreted(&rules));
-        Ok(LoadedGame { game: game.map_err(|diagnostic| in_rulesheet(&files, diagnostic))?, files })
+        let game = game.map_err(|diagnostic| in_rulesheet(&files, diagnostic))?;
+        Ok(LoadedGame {
+            plain_board: Board::plain(game.rules().dialect()),
+            board: OnceCell::new(),
+            game,
+            files,
+        })
     }
 
     pub fn options(&self) -> CommandResult<CircuitOptions> {

@@ -4,8 +4,10 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use anygame_board::Narration;
 use anygame_engine::random::Random;
 use anygame_players::Player;
 use anygame_protocol::{ConfigError, PlayerConfig};
@@ -13,17 +15,19 @@ use anygame_referee::driver::{self, Conditions, DiceSource};
 use anygame_referee::tally::Tally;
 use anygame_referee::transcript::{ErrorNote, Transcript, fingerprint};
 use anygame_referee::{
-    Ending, Match, MatchError, MoveRecord, OpenView, Opening, Penalty, SEATED_CHANCE, fresh_seed, trace,
+    ByRole, Ending, Match, OpenView, Opening, Penalty, SEATED_CHANCE, View, fresh_seed, trace,
 };
 use indicatif::ProgressBar;
 use rand_core::{RngCore, SeedableRng};
 use serde_json::{Value, json};
 
+use super::board::automatic_board;
 use super::failure::{CommandResult, Failure};
 use super::human::Human;
-use super::load::{GameArgs, LoadedGame, warn_of_interpreter};
+use super::load::{LoadedGame, warn_of_interpreter};
 use super::options::seconds;
 use super::output::{Report, progress_bar, say, warn};
+use super::position::PositionArgs;
 
 const HUMAN: &str = "human";
 /// Past this many, players' errors are only counted.
@@ -32,7 +36,7 @@ const MAX_WARNINGS: usize = 20;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    game: GameArgs,
+    position: PositionArgs,
     /// One for each role: best, mcts, alphabeta, uct, random, human, http://HOST:PORT, js:FILE or strategy:FILE, with options as in
     /// best:time=0.1,threads=1
     /// [default: best for each]
@@ -104,7 +108,7 @@ impl Faults {
 }
 
 pub fn run(args: &Args) -> CommandResult<Report> {
-    let mut loaded = args.game.load_without_waiting()?;
+    let mut loaded = args.position.game().load_without_waiting()?;
     if let Some(seated) =
         loaded.game.with_chance_seated().filter(|game| args.players.len() == game.roles().len())
     {
@@ -134,8 +138,7 @@ pub fn run(args: &Args) -> CommandResult<Report> {
         if shift == 0 {
             opening.seed = !match_seed;
         }
-        let played = play(args, &loaded, &mut entrants, opening, match_seed, announces)
-            .map_err(|error| loaded.fault(error))?;
+        let played = play(args, &loaded, &mut entrants, opening, match_seed, announces)?;
         let view = played.referee_view();
         if let Some(file) = &mut trace_file {
             let lines = trace::write(view, number).map_err(|error| loaded.fault(error))?;
@@ -186,25 +189,29 @@ fn play(
     opening: Opening,
     seed: u64,
     announces: bool,
-) -> Result<Match, MatchError> {
+) -> CommandResult<Match> {
     let Args { start_clock, play_clock, penalty, .. } = *args;
     let conditions =
         Conditions { start_clock, play_clock, seed, penalty, dice: DiceSource::for_request(args.seed) };
     let mut players: Vec<_> =
         entrants.iter_mut().map(|entrant| &mut *entrant.player as &mut dyn Player).collect();
-    let mut game_match = conditions.new_match(&loaded.game)?;
-    opening.play(&mut game_match)?;
-    let mut announced = game_match.referee_view().step();
-    // What a game hides is announced only once the match is over.
-    let mut announce_news = |view: Option<OpenView<'_>>| {
-        let Some(view) = view.filter(|_| announces) else { return };
-        view.steps_from(std::mem::replace(&mut announced, view.step()))
-            .for_each(|records| announce(view, records));
-    };
-    driver::run(&mut game_match, &mut players, conditions, |view| {
-        announce_news(view.open());
+    let mut game_match = conditions.new_match(&loaded.game).map_err(|error| loaded.fault(error))?;
+    args.position.play(loaded, &mut game_match)?;
+    opening.play(&mut game_match).map_err(|error| loaded.fault(error))?;
+    let (mut announced, mut narration) = (game_match.referee_view().step(), Narration::default());
+    let announce_news = |view: View<'_>| {
+        // What a game hides is announced only once the match is over.
+        if let Some(view) = view.open().filter(|_| announces) {
+            let first = std::mem::replace(&mut announced, view.step());
+            if view.step() < first {
+                narration = Narration::default();
+            }
+            (1..).zip(narration.of_truth(loaded.namer(), view)).skip(first).for_each(announce);
+        }
         true
-    })?;
+    };
+    driver::run(&mut game_match, &mut players, conditions, announce_news)
+        .map_err(|error| loaded.fault(error))?;
     Ok(game_match)
 }
 
@@ -232,31 +239,35 @@ fn entrants(args: &Args, loaded: &LoadedGame) -> CommandResult<Vec<Entrant>> {
             names.len()
         )));
     }
-    let entrant = |name: String| {
-        let player = match &*name {
-            HUMAN => Box::<Human>::default(),
-            spec => {
-                let config = PlayerConfig::parse(spec, "".as_ref(), args.js_library.as_deref());
-                let config = config.map_err(|error| match error {
-                    ConfigError::Script(_) | ConfigError::Strategy { .. } => error.into(),
-                    _ => Failure::usage(error),
-                })?;
-                if let Some(objection) = config.objection_to(game.rules()) {
-                    return Err(format!("{spec}: {objection}").into());
-                }
-                config.build(None)?
-            }
-        };
-        Ok(Entrant { name, player, tally: Tally::default() })
+    let program = |spec: &str| {
+        let config = PlayerConfig::parse(spec, "".as_ref(), args.js_library.as_deref());
+        let config = config.map_err(|error| match error {
+            ConfigError::Script(_) | ConfigError::Strategy { .. } => error.into(),
+            _ => Failure::usage(error),
+        })?;
+        if let Some(objection) = config.objection_to(game.rules()) {
+            return Err(format!("{spec}: {objection}").into());
+        }
+        Ok(config.build(None)?)
     };
-    names.into_iter().map(entrant).collect()
+    let programs = names.iter().map(|name| (name != HUMAN).then(|| program(name)).transpose());
+    let programs = programs.collect::<CommandResult<Vec<_>>>()?;
+    let has_remote = programs.iter().flatten().any(|player| player.is_remote());
+    let human = || {
+        let board = loaded.board().cloned().unwrap_or_else(|| Arc::new(automatic_board(game)));
+        Box::new(Human::new(board, has_remote)) as Box<dyn Player>
+    };
+    let entrant = |(name, program): (String, Option<_>)| Entrant {
+        name,
+        player: program.unwrap_or_else(human),
+        tally: Tally::default(),
+    };
+    Ok(names.into_iter().zip(programs).map(entrant).collect())
 }
 
-fn announce(view: OpenView<'_>, step: &[MoveRecord]) {
-    let said = |record: &MoveRecord| {
-        format!("{} plays {}", view.game().role_name(record.role), view.move_text(record.action))
-    };
-    say(&format!("{:>4}. {}\n", step[0].step + 1, step.iter().map(said).collect::<Vec<_>>().join(", ")));
+fn announce((number, moves): (usize, &ByRole<String>)) {
+    let said: Vec<_> = moves.iter().map(|(role, name)| format!("{role} plays {name}")).collect();
+    say(&format!("{number:>4}. {}\n", said.join(", ")));
 }
 
 fn report(entrants: &[Entrant], matches: u64, seed: u64, faults: Faults) -> Report {

@@ -2,12 +2,14 @@
 
 mod analyse;
 mod bench;
+mod board;
 mod check;
 mod data;
 mod failure;
 mod folder;
 mod games;
 mod human;
+mod import;
 mod interrupt;
 mod load;
 mod matches;
@@ -16,6 +18,7 @@ mod output;
 mod perft;
 mod player;
 mod playtest;
+mod position;
 mod query;
 mod serve;
 mod show;
@@ -72,7 +75,9 @@ enum Command {
     Worker(worker::Args),
     /// Make a working game folder to start from
     New(folder::NewArgs),
-    /// Turn a saved Gamemaster page into a game folder
+    /// Print a guess at a game's board file, to save and refine
+    Board(load::GameArgs),
+    /// Take in a whole collection of games, or turn a saved Gamemaster page into a game folder
     Import(folder::ImportArgs),
     /// Find the faults in a rulesheet
     Check(check::Args),
@@ -97,9 +102,10 @@ fn run(command: Command, as_json: bool) -> CommandResult<()> {
         Command::Tournament(args) => return tournament::run(&args, as_json),
         Command::Games(data) => games::run(&data)?,
         Command::New(args) => folder::new(&args)?,
+        Command::Board(args) => board::run(&args)?,
         Command::Import(args) => folder::import(&args)?,
         Command::Playtest(args) => playtest::run(&args)?,
-        Command::Show(args) => show::run(&args)?,
+        Command::Show(args) => show::run(&args, as_json)?,
         Command::Query(args) => query::run(&args)?,
         Command::Verify(args) => verify::run(&args)?,
         Command::Perft(args) => perft::run(&args)?,

@@ -64,3 +64,8 @@ pub fn labelled(label: &str, words: impl IntoIterator<Item = impl AsRef<str>>) -
     }
     text + "\n"
 }
+
+/// Such as "1 game" and "2 games".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -6,24 +6,28 @@ use anygame_engine::{MAX_STEPS, perft_while};
 use serde_json::json;
 
 use super::failure::CommandResult;
-use super::load::{GameArgs, warn_of_interpreter};
+use super::load::warn_of_interpreter;
 use super::output::Report;
+use super::position::PositionArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    game: GameArgs,
+    position: PositionArgs,
     /// The longest sequences to count
     #[arg(value_parser = clap::value_parser!(u64).range(1..=MAX_STEPS as u64), help_heading = "Arguments")]
     depth: u64,
 }
 
 pub fn run(args: &Args) -> CommandResult<Report> {
-    let mut loaded = args.game.load_without_waiting()?;
+    let mut loaded = args.position.game().load_without_waiting()?;
     // The interpreter counts until there is a circuit, which then starts again.
     let counts = loop {
         let circuit = || loaded.game.await_circuit(Instant::now());
-        let counted = perft_while(&loaded.game, args.depth as usize, &|| circuit().is_none());
+        let start = args.position.replay(&loaded)?;
+        let counted = perft_while(&loaded.game, start.referee_view().state(), args.depth as usize, &|| {
+            circuit().is_none()
+        });
         if let Some(counts) = counted.map_err(|error| loaded.fault(error))? {
             break counts;
         }

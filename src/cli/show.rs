@@ -1,36 +1,28 @@
 //! `anygame show`
 
-use anygame_referee::line::play_line;
 use anygame_referee::trace::{self, Line};
-use anygame_referee::{ByRole, Match, Viewer, by_role};
+use anygame_referee::viewpoint::Deductions;
+use anygame_referee::{ByRole, OpenView, Viewer, by_role};
 use serde_json::json;
 
-use super::failure::CommandResult;
-use super::load::{GameArgs, LoadedGame};
+use super::board::{automatic_board, drawn, listed};
+use super::failure::{CommandResult, Failure};
+use super::load::LoadedGame;
 use super::output::{Report, labelled};
+use super::position::PositionArgs;
 
-/// A game, and a position in it.
 #[derive(clap::Args)]
-#[group(id = "position")]
 pub struct Args {
-    /// The moves from the start, such as "mark(1,1) mark(2,2)"; [a,b] if several roles choose at once
-    #[arg(long, default_value = "", hide_default_value = true, allow_hyphen_values = true)]
-    moves: String,
     #[command(flatten)]
-    pub game: GameArgs,
+    position: PositionArgs,
+    /// With hidden information, draw the board as this role sees it
+    #[arg(long)]
+    role: Option<String>,
 }
 
-impl Args {
-    pub fn replay(&self, loaded: &LoadedGame) -> CommandResult<Match> {
-        let mut game_match = Match::new(&loaded.game).map_err(|error| loaded.fault(error))?;
-        play_line(&mut game_match, &self.moves).map_err(|error| loaded.fault(error))?;
-        Ok(game_match)
-    }
-}
-
-pub fn run(args: &Args) -> CommandResult<Report> {
-    let loaded = args.game.load_for_a_glance()?;
-    let game_match = args.replay(&loaded)?;
+pub fn run(args: &Args, as_json: bool) -> CommandResult<Report> {
+    let loaded = args.position.game().load_for_a_glance()?;
+    let game_match = args.position.replay(&loaded)?;
     let view = game_match.referee_view();
     let line = trace::line(view, 0, view.step()).map_err(|error| loaded.fault(error))?;
     let mut json = json!(line);
@@ -43,10 +35,31 @@ pub fn run(args: &Args) -> CommandResult<Report> {
     if game.is_hidden() {
         json["percepts"] = json!(percepts);
     }
-    Ok(Report { text: describe(&line, &percepts), json })
+    let known = args.role.as_ref().map(|name| known_facts(view, name)).transpose()?;
+    // Guessing a board takes a while.
+    let text = match as_json {
+        true => String::new(),
+        false => board(&loaded, known.as_ref().unwrap_or(&line.state)) + &describe(&loaded, &line, &percepts),
+    };
+    Ok(Report { text, json })
 }
 
-fn describe(line: &Line, percepts: &ByRole<Vec<String>>) -> String {
+fn known_facts(view: OpenView<'_>, name: &str) -> CommandResult<Vec<String>> {
+    let role = view.game().role_named(name).filter(|&role| !view.game().is_chance(role));
+    let role = role.ok_or_else(|| Failure::usage(format!("the game has no player called `{name}`")))?;
+    Ok(match view.game().is_hidden() {
+        true => Deductions::default().position(view.as_seen_by(Viewer::Seat(role)), view.step()).state,
+        false => view.facts(view.state()),
+    })
+}
+
+fn board(loaded: &LoadedGame, state: &[String]) -> String {
+    let text =
+        loaded.board().map_or_else(|| drawn(&automatic_board(&loaded.game), state), |own| drawn(own, state));
+    if text.is_empty() { text } else { text + "\n" }
+}
+
+fn describe(loaded: &LoadedGame, line: &Line, percepts: &ByRole<Vec<String>>) -> String {
     let mut text = labelled("step", [line.step.to_string()]) + &labelled("state", &line.state);
     if let Some(goals) = &line.goals {
         text += &labelled("goals", goals.iter().map(|(role, goal)| format!("{role}={}", goal.0)));
@@ -56,6 +69,10 @@ fn describe(line: &Line, percepts: &ByRole<Vec<String>>) -> String {
     }
     for (role, moves) in line.legal.iter().flatten() {
         text += &labelled("legal", [&format!("{role}:")].into_iter().chain(moves));
+        let names = loaded.namer().names(&line.state, moves);
+        if names.all() != moves {
+            text += &labelled("named", [format!("{role}:")].into_iter().chain(listed(names.all())));
+        }
     }
     text + line.fault.as_deref().unwrap_or(if line.terminal { "the game is over" } else { "" })
 }

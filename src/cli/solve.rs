@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use anygame_board::line_names;
 use anygame_engine::{Game, is_hidden};
 use anygame_players::{DEFAULT_EXPLOITABILITY, Limits, Progress, SolveLimits, Unsolved, solve, solve_hidden};
 use anygame_referee::Goal;
@@ -10,11 +11,12 @@ use anygame_referee::notation::write_line;
 use anygame_rules::Rules;
 use serde_json::json;
 
+use super::board::listed;
 use super::failure::{CommandResult, Failure};
 use super::load::LoadedGame;
 use super::options::seconds;
 use super::output::{Report, labelled, say, warn, write_file};
-use super::show;
+use super::position::PositionArgs;
 
 const GROUNDING_PATIENCE: Duration = Duration::from_secs(2);
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
@@ -34,7 +36,7 @@ pub struct Args {
     #[arg(long, value_name = "POINTS", value_parser = points)]
     exploitability: Option<f64>,
     #[command(flatten)]
-    position: show::Args,
+    position: PositionArgs,
 }
 
 fn points(text: &str) -> Result<f64, &'static str> {
@@ -46,11 +48,11 @@ fn points(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(args: &Args) -> CommandResult<Report> {
     let is_hidden =
-        Rules::parse(&args.position.game.files()?.texts.rulesheet).is_ok_and(|rules| is_hidden(&rules));
+        Rules::parse(&args.position.game().files()?.texts.rulesheet).is_ok_and(|rules| is_hidden(&rules));
     // A game that is slow to ground is far too large to solve unseen, and the user should soon hear so.
     let loaded = match is_hidden {
-        true => args.position.game.load_within(GROUNDING_PATIENCE)?,
-        false => args.position.game.load()?,
+        true => args.position.game().load_within(GROUNDING_PATIENCE)?,
+        false => args.position.game().load()?,
     };
     let game = &loaded.game;
     let mut game_match = args.position.replay(&loaded)?;
@@ -79,7 +81,10 @@ pub fn run(args: &Args) -> CommandResult<Report> {
         write_line(&mut game.machine(), &state, &solution.line).map_err(|error| loaded.fault(error))?;
     let mut report = report(game, &solution.goals, solution.unsolved, seconds, 9);
     if !solution.goals.is_empty() {
-        report.text += &labelled("line", &line);
+        report.text += &labelled(
+            "line",
+            listed(&line_names(loaded.namer(), game, &state, &line).map_err(|error| loaded.fault(error))?),
+        );
     }
     report.json["line"] = json!(line);
     Ok(report)

@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anygame_catalog::{Catalog, is_shipped, read_text};
+use anygame_catalog::{Catalog, read_text};
 use anygame_protocol::PlayerConfig;
 use anygame_rules::text::tidy;
 use anygame_store::{GameTexts, Store};
@@ -69,7 +69,7 @@ impl Resolver for Files<'_> {
         Ok(FoundGame {
             name: files.texts.name,
             rulesheet: files.texts.rulesheet,
-            is_shipped: is_shipped(reference),
+            is_shipped: files.is_shipped,
         })
     }
 

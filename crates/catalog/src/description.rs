@@ -2,6 +2,13 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
+use crate::names::check_name;
+
+/// Plain text as Markdown, in which its stars are no emphasis.
+pub fn plain_prose(text: &str) -> String {
+    text.chars().flat_map(|c| "\\*_`[]#".contains(c).then_some('\\').into_iter().chain([c])).collect()
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Description {
     fields: Vec<(String, String)>,
@@ -22,6 +29,35 @@ impl Description {
 
     pub fn field(&self, key: &str) -> Option<&str> {
         self.fields.iter().find(|(other, value)| other == key && !value.is_empty()).map(|(_, value)| &**value)
+    }
+
+    /// Each with its name and its facts.
+    pub fn variants(&self) -> impl Iterator<Item = (&str, &str)> {
+        let variants = self
+            .fields
+            .iter()
+            .filter_map(|(key, facts)| Some((key.strip_prefix("variant ")?.trim(), &**facts)));
+        variants.filter(|(name, _)| check_name(name).is_ok())
+    }
+
+    /// A description with those of these fields that it lacks.
+    pub fn with_fields<'a>(text: &str, fields: impl IntoIterator<Item = (&'a str, String)>) -> String {
+        let description = Self::parse(text);
+        let old = description
+            .fields
+            .iter()
+            .filter(|(_, value)| !value.is_empty())
+            .map(|(key, value)| (&**key, value.clone()));
+        let new: Vec<_> = fields.into_iter().filter(|(key, _)| description.field(key).is_none()).collect();
+        let line = |(key, value): (&str, String)| {
+            format!("{key}: {}\n", value.split_whitespace().collect::<Vec<_>>().join(" "))
+        };
+        let header: String = old.map(line).chain(new.into_iter().map(line)).collect();
+        if header.is_empty() {
+            text.to_owned()
+        } else {
+            format!("---\n{header}---\n\n{}\n", description.markdown)
+        }
     }
 
     /// HTML in which the author's own markup stays text, and links lead only to the web.

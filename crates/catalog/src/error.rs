@@ -8,6 +8,10 @@ use anygame_store::StoreError;
 pub enum CatalogError {
     #[error("there is no game, file or folder called `{name}`; the shipped games are {}", shipped.join(", "))]
     NoSuchGame { name: String, shipped: Vec<String> },
+    #[error("{game} has no variant `{variant}`; it has {}", if known.is_empty() { "none".to_owned() } else { known.join(", ") })]
+    NoSuchVariant { game: String, variant: String, known: Vec<String> },
+    #[error("the variant {name} in description.md cannot be made: {reason}")]
+    BadVariant { name: String, reason: String },
     #[error("{0} has no rules.hrf or rules.kif")]
     NoRulesheet(String),
     #[error("cannot read {}: {cause}", path.display())]

@@ -7,13 +7,14 @@ use anygame_rules::text::{decode, tidy};
 use anygame_rules::{Dialect, MAX_SOURCE_BYTES, page};
 use anygame_store::GameTexts;
 
-use crate::description::Description;
+use crate::description::{Description, plain_prose};
 use crate::error::CatalogError;
 use crate::names::check_name;
 use crate::shipped::{is_shipped, shipped_text};
+use crate::variants::{split_variant, variant_of, with_borrowed_looks};
 
 /// The first two are the proper names; editors and browsers make the others.
-const RULESHEETS: [&str; 7] =
+pub(crate) const RULESHEETS: [&str; 7] =
     ["rules.hrf", "rules.kif", "rules.gdl", "rules.txt", "rules.hrf.txt", "rules.kif.txt", "rules"];
 
 /// A game's texts, before any is parsed.
@@ -24,6 +25,7 @@ pub struct GameFiles {
     pub origin: String,
     /// Whether lost line breaks had to be guessed.
     pub was_relined: bool,
+    pub is_shipped: bool,
 }
 
 impl GameFiles {
@@ -31,19 +33,25 @@ impl GameFiles {
     pub fn of_text(name: &str, origin: &str, text: &str) -> Self {
         let Some(page) = page::read(text) else {
             let texts = GameTexts { name: name.to_owned(), rulesheet: tidy(text), ..GameTexts::default() };
-            return Self { texts, origin: origin.to_owned(), was_relined: false };
+            return Self { texts, origin: origin.to_owned(), was_relined: false, is_shipped: false };
         };
         let name = page.name.filter(|name| check_name(name).is_ok()).unwrap_or_else(|| name.to_owned());
         let author = page.ownership.split_whitespace().collect::<Vec<_>>().join(" ");
-        // The page's text is plain, and its stars are no emphasis.
-        let prose: String = page
-            .description
-            .chars()
-            .flat_map(|c| "\\*_`[]#".contains(c).then_some('\\').into_iter().chain([c]))
-            .collect();
+        let prose = plain_prose(&page.description);
         let description = format!("---\ntitle: {name}\nauthor: {author}\n---\n\n{prose}\n");
-        let texts = GameTexts { name, rulesheet: page.rulesheet, stylesheet: page.stylesheet, description };
-        Self { texts, origin: format!("the rulesheet in {origin}"), was_relined: page.was_relined }
+        let texts = GameTexts {
+            name,
+            rulesheet: page.rulesheet,
+            stylesheet: page.stylesheet,
+            description,
+            board: None,
+        };
+        Self {
+            texts,
+            origin: format!("the rulesheet in {origin}"),
+            was_relined: page.was_relined,
+            is_shipped: false,
+        }
     }
 
     /// A game folder, whose files `read` gives by name.
@@ -53,18 +61,46 @@ impl GameFiles {
         read: impl Fn(&str) -> Result<Option<String>, CatalogError>,
     ) -> Result<Self, CatalogError> {
         let mut rulesheets = RULESHEETS.iter().filter_map(|file| Some((file, read(file).transpose()?)));
-        let (file, rulesheet) =
-            rulesheets.next().ok_or_else(|| CatalogError::NoRulesheet(origin.to_owned()))?;
-        let mut files = Self::of_text(name, &Path::new(origin).join(file).display().to_string(), &rulesheet?);
-        let GameTexts { rulesheet, stylesheet, description, .. } = files.texts;
-        let description = read("description.md")?.unwrap_or(description);
-        let stylesheet = read("style.js")?.or(stylesheet);
-        files.texts =
-            with_borrowed_stylesheet(GameTexts { name: name.to_owned(), rulesheet, stylesheet, description });
+        let description = read("description.md")?;
+        let mut files = match rulesheets.next() {
+            Some((file, rulesheet)) => {
+                Self::of_text(name, &Path::new(origin).join(file).display().to_string(), &rulesheet?)
+            }
+            None => {
+                let header = Description::parse(description.as_deref().unwrap_or_default());
+                let lender = header.field("rules").map(Self::shipped).transpose()?.flatten();
+                Self {
+                    is_shipped: false,
+                    ..lender.ok_or_else(|| CatalogError::NoRulesheet(origin.to_owned()))?
+                }
+            }
+        };
+        files.texts = with_borrowed_looks(GameTexts {
+            name: name.to_owned(),
+            stylesheet: read("style.js")?.or(files.texts.stylesheet),
+            board: read("board.hrf")?.map(|text| tidy(&text)).or(files.texts.board),
+            description: description.unwrap_or(files.texts.description),
+            rulesheet: files.texts.rulesheet,
+        });
         Ok(files)
     }
 
-    /// A folder, or a file and the `.js` beside it.
+    /// A shipped game, or a variant of one.
+    pub(crate) fn shipped(name: &str) -> Result<Option<Self>, CatalogError> {
+        let (game, variant) = split_variant(name);
+        let files =
+            is_shipped(game).then(|| Self::of_folder(game, game, |file| Ok(shipped_text(game, file))));
+        files.map(|files| Self { is_shipped: true, ..files? }.varied(variant)).transpose()
+    }
+
+    pub(crate) fn varied(mut self, variant: Option<&str>) -> Result<Self, CatalogError> {
+        if let Some(variant) = variant {
+            self.texts = variant_of(self.texts, variant)?;
+        }
+        Ok(self)
+    }
+
+    /// A folder, or a file with the `.js` and the `.board.hrf` beside it.
     pub fn read(path: &Path) -> Result<Self, CatalogError> {
         let full_path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let origin = path.display().to_string();
@@ -78,6 +114,7 @@ impl GameFiles {
         if files.texts.stylesheet.is_none() {
             files.texts.stylesheet = optional(&path.with_extension("js"))?;
         }
+        files.texts.board = optional(&path.with_extension("board.hrf"))?.map(|text| tidy(&text));
         Ok(files)
     }
 
@@ -91,18 +128,6 @@ impl GameFiles {
     }
 }
 
-/// A variant may borrow a shipped game's stylesheet, by naming it in its description.
-pub fn with_borrowed_stylesheet(mut texts: GameTexts) -> GameTexts {
-    let borrowed = || {
-        shipped_text(
-            Description::parse(&texts.description).field("stylesheet").filter(|name| is_shipped(name))?,
-            "style.js",
-        )
-    };
-    texts.stylesheet = texts.stylesheet.take().or_else(borrowed);
-    texts
-}
-
 pub struct FolderFile<'a> {
     pub name: &'static str,
     pub text: &'a str,
@@ -114,6 +139,7 @@ pub fn folder_contents(texts: &GameTexts) -> Vec<FolderFile<'_>> {
     [(rulesheet, &*texts.rulesheet), ("description.md", &*texts.description)]
         .into_iter()
         .chain(texts.stylesheet.as_deref().map(|text| ("style.js", text)))
+        .chain(texts.board.as_deref().map(|text| ("board.hrf", text)))
         .map(|(name, text)| FolderFile { name, text })
         .collect()
 }
@@ -125,16 +151,21 @@ pub fn template(name: &str) -> GameTexts {
         name: name.to_owned(),
         rulesheet: include_str!("template/rules.hrf").to_owned(),
         stylesheet: None,
+        board: None,
         description,
     }
 }
 
 pub fn read_text(path: &Path, max_bytes: usize) -> Result<String, CatalogError> {
+    Ok(decode(&read_bytes(path, max_bytes)?))
+}
+
+pub(crate) fn read_bytes(path: &Path, max_bytes: usize) -> Result<Vec<u8>, CatalogError> {
     let mut bytes = Vec::new();
     let read =
         std::fs::File::open(path).and_then(|file| file.take(max_bytes as u64 + 1).read_to_end(&mut bytes));
     if read.map_err(|cause| CatalogError::Unreadable { path: path.to_owned(), cause })? > max_bytes {
         return Err(CatalogError::TooLarge { path: path.to_owned(), max_bytes });
     }
-    Ok(decode(&bytes))
+    Ok(bytes)
 }

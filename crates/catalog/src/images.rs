@@ -40,15 +40,16 @@ fn is_address(folder: &str, file: &str) -> bool {
 }
 
 /// The paths of the files in and below a folder, from there.
-fn files_below(folder: &Path, depth: usize) -> Vec<String> {
+pub(crate) fn files_below(folder: &Path, depth: usize) -> Vec<String> {
     let entries = folder.read_dir().into_iter().flatten().flatten().filter(|_| depth > 0);
-    let names =
-        entries.filter_map(|entry| entry.file_name().into_string().ok()).filter(|name| is_plain(name));
+    let names = entries
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .filter(|name| is_plain(name) && name != "node_modules");
     let expand = |name: String| match folder.join(&name) {
         path if path.is_dir() => {
             files_below(&path, depth - 1).iter().map(|file| format!("{name}/{file}")).collect()
         }
-        _ => vec![name],
+        path => Vec::from_iter(path.is_file().then_some(name)),
     };
     names.flat_map(expand).collect()
 }
@@ -123,7 +124,7 @@ impl Catalog {
     }
 
     /// Warnings for the addresses that a stylesheet spells out and no image has. `home` is the game's own folder.
-    pub fn missing_images(&self, stylesheet: &str, home: Option<&Path>) -> Vec<Diagnostic> {
+    pub(crate) fn missing_images(&self, stylesheet: &str, home: Option<&Path>) -> Vec<Diagnostic> {
         let mut seen = std::collections::HashSet::new();
         let missing = |(at, _): (usize, &str)| {
             let rest = &stylesheet[at + PREFIX.len()..];

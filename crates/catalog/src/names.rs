@@ -17,3 +17,10 @@ pub fn check_name(name: &str) -> Result<(), InvalidName> {
 pub fn is_plain(name: &str) -> bool {
     !name.is_empty() && !name.starts_with(['.', '@', '~']) && !name.contains(['/', '\\', ':', '\0'])
 }
+
+/// A name like this one that [`check_name`] allows, with room for a number after it.
+pub fn safe_name(name: &str) -> String {
+    let safe = name.chars().map(|c| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' });
+    let safe: String = safe.skip_while(|c| !c.is_ascii_alphanumeric()).take(MAX_NAME - 8).collect();
+    if safe.is_empty() { "game".to_owned() } else { safe }
+}

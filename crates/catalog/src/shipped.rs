@@ -2,6 +2,11 @@
 
 use rust_embed::Embed;
 
+/// The front page shows these first.
+pub const FOUNDING: [&str; 3] = ["skirmish", "leafymcfairface", "wuzifei"];
+/// With those, the games of the first release. Any later one gives way to a person's own game of its name.
+const ALSO_RESERVED: [&str; 3] = ["connectfour", "skirmish50", "tictactoe"];
+
 #[derive(Embed)]
 #[folder = "../../games"]
 struct Shipped;
@@ -19,9 +24,14 @@ pub fn shipped_text(game: &str, file: &str) -> Option<String> {
 }
 
 pub fn shipped_names() -> impl Iterator<Item = String> {
-    Shipped::iter().filter_map(|path| path.strip_suffix("/rules.hrf").map(str::to_owned))
+    Shipped::iter().filter_map(|path| path.strip_suffix("/description.md").map(str::to_owned))
 }
 
 pub fn is_shipped(name: &str) -> bool {
     shipped_names().any(|other| other == name)
+}
+
+/// Whether a name always means the shipped game.
+pub fn is_reserved(name: &str) -> bool {
+    FOUNDING.contains(&name) || ALSO_RESERVED.contains(&name)
 }

@@ -36,7 +36,7 @@ pub use components::for_each_component;
 pub use costs::RuleCost;
 pub use game::{CircuitOptions, CircuitSummary, Game, Move, Role, State};
 pub use information::{is_hidden, with_hidden_information};
-pub use interpreter::{Probe, answer_query, apply_move};
+pub use interpreter::{Probe, Queries, answer_query, apply_move};
 pub use kernel::{Kernel, UnknownKernel};
 pub use machine::{
     Ending, Goals, JointMove, MAX_STEPS, Machine, Observation, Passage, Percept, Scores, Turn,

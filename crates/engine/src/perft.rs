@@ -1,4 +1,4 @@
-//! Perft: counts the sequences of moves from the start, which fingerprints a game's rules.
+//! Perft: counts the sequences of moves, which fingerprints a game's rules.
 
 use anygame_rules::Diagnostic;
 
@@ -8,17 +8,18 @@ const BATCH: usize = 64;
 
 /// For each length from 1 to `depth`, the number of sequences of joint moves.
 pub fn perft(game: &Game, depth: usize) -> Result<Vec<u128>, Diagnostic> {
-    perft_while(game, depth, &|| true).map(Option::unwrap_or_default)
+    perft_while(game, &game.initial_state(), depth, &|| true).map(Option::unwrap_or_default)
 }
 
 /// Gives `None` as soon as `goes_on` says no.
 pub fn perft_while(
     game: &Game,
+    start: &State,
     depth: usize,
     goes_on: &dyn Fn() -> bool,
 ) -> Result<Option<Vec<u128>>, Diagnostic> {
     let mut counts = vec![0; depth];
-    Ok(count(&mut game.machine(), &[game.initial_state()], &mut counts, goes_on)?.then_some(counts))
+    Ok(count(&mut game.machine(), std::slice::from_ref(start), &mut counts, goes_on)?.then_some(counts))
 }
 
 /// Gives whether it finished.

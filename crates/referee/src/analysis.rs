@@ -16,6 +16,8 @@ pub struct MoveReport {
     pub role: String,
     #[serde(rename = "move")]
     pub action: String,
+    /// As people write it.
+    pub name: String,
     /// The role's expected goal, if the move was tried.
     pub value: Option<f64>,
     /// The share of the role's search that went to it.
@@ -30,6 +32,8 @@ pub struct AnalysisReport {
     /// Role by role, the favourite first and then by value.
     pub moves: Vec<MoveReport>,
     pub line: Vec<String>,
+    /// The same moves as people write them.
+    pub notation: Vec<String>,
 }
 
 /// Gives `None` if the time is too short to learn anything.
@@ -54,21 +58,25 @@ pub fn analyse_unseen(
     analysis.map(|analysis| report(game, &game.initial_state(), &analysis)).transpose()
 }
 
-/// `state` is where the line begins.
+/// `state` is where the line begins. The moves are named by their terms, until a board gives them better names.
 fn report(game: &Game, state: &State, analysis: &Analysis) -> Result<AnalysisReport, Diagnostic> {
     let mut machine = game.machine();
     let round = |value: f64| (value * 1000.0).round() / 1000.0;
     let moves = analysis.moves.iter().map(|each| MoveReport {
         role: game.role_name(each.role),
         action: machine.move_text(each.action),
+        name: machine.move_text(each.action),
         value: each.value.map(round),
         share: round(each.share),
         proved: each.is_proved,
     });
+    let moves = moves.collect();
+    let line = write_line(&mut machine, state, &analysis.line)?;
     Ok(AnalysisReport {
         goals: by_role(game, game.roles().zip(analysis.goals.iter().copied().map(round))),
         proved: analysis.is_proved,
-        moves: moves.collect(),
-        line: write_line(&mut machine, state, &analysis.line)?,
+        moves,
+        notation: line.clone(),
+        line,
     })
 }

@@ -12,7 +12,7 @@ use crate::dice::{Secret, salted};
 use crate::error::MatchError;
 use crate::event::{Event, Next};
 use crate::fault::{FaultKind, PlayerFault};
-use crate::log::Ending;
+use crate::log::{Ending, MoveSource};
 use crate::settings::{Penalty, SeatKind, Settings, TimeControl, Timing};
 use crate::state_machine::Match;
 use crate::view::{View, Viewer};
@@ -62,6 +62,12 @@ impl Conditions {
 #[derive(Debug, thiserror::Error)]
 #[error("the player left")]
 pub struct PlayerLeft;
+
+/// The error with which a person at the terminal goes back to their last choice. If they have made none, they are asked
+/// again. Only players that keep no history may be in the match.
+#[derive(Debug, thiserror::Error)]
+#[error("the player took a move back")]
+pub struct TakeBackWanted;
 
 /// Has `players`, one for each role but chance, play from where the match stands to its end.
 ///
@@ -158,6 +164,7 @@ struct Request {
 }
 
 struct Reply {
+    /// A `TakeBack` is the driver's to carry out, since a refereed seat is also asked for its forced moves.
     event: Event,
     time: Instant,
 }
@@ -189,6 +196,9 @@ impl Seat<'_> {
             Ok(Ok(event)) if self.player.is_remote() => Reply { event, time: now.min(deadline) },
             Ok(Ok(event)) => Reply { event, time: now },
             Ok(Err(error)) if error.is::<PlayerLeft>() => Reply { event: Event::Abort, time: now },
+            Ok(Err(error)) if error.is::<TakeBackWanted>() => {
+                Reply { event: Event::TakeBack(role), time: now }
+            }
             Ok(Err(error)) => Reply { event: Event::Fault(role, fault_of(error)), time: now },
             Err(_) => Reply {
                 event: Event::Fault(role, PlayerFault::new(FaultKind::Crashed, "it panicked")),
@@ -242,7 +252,7 @@ impl Driver<'_> {
                 }
             }
             let view = self.game_match.view(Viewer::Spectator);
-            if self.step() > step && !watch(view) && !view.is_over() {
+            if self.step() != step && !watch(view) && !view.is_over() {
                 self.apply(Event::Abort, Instant::now())?;
             }
         }
@@ -254,6 +264,19 @@ impl Driver<'_> {
 
     fn apply(&mut self, event: Event, time: Instant) -> Result<Next, MatchError> {
         self.game_match.apply(event, time - self.began)
+    }
+
+    fn take_back(&mut self, role: Role, time: Instant) -> Result<(), MatchError> {
+        let view = self.game_match.referee_view();
+        let had_choice = |step: &usize| {
+            let turn = view.state_at(*step).and_then(|state| view.scored_turn(state).ok());
+            turn.is_some_and(|turn| turn.moves_of(role).len() > 1)
+        };
+        let own =
+            view.moves().rev().filter(|record| record.role == role && record.source == MoveSource::Chosen);
+        let step = own.map(|record| record.step).find(had_choice).unwrap_or(view.step());
+        self.states_told = step + 1;
+        Ok(self.game_match.rewind(step, time - self.began)?)
     }
 
     /// Tells each player what it may know of the first `step` steps.
@@ -317,7 +340,9 @@ impl Driver<'_> {
         for seat in seats.iter_mut().filter(|seat| !seat.player.is_remote() && roles.contains(&seat.role)) {
             let request = self.request(seat.role)?;
             let reply = seat.ask(&self.game, conditions, request);
-            if self.apply(reply.event, reply.time)? == Next::Over {
+            if let Event::TakeBack(role) = reply.event {
+                return self.take_back(role, reply.time);
+            } else if self.apply(reply.event, reply.time)? == Next::Over {
                 break;
             }
         }

@@ -1,12 +1,11 @@
 //! Plays a line as people write it: `mark(1,1) mark(2,2)`, with `[a,b]` where several roles have a choice.
 
-use anygame_engine::Move;
-use anygame_rules::{Term, infix, parse_terms};
+use anygame_engine::{Machine, Move, Turn};
+use anygame_rules::{Term, infix, parse_term, parse_terms};
 
 use crate::error::MatchError;
-use crate::notation::unreadable;
+use crate::notation::{read_move, unreadable};
 use crate::state_machine::Match;
-use crate::view::OpenView;
 
 /// Relays the steps in `text`, up to any that is refused.
 pub fn play_line(game_match: &mut Match, text: &str) -> Result<(), MatchError> {
@@ -19,8 +18,7 @@ pub fn play_line(game_match: &mut Match, text: &str) -> Result<(), MatchError> {
         })
     })?;
     for (number, step) in (1..).zip(&steps) {
-        let moves = resolve(game_match.referee_view(), step);
-        moves.and_then(|moves| game_match.play_step(&moves)).map_err(|error| match error {
+        play_term(game_match, step).map_err(|error| match error {
             MatchError::Rules(_) => error,
             _ => MatchError::Refused(format!("move {number}: {error}")),
         })?;
@@ -28,15 +26,33 @@ pub fn play_line(game_match: &mut Match, text: &str) -> Result<(), MatchError> {
     Ok(())
 }
 
-/// A move for each role that acts. Those that `step` leaves out are forced.
-fn resolve(view: OpenView<'_>, step: &Term) -> Result<Vec<Move>, MatchError> {
+/// Relays one step.
+pub fn play_step(game_match: &mut Match, text: &str) -> Result<(), MatchError> {
+    let dialect = game_match.referee_view().game().rules().dialect();
+    play_term(game_match, &parse_term(text, dialect).map_err(unreadable)?)
+}
+
+/// The moves of one step, for each role that acts.
+pub fn read_step(machine: &mut Machine, turn: &Turn, text: &str) -> Result<Vec<Move>, MatchError> {
+    let step = parse_term(text, machine.game().rules().dialect()).map_err(unreadable)?;
+    resolve(machine, turn, &step)
+}
+
+fn play_term(game_match: &mut Match, step: &Term) -> Result<(), MatchError> {
+    let view = game_match.referee_view();
     if view.is_over() {
         return Err(MatchError::Over);
     }
-    let turn = view.turn();
+    let moves = resolve(&mut view.history.machine.lock(), view.turn(), step)?;
+    game_match.play_step(&moves)
+}
+
+/// A move for each role that acts. Those that `step` leaves out are forced.
+fn resolve(machine: &mut Machine, turn: &Turn, step: &Term) -> Result<Vec<Move>, MatchError> {
+    let game = machine.game().clone();
     let actors = turn.seats().len();
-    let read =
-        |seat: usize, term| view.read_move(turn.seat(seat).0, &infix(term, view.game().rules().dialect()));
+    let mut read =
+        |seat: usize, term| read_move(machine, turn, turn.seat(seat).0, &infix(term, game.rules().dialect()));
     let choosers: Vec<_> = (0..actors).filter(|&seat| turn.seat(seat).1.len() > 1).collect();
     let mut written: Vec<_> = step.elements().filter(|_| actors > 1).collect();
     if written.is_empty() {
@@ -48,7 +64,7 @@ fn resolve(view: OpenView<'_>, step: &Term) -> Result<Vec<Move>, MatchError> {
         // Where all are forced, any role's move names the step.
         1 if choosers.is_empty() => vec![(0..actors).find(|&seat| read(seat, step).is_ok()).unwrap_or(0)],
         _ => {
-            let names: Vec<_> = turn.seats().map(|(role, _)| view.game().role_name(role)).collect();
+            let names: Vec<_> = turn.seats().map(|(role, _)| game.role_name(role)).collect();
             return Err(MatchError::Refused(format!(
                 "write this step as a list of moves for [{}]",
                 names.join(",")

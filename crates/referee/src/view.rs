@@ -17,7 +17,7 @@ use crate::log::{End, Ending, Entry, FaultRecord, GameFault, MoveRecord, MoveSou
 use crate::notation::{NamedMove, read_move, sorted_moves};
 use crate::settings::Settings;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Viewer {
     /// Sees all that a spectator does, its own seed and pending move, and its percepts.
     Seat(Role),

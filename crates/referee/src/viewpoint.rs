@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use anygame_engine::{Game, Observation, Role};
+use anygame_engine::{Game, Machine, Observation, Role};
 use anygame_players::{Belief, Limits};
 use anygame_rules::Dialect;
 
@@ -36,30 +36,26 @@ impl Deductions {
         let game = view.game();
         let mut observations = view.observations_from(0);
         observations.truncate(step + 1);
-        let Observation { percepts, mover, is_over, legal, .. } =
-            observations.last().cloned().unwrap_or_default();
-        let percepts = view.percept_texts(&percepts);
+        let last = observations.last().cloned().unwrap_or_default();
         let Certainty { facts, is_exact } = match view.role() {
             _ if game.rules().dialect() == Dialect::Epilog => {
-                let control = mover.map(|role| format!("control({})", game.role_name(role)));
-                let control = control.filter(|fact| !percepts.contains(fact));
-                Certainty { facts: percepts.iter().cloned().chain(control).collect(), is_exact: true }
+                Certainty { facts: perceived_state(view, &last), is_exact: true }
             }
             Some(role) => self.certainty(game, role, &observations),
             None if step == 0 => Certainty { facts: game.machine().initial_facts(), is_exact: true },
             None => Certainty { facts: game.rigid_facts(), is_exact: true },
         };
-        let legal = legal.filter(|moves| !moves.is_empty());
+        let legal = last.legal.filter(|moves| !moves.is_empty());
         let legal = legal.map(|moves| moves.into_iter().map(|action| view.move_text(action)).collect());
         Position {
             step,
             state: facts,
-            over: is_over,
+            over: last.is_over,
             goals: None,
             legal: by_role(game, view.role().zip(legal)),
             viewpoint: Some(Viewpoint {
                 role: view.role().map(|role| game.role_name(role)),
-                percepts,
+                percepts: view.percept_texts(&last.percepts),
                 exact: is_exact,
             }),
         }
@@ -90,6 +86,20 @@ impl Deductions {
         self.known.insert((role, observations.len()), certainty.clone());
         certainty
     }
+}
+
+/// An observation as facts: its percepts, and in Epilog who has control.
+pub fn perceived_state(view: View<'_>, observation: &Observation) -> Vec<String> {
+    observation_facts(&mut view.history.machine.lock(), observation)
+}
+
+/// The same for a player, which has no view.
+pub fn observation_facts(machine: &mut Machine, observation: &Observation) -> Vec<String> {
+    let mut facts: Vec<_> =
+        observation.percepts.iter().map(|&percept| machine.percept_text(percept)).collect();
+    let control = observation.mover.map(|role| format!("control({})", machine.game().role_name(role)));
+    facts.extend(control.filter(|fact| !facts.contains(fact)));
+    facts
 }
 
 /// For each step, the moves that the viewer knows of.

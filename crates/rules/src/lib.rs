@@ -9,6 +9,7 @@ mod kif;
 mod loose;
 pub mod page;
 mod print;
+mod rewrite;
 mod sheet;
 mod term;
 pub mod text;

@@ -92,6 +92,12 @@ impl Rules {
         &self.statements
     }
 
+    /// Other statements, whose places are in the same text.
+    #[must_use]
+    pub fn with_statements(&self, statements: Vec<Statement>) -> Self {
+        Self { statements: statements.into(), ..self.clone() }
+    }
+
     /// Each statement as text, without comments.
     pub fn printed(&self) -> impl Iterator<Item = String> {
         self.statements.iter().map(|each| print::statement(each, self.dialect))

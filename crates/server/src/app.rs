@@ -1,16 +1,20 @@
 //! The services that routes call.
 
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use anygame_store::Store;
 
 use crate::access::{Access, Policy};
+use crate::boards::PictureCache;
 use crate::games::Games;
 use crate::matches::service::Matches;
 use crate::pool::Pool;
 use crate::scheduler::Scheduler;
 use crate::tournaments::Tournaments;
+
+const PICTURES_KEPT: NonZeroUsize = NonZeroUsize::new(500).unwrap();
 
 pub struct App {
     pub store: Arc<Store>,
@@ -20,6 +24,9 @@ pub struct App {
     pub tournaments: Arc<Tournaments>,
     pub scheduler: Arc<Scheduler>,
     pub pool: Pool,
+    pub pictures: PictureCache,
+    /// Apart from those, so that the front page never holds up a match.
+    pub previews: PictureCache,
 }
 
 impl App {
@@ -34,6 +41,8 @@ impl App {
             tournaments: Arc::new(Tournaments::new(&store, &games, (cores - 1).max(1), warn)),
             // Two at least, so that a playtest does not hold up the editor.
             pool: Pool::new(cores.max(2)),
+            pictures: PictureCache::new(cores.max(2), PICTURES_KEPT),
+            previews: PictureCache::new(cores.div_ceil(2), PICTURES_KEPT),
             store,
             games,
             scheduler,

@@ -4,7 +4,8 @@ use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
 use std::sync::{Arc, OnceLock};
 
-use anygame_catalog::{Catalog, with_borrowed_stylesheet};
+use anygame_board::Board;
+use anygame_catalog::{Catalog, with_borrowed_looks};
 use anygame_engine::{CachedGame, Game, GameCache, Role};
 use anygame_players::ProfileCache;
 use anygame_referee::Match;
@@ -13,8 +14,8 @@ use anygame_store::{GameTexts, Store};
 use lru::LruCache;
 use parking_lot::Mutex;
 
+use crate::boards::Boards;
 use crate::error::{ApiError, ApiResult};
-use crate::sample::Sample;
 
 const GAMES_KEPT: NonZeroUsize = NonZeroUsize::new(48).unwrap();
 /// Each may take a gigabyte.
@@ -29,7 +30,7 @@ pub struct GameVersion {
     pub rules: Arc<CachedGame>,
     /// What the computer has learnt of the game.
     pub profiles: Arc<ProfileCache>,
-    pub sample: OnceLock<Sample>,
+    pub boards: Boards,
     opening: OnceLock<ApiResult<Position>>,
     /// Its id in the store, once a match has used it.
     stored_id: OnceLock<i64>,
@@ -43,6 +44,11 @@ impl GameVersion {
     /// The rules may take long over it, or over failing, so it is worked out once.
     pub fn opening(&self) -> &ApiResult<Position> {
         self.opening.get_or_init(|| Ok(Position::at(Match::new(self.game()?)?.referee_view(), 0)?))
+    }
+
+    /// The board that names its moves.
+    pub fn namer(&self) -> ApiResult<&Board> {
+        Ok(self.boards.namer(&self.texts, self.game()?))
     }
 
     pub fn has_opening(&self) -> bool {
@@ -78,16 +84,21 @@ impl Games {
 
     /// A game by its name, `@ID` for a stored version, or a draft's id.
     pub fn find(&self, game: &str) -> ApiResult<Arc<GameVersion>> {
+        Ok(self.load(self.texts(game)?))
+    }
+
+    /// The same game's texts, without loading it.
+    pub fn texts(&self, game: &str) -> ApiResult<GameTexts> {
         let found = match game.strip_prefix('@').map(str::parse) {
-            Some(Ok(id)) => self.store.texts_of_version(id)?.map(|texts| self.load(texts)),
-            _ if game.starts_with('~') => self.versions.lock().get(game).cloned(),
-            _ => self.catalog.named(game)?.map(|files| self.load(files.texts)),
+            Some(Ok(id)) => self.store.texts_of_version(id)?,
+            _ if game.starts_with('~') => self.versions.lock().get(game).map(|draft| draft.texts.clone()),
+            _ => self.catalog.named(game)?.map(|files| files.texts),
         };
         found.ok_or_else(|| ApiError::not_found(format!("there is no game called `{game}`")))
     }
 
     pub fn load(&self, texts: GameTexts) -> Arc<GameVersion> {
-        let texts = with_borrowed_stylesheet(texts);
+        let texts = with_borrowed_looks(texts);
         let draft_id = format!("~{:016x}", self.hasher.hash_one(&texts));
         if let Some(known) = self.versions.lock().get(&draft_id).filter(|known| known.texts == texts) {
             return Arc::clone(known);
@@ -97,7 +108,7 @@ impl Games {
             draft_id: draft_id.clone(),
             texts,
             profiles: Arc::default(),
-            sample: OnceLock::new(),
+            boards: Boards::default(),
             opening: OnceLock::new(),
             stored_id: OnceLock::new(),
         });

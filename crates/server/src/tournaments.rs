@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anygame_catalog::is_shipped;
+use anygame_catalog::GameFiles;
 use anygame_protocol::PlayerConfig;
 use anygame_store::{GameTexts, Store, TournamentRow};
 use anygame_tournament::{
@@ -79,10 +79,10 @@ struct Names<'a> {
 
 impl Resolver for Names<'_> {
     fn game(&mut self, name: &str) -> Result<FoundGame, Unresolved> {
-        let texts =
-            self.games.catalog.named(name)?.ok_or_else(|| format!("there is no game called `{name}`"))?.texts;
+        let GameFiles { texts, is_shipped, .. } =
+            self.games.catalog.named(name)?.ok_or_else(|| format!("there is no game called `{name}`"))?;
         self.found.push(texts.clone());
-        Ok(FoundGame { name: texts.name, rulesheet: texts.rulesheet, is_shipped: is_shipped(name) })
+        Ok(FoundGame { name: texts.name, rulesheet: texts.rulesheet, is_shipped })
     }
 
     fn player(&mut self, text: &str) -> Result<PlayerConfig, Unresolved> {

@@ -12,6 +12,7 @@ pub struct GameTexts {
     pub rulesheet: String,
     pub stylesheet: Option<String>,
     pub description: String,
+    pub board: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
@@ -28,14 +29,17 @@ pub struct GameListing {
     pub description: String,
 }
 
-const TEXTS: &str = "SELECT game, rulesheet, stylesheet, description FROM versions";
+const TEXTS: &str = "SELECT * FROM versions";
 
 fn texts(row: &Row<'_>) -> rusqlite::Result<GameTexts> {
+    // A store that is only looked into may be of a format without boards.
+    let board = row.as_ref().column_index("board").ok();
     Ok(GameTexts {
-        name: row.get(0)?,
-        rulesheet: row.get(1)?,
-        stylesheet: row.get(2)?,
-        description: row.get(3)?,
+        name: row.get("game")?,
+        rulesheet: row.get("rulesheet")?,
+        stylesheet: row.get("stylesheet")?,
+        description: row.get("description")?,
+        board: board.map_or(Ok(None), |column| row.get(column))?,
     })
 }
 
@@ -60,11 +64,11 @@ impl Store {
         self.write(|store| {
             if latest(store, &game.name)?.as_ref() != Some(game) {
                 let insert =
-                    "INSERT INTO versions (game, number, rulesheet, stylesheet, description, created)
-                    SELECT ?1, coalesce(max(number), 0) + 1, ?2, ?3, ?4, ?5 FROM versions WHERE game = ?1";
+                    "INSERT INTO versions (game, number, rulesheet, stylesheet, description, board, created)
+                    SELECT ?1, coalesce(max(number), 0) + 1, ?2, ?3, ?4, ?5, ?6 FROM versions WHERE game = ?1";
                 store.execute(
                     insert,
-                    params![game.name, game.rulesheet, game.stylesheet, game.description, now()],
+                    params![game.name, game.rulesheet, game.stylesheet, game.description, game.board, now()],
                 )?;
             }
             Ok(())
@@ -78,8 +82,8 @@ impl Store {
 
     /// With all its versions. Gives `false`, and does nothing, if there is no such game or the new name is taken.
     pub fn rename_game(&self, name: &str, new_name: &str) -> Stored<bool> {
-        let copy = "INSERT INTO versions (game, number, rulesheet, stylesheet, description, created)
-            SELECT ?2, number, rulesheet, stylesheet, description, created FROM versions
+        let copy = "INSERT INTO versions (game, number, rulesheet, stylesheet, description, board, created)
+            SELECT ?2, number, rulesheet, stylesheet, description, board, created FROM versions
             WHERE game = ?1 AND number NOT NULL ORDER BY number";
         self.write(|store| {
             Ok(latest(store, new_name)?.is_none()
@@ -91,10 +95,10 @@ impl Store {
     /// The id of a version with just these texts, for a match to refer to.
     pub fn keep_texts(&self, game: &GameTexts) -> Stored<i64> {
         self.write(|store| {
-            let values = params![game.name, game.rulesheet, game.stylesheet, game.description, now()];
-            let find = "SELECT id FROM versions WHERE game = ? AND rulesheet = ? AND stylesheet IS ? AND description = ?";
-            let insert = "INSERT INTO versions (game, rulesheet, stylesheet, description, created) VALUES (?, ?, ?, ?, ?) RETURNING id";
-            store.query_row(find, &values[..4], |row| row.get(0)).optional()?.map_or_else(|| store.query_row(insert, values, |row| row.get(0)), Ok)
+            let values = params![game.name, game.rulesheet, game.stylesheet, game.description, game.board, now()];
+            let find = "SELECT id FROM versions WHERE game = ? AND rulesheet = ? AND stylesheet IS ? AND description = ? AND board IS ?";
+            let insert = "INSERT INTO versions (game, rulesheet, stylesheet, description, board, created) VALUES (?, ?, ?, ?, ?, ?) RETURNING id";
+            store.query_row(find, &values[..5], |row| row.get(0)).optional()?.map_or_else(|| store.query_row(insert, values, |row| row.get(0)), Ok)
         })
     }
 

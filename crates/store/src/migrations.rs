@@ -5,13 +5,14 @@ use rusqlite::{Row, Transaction};
 use rusqlite_migration::{HookResult, M, Migrations};
 
 /// The format's version, which is the number of migrations that have run.
-pub const FORMAT: usize = 3;
+pub const FORMAT: usize = 4;
 
 pub fn migrations() -> Migrations<'static> {
     let all: [_; FORMAT] = [
         M::up(include_str!("schema_1.sql")),
         M::up_with_hook(include_str!("schema_2.sql"), add_fingerprints),
         M::up(include_str!("schema_3.sql")),
+        M::up(include_str!("schema_4.sql")),
     ];
     Migrations::new(all.into())
 }

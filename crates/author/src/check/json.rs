@@ -11,7 +11,7 @@ pub struct DiagnosticNote {
     #[schemars(extend("enum" = ["error", "warning"]))]
     severity: &'static str,
     code: &'static str,
-    #[schemars(extend("enum" = ["rulesheet", "stylesheet"]))]
+    #[schemars(extend("enum" = ["rulesheet", "stylesheet", "board", "description"]))]
     file: &'static str,
     line: usize,
     column: usize,
@@ -40,17 +40,18 @@ impl DiagnosticNote {
 }
 
 impl CheckReport {
-    pub fn new(report: &Report, of_stylesheet: &[Diagnostic]) -> Self {
+    /// Each of the other diagnostics has the kind of its file.
+    pub fn new(report: &Report, of_other_files: &[(&'static str, Diagnostic)]) -> Self {
         let note = |finding: &Finding| DiagnosticNote {
             basis: finding.basis,
             moves: finding.moves.clone(),
             ..DiagnosticNote::new(&finding.diagnostic, "rulesheet")
         };
         let diagnostics = report.findings.iter().map(note).chain(
-            of_stylesheet
+            of_other_files
                 .iter()
-                .filter(|each| report.shows(each))
-                .map(|each| DiagnosticNote::new(each, "stylesheet")),
+                .filter(|(_, each)| each.severity == Severity::Error || report.shows(each))
+                .map(|(file, each)| DiagnosticNote::new(each, file)),
         );
         Self { diagnostics: diagnostics.collect(), explored: report.extent, speed: report.speed.clone() }
     }

@@ -10,7 +10,7 @@ use std::time::Instant;
 use anygame_rules::{Diagnostic, Dialect, Rules, Span};
 
 pub use probe::Probe;
-pub use query::{answer_query, apply_move, has_answer};
+pub use query::{Queries, answer_query, apply_move, has_answer};
 use solver::{Code, Solver};
 
 use crate::plan::{GameProcedures, Order, Planner, ProcedureId};

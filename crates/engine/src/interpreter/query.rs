@@ -1,16 +1,66 @@
-//! One-off questions to a rulesheet that need not be a whole game.
+//! Questions to a rulesheet that need not be a whole game.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use anygame_rules::{Diagnostic, Dialect, Rules, Span, Term};
 
 use super::solver::{Code, Solver};
-use crate::plan::{Order, Planner};
+use crate::plan::{Order, Planner, ProcedureId};
 use crate::program::{Builder, PredicateId, Program};
 use crate::terms::{TermId, Terms};
 
 /// A long word takes no room in a term, so few answers can be a vast text.
 const MAX_ANSWER_BYTES: usize = 32 << 20;
+
+/// The most symbols in one answer of [`Queries`], and in all those to one query.
+const MAX_ANSWER_SIZE: u32 = 1500;
+const MAX_TOTAL_SIZE: u32 = 1 << 20;
+
+/// Queries that are planned once, and then asked in many states.
+pub struct Queries {
+    rules: Rules,
+    code: Arc<Code>,
+    terms: Terms,
+    procedures: Vec<ProcedureId>,
+}
+
+impl Queries {
+    pub fn new(rules: &Rules, queries: &[Term]) -> Result<Self, Diagnostic> {
+        let mut terms = Terms::new(rules.dialect());
+        let mut builder = Builder::new(rules, &mut terms)?;
+        let predicates = queries.iter().map(|query| builder.query(query)).collect::<Result<Vec<_>, _>>()?;
+        let program = builder.finish();
+        let mut planner = Planner::new(&program, &terms, Order::Written);
+        let procedures = planner.entries(&predicates, 0)?;
+        let code = Arc::new(Code { plans: planner.finish(), program });
+        Ok(Self { rules: rules.clone(), code, terms, procedures })
+    }
+
+    /// The instances of the query with this number that hold in `state`.
+    pub fn ask<'a>(
+        &self,
+        query: usize,
+        state: impl IntoIterator<Item = &'a Term>,
+        deadline: Instant,
+    ) -> Result<Vec<Term>, Diagnostic> {
+        let mut terms = self.terms.clone();
+        let facts = intern_all(&mut terms, state);
+        let mut solver = Solver::new(Arc::clone(&self.code), terms);
+        solver.deadline = Some(deadline);
+        solver.set_state(&facts);
+        let mut answers = Vec::new();
+        solver.gather(&self.code, &self.procedures[query..=query], &mut answers)?;
+        answers.sort_unstable();
+        answers.dedup();
+        let sizes = || answers.iter().map(|&id| solver.terms.size(id));
+        if sizes().any(|size| size > MAX_ANSWER_SIZE) || sizes().fold(0, u32::saturating_add) > MAX_TOTAL_SIZE
+        {
+            return Err(self.rules.error("limit", Span::default(), "the answers are too many or too large"));
+        }
+        Ok(answers.iter().map(|&id| solver.terms.written(id)).collect())
+    }
+}
 
 /// The distinct instances of `query` that hold in `state`, as sorted text.
 pub fn answer_query(rules: &Rules, query: &Term, state: &[Term]) -> Result<Vec<String>, Diagnostic> {
@@ -78,9 +128,9 @@ fn solve<const GROUPS: usize>(
     Ok((answers, solver.terms))
 }
 
-fn intern_all(terms: &mut Terms, written: &[Term]) -> Vec<TermId> {
+fn intern_all<'a>(terms: &mut Terms, written: impl IntoIterator<Item = &'a Term>) -> Vec<TermId> {
     let mut seen = rustc_hash::FxHashSet::default();
-    written.iter().filter_map(|term| terms.intern(term)).filter(|&id| seen.insert(id)).collect()
+    written.into_iter().filter_map(|term| terms.intern(term)).filter(|&id| seen.insert(id)).collect()
 }
 
 fn sorted_text(rules: &Rules, ids: &[TermId], terms: &Terms) -> Result<Vec<String>, Diagnostic> {

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use anygame_board::name_analysis;
 use anygame_engine::{Game, Observation, Role};
 use anygame_players::{Analyst, Limits};
 use anygame_referee::Viewer;
 use anygame_referee::analysis::{AnalysisReport, analyse, analyse_unseen};
 use anygame_referee::driver::game_for_player;
+use anygame_referee::viewpoint::observation_facts;
 use axum::Json;
 use axum::extract::State;
 use schemars::JsonSchema;
@@ -115,19 +117,28 @@ async fn advise(
         let memory = lease.begin().ok_or_else(ApiError::crashed)? << 20;
         let stop_at = Instant::now() + time;
         lease.set_deadline(stop_at);
-        let report = match subject {
+        let (report, facts, state) = match &subject {
             Subject::State(state) => {
                 let mut analyst = Analyst::new(&fastest, memory);
                 analyst.set_control(Some(Arc::clone(lease) as _));
-                analyse(&mut analyst, &game, &state, stop_at)?
+                (analyse(&mut analyst, &game, state, stop_at)?, game.machine().facts(state), Some(state))
             }
             Subject::Observations(role, observations) => {
-                analyse_unseen(&fastest, role, &observations, Limits::until(stop_at, Some(&**lease)), memory)?
+                let report = analyse_unseen(
+                    &fastest,
+                    *role,
+                    observations,
+                    Limits::until(stop_at, Some(&**lease)),
+                    memory,
+                )?;
+                let facts = observations.last().map(|last| observation_facts(&mut game.machine(), last));
+                (report, facts.unwrap_or_default(), None)
             }
         };
-        report
-            .map(Json)
-            .ok_or_else(|| ApiError::refused("the time was too short for one playout of this game"))
+        let mut report =
+            report.ok_or_else(|| ApiError::refused("the time was too short for one playout of this game"))?;
+        name_analysis(version.namer()?, &game, &facts, state, &mut report)?;
+        Ok(Json(report))
     };
     lease.run(search).await
 }

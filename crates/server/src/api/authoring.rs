@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use anygame_author::check::json::CheckReport;
 use anygame_author::explain::{self, Reason};
 use anygame_author::playtest::Playtest;
+use anygame_board::play_line;
 use anygame_catalog::{GameFiles, GameSummary};
 use anygame_engine::{CircuitOptions, Game};
-use anygame_referee::line::play_line;
 use anygame_referee::position::Position;
 use anygame_referee::viewpoint::Deductions;
 use anygame_referee::{Match, Viewer, fresh_seed};
@@ -86,8 +86,7 @@ fn checked(app: &App, version: &GameVersion, play_time: Option<Duration>) -> Che
         play_time,
         Some(CircuitOptions::cached_in(app.store.folder())),
     );
-    let stylesheet = version.texts.stylesheet.as_deref().unwrap_or_default();
-    CheckReport::new(&report, &app.games.catalog.missing_images(stylesheet, None))
+    CheckReport::new(&report, &app.games.catalog.check_other_files(&version.texts, None, play_time))
 }
 
 pub async fn draft(State(app): Services, _: Operator, Body(draft): Upload<Draft>) -> Reply<LoadedDraft> {
@@ -144,10 +143,10 @@ pub struct Line {
     role: Option<String>,
 }
 
-fn replay(game: &Game, moves: &[String]) -> ApiResult<Match> {
+fn replay(version: &GameVersion, game: &Game, moves: &[String]) -> ApiResult<Match> {
     let mut game_match = Match::new(game)?;
     game_match.limit_rules(Instant::now() + QUESTION_TIME);
-    play_line(&mut game_match, &moves.join(" "))?;
+    play_line(version.namer()?, &mut game_match, &moves.join(" "))?;
     Ok(game_match)
 }
 
@@ -158,7 +157,8 @@ pub async fn position(
     Body(line): Upload<Line>,
 ) -> Reply<Position> {
     in_pool(app, move |app| {
-        let game_match = replay(app.games.find(&path.game)?.game()?, &line.moves)?;
+        let version = app.games.find(&path.game)?;
+        let game_match = replay(&version, version.game()?, &line.moves)?;
         let view = game_match.referee_view();
         let role = line.role.map(|name| player_named(view.game(), &name)).transpose()?;
         Ok(match role.filter(|_| view.game().is_hidden()) {
@@ -187,12 +187,13 @@ pub async fn why(
     Body(question): Upload<MoveQuestion>,
 ) -> Reply<Reason> {
     in_pool(app, move |app| {
-        let game = app.games.find(&path.game)?.rules.unshared()?;
+        let version = app.games.find(&path.game)?;
+        let game = version.rules.unshared()?;
         let role = question.role.as_ref().map_or(game.roles().next(), |name| game.role_named(name));
         let role = role.ok_or_else(|| ApiError::refused("the game has no such role"))?;
         let action = parse_ground_term(&question.action, game.rules().dialect());
         let action = action.map_err(|error| unreadable_term(&question.action, &error))?;
-        let game_match = replay(&game, &question.moves)?;
+        let game_match = replay(&version, &game, &question.moves)?;
         let state = game_match.referee_view().state();
         Ok(explain::why(&game, state, role, &action, Instant::now() + QUESTION_TIME)?)
     })

@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Read, Write};
 
-use anygame_catalog::{Catalog, CatalogError, check_name, folder_contents};
+use anygame_catalog::{Catalog, CatalogError, Collection, ImportReport, check_name, folder_contents};
 use anygame_store::GameTexts;
 use axum::Json;
 use axum::extract::State;
@@ -160,4 +160,28 @@ pub async fn keep_images(
         Ok(Json(KeptImages { count: decoded.len() }))
     })
     .await
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewCollection {
+    /// A large collection can be sent in parts, as long as each game's folder stays together.
+    files: Vec<EncodedFile>,
+}
+
+pub async fn import_collection(
+    State(app): Services,
+    _: Operator,
+    Body(new): Files<NewCollection>,
+) -> Reply<ImportReport> {
+    // Two imports at once could pick the same free name.
+    static IMPORTING: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+    let games = app.games.clone();
+    let work = move || {
+        let files =
+            new.files.iter().map(|file| Ok((file.path.clone(), file.bytes()?))).collect::<ApiResult<_>>()?;
+        let _only_one = IMPORTING.lock();
+        games.catalog.import(&Collection::of_files(&files)).map(Json).map_err(refusal)
+    };
+    app.pool.run(work).await
 }

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use anygame_catalog::{Description, GameSummary, check_name, is_shipped};
+use anygame_board::Sample;
+use anygame_catalog::{Description, GameSummary, check_name, is_reserved};
 use anygame_engine::{Game, answer_query};
 use anygame_referee::position::Position;
 use anygame_rules::text::tidy;
@@ -19,7 +20,6 @@ use crate::error::{ApiError, ApiResult};
 use crate::extract::{Body, Operator, Path, Reply, Services, Upload};
 use crate::games::GameVersion;
 use crate::pool::blocking;
-use crate::sample::Sample;
 
 const MAX_ANSWERS: usize = 10_000;
 
@@ -45,6 +45,8 @@ pub struct Texts {
     /// Markdown, after optional lines of `title`, `summary`, `author` and `licence` between two of `---`.
     #[serde(default)]
     pub description: String,
+    /// The text of its `board.hrf`.
+    pub board: Option<String>,
 }
 
 impl Texts {
@@ -54,14 +56,15 @@ impl Texts {
             name: name.to_owned(),
             rulesheet: tidy(&self.rulesheet),
             stylesheet,
+            board: self.board.filter(|text| !text.trim().is_empty()).map(|text| tidy(&text)),
             description: self.description,
         }
     }
 }
 
 impl From<GameTexts> for Texts {
-    fn from(GameTexts { rulesheet, stylesheet, description, .. }: GameTexts) -> Self {
-        Self { rulesheet, stylesheet, description }
+    fn from(GameTexts { rulesheet, stylesheet, description, board, .. }: GameTexts) -> Self {
+        Self { rulesheet, stylesheet, description, board }
     }
 }
 
@@ -152,7 +155,7 @@ pub async fn save(
     Body(texts): Upload<Texts>,
 ) -> Reply<GameDetails> {
     check_name(&name).map_err(ApiError::refused)?;
-    if is_shipped(&name) {
+    if is_reserved(&name) {
         return Err(ApiError::conflict(format!("`{name}` is a shipped game; save yours under another name")));
     }
     blocking(move || {
@@ -191,7 +194,7 @@ pub async fn rename(
 ) -> Reply<GameDetails> {
     check_name(&name).map_err(ApiError::refused)?;
     blocking(move || {
-        if app.games.catalog.list()?.iter().any(|game| game.name == name) {
+        if is_reserved(&name) || !matches!(app.games.catalog.own(&name), Ok(None)) {
             return Err(ApiError::conflict(format!("there is already a game called `{name}`")));
         } else if !app.store.rename_game(&path.game, &name)? {
             return Err(not_saved(&path.game));
@@ -205,11 +208,8 @@ pub async fn sample(State(app): Services, Path(path): Path<GamePath>) -> Reply<S
     look_up(
         app,
         path.game,
-        |version| version.sample.get().is_some(),
-        |_, version| {
-            let game = version.game()?;
-            Ok(version.sample.get_or_init(|| Sample::of(game)).clone())
-        },
+        |version| version.boards.has_sample(),
+        |_, version| Ok(version.boards.sample(version.game()?).clone()),
     )
     .await
 }

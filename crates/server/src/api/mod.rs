@@ -6,6 +6,7 @@ mod feed;
 mod files;
 mod games;
 mod matches;
+mod pictures;
 mod players;
 mod replay;
 pub mod routes;

@@ -12,7 +12,7 @@ use axum::http::header;
 use axum::routing::get;
 use schemars::generate::SchemaSettings;
 
-use crate::api::{analysis, authoring, feed, files, games, matches, players, replay, tournaments};
+use crate::api::{analysis, authoring, feed, files, games, matches, pictures, players, replay, tournaments};
 use crate::app::App;
 use crate::extract::OPERATOR_SCHEME;
 
@@ -45,6 +45,18 @@ fn games() -> ApiRouter<Arc<App>> {
             get_with(games::sample, about("Facts and moves from random play, from which to infer a board")),
         )
         .api_route(
+            "/api/games/{game}/picture",
+            post_with(pictures::picture, about("A position as the game's board draws it")),
+        )
+        .api_route(
+            "/api/games/{game}/preview",
+            get_with(pictures::preview, about("A picture that shows what the game is like")),
+        )
+        .api_route(
+            "/api/games/{game}/automatic-board",
+            get_with(pictures::automatic_board, about("A guess at the game's board file")),
+        )
+        .api_route(
             "/api/games/{game}/query",
             post_with(games::query, about("Ask the rules a question about a state")),
         )
@@ -61,6 +73,10 @@ fn authoring() -> ApiRouter<Arc<App>> {
             post_with(authoring::import, about("Read a rulesheet or a saved Gamemaster page")),
         )
         .api_route("/api/unzip", post_with(files::unzip, about("Read the files in a zip archive")))
+        .api_route(
+            "/api/collections",
+            post_with(files::import_collection, about("Import every game in a tree of files")),
+        )
         .api_route("/api/images", post_with(files::keep_images, about("Keep images for stylesheets")))
         .api_route(
             "/api/drafts",

@@ -1,8 +1,10 @@
 //! A match in memory: the referee's state machine, with its row and what the store does not have yet.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use anygame_board::Narration;
 use anygame_engine::Role;
 use anygame_referee::position::{FactsByAge, Position};
 use anygame_referee::trace::step_texts;
@@ -35,6 +37,8 @@ pub struct LiveMatch {
     pub withholds_seed: bool,
     facts_by_age: FactsByAge,
     deductions: Deductions,
+    /// By viewer, and `None` for the truth.
+    narrations: HashMap<Option<Viewer>, Narration>,
 }
 
 impl LiveMatch {
@@ -58,6 +62,7 @@ impl LiveMatch {
             withholds_seed: false,
             facts_by_age: FactsByAge::default(),
             deductions: Deductions::default(),
+            narrations: HashMap::new(),
         })
     }
 
@@ -131,6 +136,7 @@ impl LiveMatch {
         }
         if is_take_back {
             self.facts_by_age = FactsByAge::default();
+            self.narrations.clear();
         }
         if is_take_back || self.view(Viewer::Spectator).step() != step {
             self.step_began = now.max(self.step_began + Duration::from_nanos(1));
@@ -197,12 +203,19 @@ impl LiveMatch {
             // The time of the last change would tell of those that the viewer may not know of.
             self.revision = (now.as_millis() as i64).max(self.revision + 1);
         }
-        let people = game.roles().filter(|&role| self.seat(role).is_some_and(|seat| seat.key.is_some()));
+        let people = game
+            .roles()
+            .filter(|&role| seat_of(game, &self.row.seats, role).is_some_and(|seat| seat.key.is_some()));
         let seconds = |role| Some((role, (view.time(role, now)?.as_secs_f64() * 10.0).round() / 10.0));
         let running = game.roles().filter(|&role| view.is_clock_running(role));
         let (history, perceived) = match truth_for(view, is_replay) {
             Some(view) => (view.steps_from(0).map(|records| step_texts(view, records)).collect(), Vec::new()),
             None => (known_moves(view), perceived(view)),
+        };
+        let board = self.version.namer()?;
+        let notation = match truth_for(view, is_replay) {
+            Some(view) => self.narrations.entry(None).or_default().of_truth(board, view).to_vec(),
+            None => self.narrations.entry(Some(viewer)).or_default().of_view(board, view).to_vec(),
         };
         Ok(MatchView {
             summary: MatchSummary::new(&self.row, self.withholds_seed),
@@ -211,6 +224,7 @@ impl LiveMatch {
             waiting: view.waiting().into_iter().map(|role| game.role_name(role)).collect(),
             history_start: 0,
             history,
+            notation,
             take_back: by_role(game, people.filter_map(|role| Some((role, view.take_back_step(role).ok()?)))),
             times: by_role(game, game.roles().filter_map(seconds)),
             running: running.map(|role| game.role_name(role)).collect(),

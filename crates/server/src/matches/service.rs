@@ -212,6 +212,7 @@ impl Matches {
             } else {
                 let mut view = live.show(now)?;
                 view.history.drain(..step);
+                view.notation.drain(..step);
                 view.history_start = step;
                 Update::Public(message(&view))
             };

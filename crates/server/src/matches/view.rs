@@ -80,6 +80,8 @@ pub struct MatchView {
     /// The number of steps that `history` leaves out.
     pub history_start: usize,
     pub history: Vec<ByRole<String>>,
+    /// The same moves as people write them.
+    pub notation: Vec<ByRole<String>>,
     /// For each person who may take a move back, the step to which that would return.
     pub take_back: ByRole<usize>,
     /// The seconds that each role has left, or without a clock has used.

@@ -1,4 +1,4 @@
-//! Some random play, from which a browser works out how to draw a game that has no stylesheet.
+//! Some random play, from which the automatic board is guessed.
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
@@ -19,23 +19,23 @@ const TIME: Duration = Duration::from_millis(600);
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct SampleStep {
     /// 0 is the first of a match.
-    step: usize,
-    moves: Vec<String>,
-    added: Vec<String>,
-    removed: Vec<String>,
+    pub(crate) step: usize,
+    pub(crate) moves: Vec<String>,
+    pub(crate) added: Vec<String>,
+    pub(crate) removed: Vec<String>,
 }
 
 #[derive(Clone, Default, Serialize, JsonSchema)]
 pub struct Sample {
-    roles: Vec<String>,
-    initial: Vec<String>,
+    pub(crate) roles: Vec<String>,
+    pub(crate) initial: Vec<String>,
     /// All that were seen.
-    facts: BTreeSet<String>,
-    moves: BTreeSet<String>,
+    pub(crate) facts: BTreeSet<String>,
+    pub(crate) moves: BTreeSet<String>,
     /// Those of all roles, if the game hides information.
-    percepts: BTreeSet<String>,
+    pub(crate) percepts: BTreeSet<String>,
     /// What some steps did.
-    changes: Vec<SampleStep>,
+    pub(crate) changes: Vec<SampleStep>,
 }
 
 /// Those of `all` that `other`, which is sorted, lacks.

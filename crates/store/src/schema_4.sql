@@ -1,0 +1,2 @@
+-- A game's board file.
+ALTER TABLE versions ADD COLUMN board TEXT;
