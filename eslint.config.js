@@ -12,7 +12,7 @@ export default [
   { rules: { eqeqeq: 'error', 'prefer-const': 'error', 'no-var': 'error', 'no-redeclare': ['error', { builtinGlobals: false }] } },
   { files: ['web/**'], languageOptions: { globals: { ...globals.browser, ...readonly('anygameTerms anygameClicks') } } },
   { files: ['web/frame/**'], languageOptions: { sourceType: 'script', globals: readonly('anygameTerms anygameDerived anygameGuard') } },
-  { files: ['games/**'], languageOptions: { sourceType: 'script', globals: { ...globals.browser, ...stylesheetGlobals } } },
+  { files: ['games/**', 'tests/games/**'], languageOptions: { sourceType: 'script', globals: { ...globals.browser, ...stylesheetGlobals } } },
   { files: ['bench/**', 'crates/**', 'tools/**'], languageOptions: { globals: globals.node } },
   { files: ['tests/**'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// The source folders above the engine.
-const LAYERS: [&str; 8] = [
+const LAYERS: [&str; 9] = [
+    "crates/board/src",
     "crates/players/src",
     "crates/referee/src",
     "crates/protocol/src",

@@ -183,7 +183,7 @@ fn a_trace_has_the_percepts_and_verify_compares_them() {
 #[test]
 fn a_person_at_the_terminal_sees_the_deal_only_after_the_match() {
     let ran = run_with_input(&["match", &test_game("kuhn.hrf"), "human", "random"], "raise\npass\npass\n");
-    let (during, after) = ran.err.split_once("random plays deal(").unwrap();
+    let (during, after) = ran.err.split_once("random plays deal ").unwrap();
     assert!(
         during.contains("holds(first,")
             && during.contains("`raise` is not legal")

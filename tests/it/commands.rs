@@ -5,18 +5,6 @@ use serde_json::json;
 use crate::{ROSHAMBO, Scratch, assert_fails, json, run};
 
 #[test]
-fn every_shipped_game_runs_on_the_circuit() {
-    let games = json(&["games"])["games"].as_array().unwrap().clone();
-    let names: Vec<_> = games.iter().map(|game| game["name"].as_str().unwrap()).collect();
-    assert_eq!(names, ["connectfour", "leafymcfairface", "skirmish", "skirmish50", "tictactoe", "wuzifei"]);
-    for name in names {
-        let report = json(&["bench", name, "--seconds", "0.01", "--ground-seconds", "600"]);
-        assert_eq!(report["engine"], "circuit", "{name}");
-        assert!(report["playouts_per_second"].as_f64().unwrap() > 0.0);
-    }
-}
-
-#[test]
 fn show_gives_a_trace_line() {
     let line = json(&["show", "tictactoe", "--moves", "mark(1,1) mark(2, 1) mark(1,2) mark(2,2) mark(1,3)"]);
     assert_eq!((&line["step"], &line["terminal"]), (&json!(5), &json!(true)));

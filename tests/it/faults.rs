@@ -23,21 +23,15 @@ fn check_with(args: &[&str]) -> Vec<Value> {
 }
 
 #[test]
-fn the_shipped_games_and_the_template_are_clean() {
+fn the_template_and_sound_games_are_clean() {
     let scratch = Scratch::new();
     json(&["new", &scratch.path("fresh")]);
-    let shipped = json(&["games"])["games"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|game| game["name"].as_str().unwrap().to_owned())
-        .collect::<Vec<_>>();
-    for game in shipped.into_iter().chain([
+    for game in [
         scratch.path("fresh"),
         scratch.file("a", SOUND),
         scratch.file("b", SOUND_KIF),
         test_game("pawns.kif"),
-    ]) {
+    ] {
         assert_eq!(check(&game, "1"), [] as [Value; 0], "{game}");
     }
 }

@@ -2,10 +2,13 @@
 
 mod architecture;
 mod authoring;
+mod boards;
 mod cards;
+mod collections;
 mod commands;
 mod dice;
 mod faults;
+mod library;
 mod live_matches;
 mod matches;
 mod nats;

@@ -260,12 +260,17 @@ fn a_saved_game_borrows_a_stylesheet_and_images_come_from_subfolders() {
     let server = serve(&scratch, &[]);
     server.api(
         "PUT /api/games/mine",
-        &json!({ "rulesheet": "role(x)", "description": "---\nstylesheet: tictactoe\n---\n" }),
+        &json!({ "rulesheet": "role(x)", "description": "---\nstylesheet: wuzifei\n---\n" }),
+    );
+    let texts = json!({ "rulesheet": "role(x)", "description": "---\nstylesheet: tictactoe\n---\n" });
+    assert_eq!(
+        server.api("PUT /api/games/noughts", &texts)["texts"]["board"],
+        include_str!("../../games/tictactoe/board.hrf")
     );
     let stylesheet = |game: &str| {
         server.api(&format!("GET /api/games/{game}"), &Value::Null)["texts"]["stylesheet"].clone()
     };
-    assert_eq!(stylesheet("mine"), stylesheet("tictactoe"));
+    assert_eq!(stylesheet("mine"), stylesheet("wuzifei"));
     assert_eq!(server.request("GET /library/flags/images/red.svg", "", "").1, "<svg>red</svg>");
     assert_ne!(server.request("GET /library/flags/images/../../secret.svg", "", "").1, "secret");
 }

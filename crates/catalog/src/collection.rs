@@ -112,6 +112,8 @@ impl<'a> Collection<'a> {
             } else {
                 return None;
             };
+            let is_disabled = path.split('/').any(|folder| folder == "disabled_games");
+            let texts = if is_disabled { Err("its repository has disabled it".to_owned()) } else { texts };
             Some(Find { path: if file == METADATA { folder } else { path }.to_owned(), texts, left_out })
         })
     }
@@ -169,9 +171,6 @@ impl<'a> Collection<'a> {
         folder: &str,
         left_out: &mut Vec<(String, &'static str)>,
     ) -> Result<GameTexts, String> {
-        if split(split(folder).0).1 == "disabled_games" {
-            return Err("its repository has disabled it".to_owned());
-        }
         let below = self
             .paths
             .range(joined(folder, "")..)

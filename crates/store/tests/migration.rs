@@ -23,10 +23,13 @@ fn format_1_opens_whole_once_its_server_has_stopped() {
     old.execute_batch(&format!("{}{FORMAT_1}", include_str!("../src/schema_1.sql"))).unwrap();
     drop(old);
 
+    let texts = Store::peek(&folder).unwrap().unwrap().texts_of_version(1).unwrap().unwrap();
+    assert_eq!((&*texts.rulesheet, &texts.board), ("role(x)", &None));
     let old_server = Store::peek(&folder).unwrap().unwrap().claim("serve").unwrap();
     assert!(matches!(Store::open(&folder), Err(StoreError::InUseByEarlierRelease(_))));
     drop(old_server);
     let store = Store::open(&folder).unwrap();
+    assert_eq!(store.keep_texts(&texts).unwrap(), 1);
     let matches: Vec<_> = (1..=4).map(|id| store.load_match(id).unwrap().unwrap()).collect();
     let found: Vec<_> = matches
         .iter()

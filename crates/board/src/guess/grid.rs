@@ -96,7 +96,7 @@ impl<'a> Layer<'a> {
         let axes: Vec<_> = domains.iter().map(as_axis).collect();
         let first = axes.windows(2).position(|pair| pair.iter().all(Option::is_some))?;
         // Two letters name things, as in `on(a,b)`, and a longer row of numbers is a list.
-        if domains[first..first + 2].iter().flatten().all(|value| is_letter(value))
+        if (domains.len() == 2 && domains.iter().flatten().all(|value| is_letter(value)))
             || axes.iter().flatten().count() > 5
         {
             return None;
@@ -177,12 +177,15 @@ impl<'a> Grid<'a> {
             layer.axes.len() == main.axes.len() && layer.axes.iter().zip(&main.axes).all(is_along)
         });
 
-        let count = |state: &Vec<Parts>| state.iter().filter(|fact| fact.shape == shape).count();
-        let is_covered = play.states.iter().all(|state| 10 * count(state) >= 9 * main.cells.len());
+        let covers = |state: &Vec<Parts>| {
+            10 * state.iter().filter(|fact| fact.shape == shape).count() >= 9 * main.cells.len()
+        };
+        let is_covered = play.states.iter().all(covers);
         let contents: HashSet<_> =
             main.facts.iter().flat_map(|fact| fact.values(&fact.others(&main.places))).collect();
-        let has_letter_blank =
-            is_covered && !contents.contains("c") && !BLANKS.iter().any(|&word| contents.contains(word));
+        let has_letter_blank = covers(&play.states[0])
+            && !contents.contains("c")
+            && !BLANKS.iter().any(|&word| contents.contains(word));
         let letters = LETTER_BLANKS
             .into_iter()
             .filter(|&word| has_letter_blank && !play.roles.iter().any(|role| role == word));

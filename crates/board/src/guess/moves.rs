@@ -93,12 +93,16 @@ impl<'a> Grammar<'a> {
                 cells.drain(1..cells.len() - 1);
             }
         }
-        let gains_piece = |added: &[Parts], cell: Cell| {
-            added.iter().filter_map(|fact| grid.piece(fact)).any(|(other, _)| other == cell)
+        let has_piece = |facts: &[Parts], cell: Cell| {
+            facts.iter().filter_map(|fact| grid.piece(fact)).any(|(other, _)| other == cell)
         };
+        // Both cells are filled, or both change their pieces.
         let is_symmetric = cells.len() == 2
             && mostly(played(), 0.9, |(step, action)| {
-                cells.iter().all(|places| gains_piece(&step.added, action.values(places)))
+                let [gains, losses] = [&step.added, &step.removed].map(|facts| {
+                    cells.iter().filter(|places| has_piece(facts, action.values(places))).count()
+                });
+                gains == 2 && losses != 1
             });
         let is_origin = |layer: &&str| {
             mostly(played(), 0.9, |(step, action)| {
