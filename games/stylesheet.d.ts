@@ -5,7 +5,7 @@ type Term = string | any[];
 declare const library: unknown;
 /** Absent in Gamemaster's own pages. */
 declare const anygame:
-  | { mayMove: boolean; last: Term[]; viewpoint: { role: Term | null; percepts: Term[] } | null }
+  | { mayMove: boolean; last: Term[]; hint: Term | null; viewpoint: { role: Term | null; percepts: Term[] } | null }
   | undefined;
 
 declare function seq(...parts: Term[]): Term[];

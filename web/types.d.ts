@@ -9,6 +9,10 @@ interface Scene extends Position {
   last: string[];
   /** A move to point out. */
   hint?: string;
+  /** An analysis of the position, best first. `share` is how much of the search went to the move, from 0 to 1. */
+  advice?: { move: string; value: number | null; share: number }[];
+  /** The role whose side of the board is at the bottom. */
+  side?: string | null;
   interactive: boolean;
 }
 

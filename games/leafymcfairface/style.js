@@ -5,7 +5,8 @@ const STYLE = `
   .scores { display: flex; justify-content: space-between; margin: 4px 10px; font: 600 17px system-ui, sans-serif; }
   .bed { display: grid; grid-template: repeat(10, 46px) / repeat(10, 46px); margin: 6px; padding: 6px; border-radius: 12px; background: #efe3c8; }
   .bed button { padding: 2px; border: 0; border-radius: 50%; background: none; }
-  .bed button:enabled { cursor: pointer; background: #fff; box-shadow: inset 0 0 0 3px var(--mover); }`;
+  .bed button:enabled { cursor: pointer; background: #fff; box-shadow: inset 0 0 0 3px var(--mover); }
+  .bed button.hint { background: #cfe2ff; box-shadow: 0 0 0 4px #1560d4; }`;
 
 /** @type {Record<string, string>} */
 const COLOURS = { red: '#c93a2b', blue: '#2461b5' };
@@ -41,6 +42,7 @@ function drawBoard(state, moves) {
   }
   const bed = board.appendChild(Object.assign(document.createElement('div'), { className: 'bed' }));
   bed.style.setProperty('--mover', COLOURS[findcontrol(state, library) || 'red']);
+  const hint = typeof anygame === 'undefined' ? null : anygame.hint;
   const indexes = Array.from({ length: 10 }, (_, index) => String(index + 1));
   for (const row of indexes) {
     for (const column of indexes) {
@@ -50,7 +52,9 @@ function drawBoard(state, moves) {
       const [name, picture] = role ? [role, caterpillar(COLOURS[role])] : hasLeaf ? ['leaf', LEAF] : ['eaten', EATEN];
       const cell = bed.appendChild(document.createElement('button'));
       cell.id = `cell-${row}-${column}`;
-      cell.ariaLabel = `row ${row}, column ${column}: ${name}`;
+      const isHinted = hint?.[1] === row && hint[2] === column;
+      cell.classList.toggle('hint', isHinted);
+      cell.ariaLabel = `row ${row}, column ${column}: ${name}${isHinted ? ', suggested' : ''}`;
       cell.innerHTML = `<svg viewBox="0 0 100 100">${picture}</svg>`;
       cell.disabled = !move;
       cell.onclick = () => perform(move);

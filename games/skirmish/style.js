@@ -9,6 +9,7 @@ const STYLE = `
   .squares .dark { background-color: #86a06f; }
   .squares .movable { cursor: grab; touch-action: none; }
   .squares .last { box-shadow: inset 0 0 0 40px #f2c23d77; }
+  .squares .hint { box-shadow: inset 0 0 0 4px #1560d4, inset 0 0 0 40px #1560d433; }
   .squares .picked { box-shadow: inset 0 0 0 40px #1f6f5c77; }
   .squares .target { cursor: pointer; background-image: radial-gradient(circle, #14493caa 18%, transparent 21%); }
   .squares .target:has(img) { background-image: radial-gradient(circle, transparent 62%, #14493caa 65%); }
@@ -105,6 +106,8 @@ function offerMoves(moves, pieces) {
  */
 function drawBoard(state, moves) {
   const last = typeof anygame === 'undefined' ? undefined : anygame.last[0]?.[2];
+  const hint = typeof anygame === 'undefined' ? null : anygame.hint;
+  const hinted = hint ? [hint[1], hint[2]].map(grind) : [];
   const board = document.createElement('div');
   board.innerHTML = `<style>${STYLE}</style>`;
   const squares = Object.assign(document.createElement('div'), { className: 'squares' });
@@ -118,6 +121,10 @@ function drawBoard(state, moves) {
     square.ariaLabel = piece ? `${square.id}: ${piece[1]} ${piece[2]}` : square.id;
     square.classList.toggle('dark', (row + column) % 2 === 1);
     square.classList.toggle('last', Boolean(last) && grind(last) === grind(cell));
+    if (hinted.includes(grind(cell)) || (piece && hinted.includes(grind(piece)))) {
+      square.classList.add('hint');
+      square.ariaLabel += ', suggested';
+    }
     if (file === 'a' || rank === '1') square.dataset.label = (rank === '1' ? file : '') + (file === 'a' ? rank : '');
     if (piece) {
       const src = `../library/skirmish/${capitalised(piece[1])}_${capitalised(piece[2])}.svg`;

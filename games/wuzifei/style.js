@@ -12,6 +12,7 @@ const STYLE = `
   .last { outline: 3px solid #a8771c; }
   .picked { outline: 5px solid #1f6f5c; }
   .victim { outline: 5px solid #c62f1d; }
+  .hint { box-shadow: 0 0 0 5px #e4bd7c, 0 0 0 10px #1560d4; }
   .target { background: radial-gradient(circle, #1f6f5c 22%, transparent 26%); }
   .caption { width: 460px; min-height: 40px; margin: 4px 6px; text-align: center; font: 16px/40px system-ui, sans-serif; color: #444; }
   .caption button { margin-left: 8px; padding: 5px 10px; border: 2px solid #c62f1d; border-radius: 8px; background: #fff; font: 600 15px system-ui, sans-serif; cursor: pointer; }`;
@@ -78,6 +79,12 @@ function drawBoard(state, moves) {
   }
   const last = typeof anygame === 'undefined' ? undefined : anygame.last[0];
   if (last) points.get(`${last.at(-2)}-${last.at(-1)}`)?.classList.add('last');
+  const hint = (typeof anygame === 'undefined' ? null : anygame.hint) ?? [];
+  for (let at = 1; at < hint.length; at += 2) {
+    const point = points.get(`${hint[at]}-${hint[at + 1]}`);
+    point?.classList.add('hint');
+    if (point) point.ariaLabel += ', suggested';
+  }
 
   const caption = board.appendChild(Object.assign(document.createElement('div'), { className: 'caption' }));
   const turn = Number(compfindx('N', seq('step', 'N'), state, library));

@@ -199,19 +199,46 @@ export const isInView = (locator) => locator.evaluate((node) => new Promise((res
   new IntersectionObserver(([entry]) => resolve(entry.intersectionRatio > 0.98)).observe(node);
 }));
 
-/** Waits until the automatic board has drawn a step. */
-export const inferred = (page, step) => page.locator(`.automatic[data-step="${step}"]`).waitFor();
-export const cell = (page, name) => page.locator(`.cell[data-cell="${name}"]`);
+/** Waits until the renderer, and not a stylesheet, has drawn a step. */
+export const inferred = (page, step) => page.locator(`.picture[data-step="${step}"]`).waitFor();
+/** A space of the renderer's, by its term. */
+export const space = (page, id) => page.locator(`.space[data-space=${JSON.stringify(id)}]`);
+/** A space of a lone grid, by its column and row, such as `e,4`. */
+export const cell = (page, name) => space(page, `at(${name})`);
+/** The pieces that the renderer has drawn in a space. */
+export const piecesAt = (page, id) => page.locator(`.piece[data-at=${JSON.stringify(id)}]`);
+
+/** Runs in the page. Gives the selector of what to click next for a move, or `done` once clicks have been made and none is pending. */
+function nextClick([move, hasBegun]) {
+  const picture = document.querySelector('.picture[data-step][aria-busy=false]');
+  if (hasBegun && !picture?.querySelector('.space.chosen')) return 'done';
+  const button = `.choices button[data-move="${CSS.escape(move)}"]`;
+  if (picture?.querySelector(button)) return button;
+  const target = [...picture?.querySelectorAll('.space.target') ?? []].find(({ dataset }) => JSON.parse(dataset.moves).includes(move));
+  return target && `.space[data-space="${CSS.escape(target.dataset.space)}"]`;
+}
+
+/** Makes a move by clicking on the renderer's board, as soon as that offers it. It does not wait for the answer. */
+export async function playOnBoard(page, move, click = (selector) => page.locator(selector).click()) {
+  for (let hasBegun = false; ; hasBegun = true) {
+    const selector = await page.evaluate(nextClick, [move, hasBegun]) ?? await (await page.waitForFunction(nextClick, [move, hasBegun])).jsonValue();
+    if (selector === 'done') return;
+    await click(selector);
+    if (selector.startsWith('.choices')) return;
+  }
+}
 
 /** The files of one of the games beside the tests, for `App.start`. */
 export const testGame = (file) => ({ [`games/${file.split('.')[0]}/rules.${file.split('.')[1]}`]: readFileSync(join(ROOT, 'tests/games', file)) });
 
-/** Waits until the stylesheet has drawn a step. */
-export function drawn(page, step) {
-  return frameOf(page).locator(`#stage[data-step="${step}"]`).waitFor();
+/** Waits until the board has drawn a step, with a stylesheet or without. */
+export async function drawn(page, step) {
+  await page.locator('.board iframe, .picture').first().waitFor();
+  if (await page.locator('.picture').count() > 0) await inferred(page, step);
+  else await frameOf(page).locator(`#stage[data-step="${step}"]`).waitFor();
 }
 
-/** Clicks an element of the stylesheet's at a step, and waits for the next. */
+/** Clicks an element of a stylesheet's at a step, and waits for the next. */
 export async function clickAt(page, step, selector) {
   await drawn(page, step);
   await frameOf(page).locator(selector).click();

@@ -22,6 +22,6 @@ for (const path of rulesheets) {
   await page.goto(`${app.url}matches/${view.id}${Object.values(created.keys).length > 0 ? `#key=${created.keys[view.waiting[0] ?? roles[0]]}` : ''}`);
   await inferred(page, view.step);
   await page.locator('.board').screenshot({ path: join(pictures, `${game}.png`) });
-  console.log(`${game}: ${await page.locator('.cell').count()} cells, ${await page.locator('.cell.target').count()} to click`);
+  console.log(`${game}: ${await page.locator('.space').count()} spaces, ${await page.locator('.space.target').count()} to click`);
 }
 await app.stop();

@@ -1,41 +1,50 @@
-// Draws what lies on a cell, going by its words.
-import { element } from '../dom.js';
+// Draws the pieces of a board in their places.
+import { arrange } from './arrange.js';
+import { outline } from './ground.js';
+import { drawLook, fillsSpace } from './looks.js';
+import { INK, PAPER, coatOf } from './palette.js';
+import { lettering, paint, rectangle, svg } from './svg.js';
 
-/** @type {Record<string, string>} */
-const COLOURS = {
-  white: '#fafafa', black: '#26292c', red: '#d2402f', blue: '#2c6fc4', green: '#36913f', yellow: '#f0c419', orange: '#e8862a',
-  purple: '#8150b5', cyan: '#22b3c4', magenta: '#c43fa8', teal: '#168a85', pink: '#ee8fb2', brown: '#8a5a34', grey: '#8b9196', gray: '#8b9196',
-};
-const LIGHT = ['white', 'yellow', 'pink'];
-const SPARE = ['red', 'blue', 'green', 'orange', 'purple', 'teal'];
-/** @type {Record<string, string>} */
-const CHESSMEN = { k: 'King', q: 'Queen', r: 'Rook', b: 'Bishop', n: 'Knight', p: 'Pawn' };
+/** @typedef {import('./plan.js').Plan} Plan */
+/** @typedef {import('./arrange.js').Spot & {space: Space, node: SVGElement}} Placed */
 
 /**
- * @param {{name: string, content: string[]}} piece
- * @param {string[]} roles
- * @param {string[]} kinds every label that the game has, so that each keeps its colour
- * @returns {HTMLElement}
+ * It is valid both as SVG's attribute and as CSS.
+ * @param {{x: number, y: number, size: number}} spot
  */
-export function drawPiece({ name, content }, roles, kinds) {
-  const words = content.length > 0 ? content : [name];
-  const text = words.join(' ');
-  const short = kinds.some((kind) => /^w[kqrbnp]$/.test(kind)) ? /^([wb])([kqrbnp])$/.exec(text) : null;
-  const role = roles.findIndex((each) => words.includes(each) || each === `${text}player` || (text.length === 1 && each[0] === text && !/\d/.test(text)));
-  const named = Object.keys(COLOURS).find((colour) => `${text} ${roles[role] ?? ''} ${name}`.split(/[^a-z]/).some((word) => word.startsWith(colour)));
-  const colour = short ? { w: 'white', b: 'black' }[short[1]] : named ?? SPARE[role % SPARE.length];
-  const isChess = short && kinds.some((kind) => /^w[qrbn]$/.test(kind));
-  const chessman = isChess ? CHESSMEN[short[2]] : Object.values(CHESSMEN).find((kind) => `${text} ${name}`.includes(kind.toLowerCase()));
-  if (chessman && (!colour || colour === 'white' || colour === 'black')) {
-    return element('img', { src: `/library/skirmish/${colour === 'black' ? 'Black' : 'White'}_${chessman}.svg`, alt: '', draggable: 'false' });
-  }
-  if (text === 'x' || text === 'o') return element('span', { class: `glyph ${text}` }, text === 'x' ? '✕' : '◯');
-  if (!colour && /^-?\d+$/.test(text)) return element('span', { class: 'glyph' }, text);
+export const transformOf = ({ x, y, size }) => `matrix(${size / 100},0,0,${size / 100},${x},${y})`;
 
-  const rest = short ? short[2].replace('p', '') : words.filter((word) => word !== roles[role] && !(role >= 0 && words.length === 1)).join(' ').replace(colour ?? '', '');
-  const shade = colour ?? SPARE[(roles.length + Math.max(0, kinds.indexOf(text))) % SPARE.length];
-  const label = rest.replace(/piece|player|^[ _]+/g, '').trim().slice(0, 4);
-  const disc = element('span', { class: `disc letters-${label.length}` }, label);
-  Object.assign(disc.style, { background: COLOURS[shade], color: LIGHT.includes(shade) ? '#111' : '#fff' });
-  return disc;
+/** @type {(piece: Piece, space: Space, plan: Plan) => SVGElement} */
+function drawFilling({ look, colour }, space, plan) {
+  const { fill, rim } = coatOf(colour);
+  const style = { fill, stroke: rim, 'stroke-width': 1.2 };
+  return outline(space, plan, { transform: `translate(${-space.x} ${-space.y})`, ...(look === 'block' ? style : { fill: paint('hatching') }) });
+}
+
+/** @param {import('./arrange.js').Tally} tally */
+function drawTally({ count, x, y, size }) {
+  const width = size * Math.max(1, 0.3 + 0.45 * String(count).length);
+  return svg('g', { class: 'tally' },
+    rectangle({ x, y, width, height: size }, { rx: size / 2, fill: PAPER, stroke: '#0006', 'stroke-width': size / 30 }),
+    lettering(String(count), size * 0.7, { x, y, fill: INK, 'font-weight': 700 }));
+}
+
+/**
+ * @param {Plan} plan
+ * @returns {{layer: SVGElement, placed: Placed[]}}
+ */
+export function drawPieces(plan) {
+  const layer = svg('g', { class: 'pieces', 'aria-hidden': 'true' });
+  const placed = plan.spaces.flatMap((space) => {
+    const { spots, tallies } = arrange(space, plan);
+    const here = spots.map((spot) => {
+      const { piece } = spot;
+      const art = fillsSpace(piece) ? [drawFilling(piece, space, plan)] : drawLook(piece);
+      const node = svg('g', { class: 'piece', 'data-look': piece.look, 'data-colour': piece.colour, 'data-at': space.id, transform: transformOf(spot) }, ...art);
+      return { ...spot, space, node };
+    });
+    layer.append(...here.map(({ node }) => node), ...tallies.map(drawTally));
+    return here;
+  });
+  return { layer, placed };
 }

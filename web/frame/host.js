@@ -58,6 +58,7 @@
     globals.anygame = {
       mayMove: scene.mover !== null,
       last: scene.last.map(parse),
+      hint: scene.hint ? parse(scene.hint) : null,
       viewpoint: viewpoint && { role: viewpoint.role && parse(viewpoint.role), percepts: viewpoint.percepts.map(parse) },
     };
   }

@@ -1,8 +1,8 @@
 // A tray with the latest moves of chance, which tumble in as they are made.
 import { getSample } from '../api.js';
-import { distinct } from '../board/shapes.js';
+import { PIPS } from '../board/looks.js';
 import { element } from '../dom.js';
-import { Rolls } from './rolls.js';
+import { Rolls, drawsDice } from './rolls.js';
 
 /** @typedef {import('./rolls.js').Roll} Roll */
 
@@ -10,18 +10,18 @@ const ROLLS_SHOWN = 6;
 /** Rolls that come together take turns this far apart, and the tray falls no more than a few behind the board. */
 const PACE_MS = 700;
 const MAX_QUEUED = 3;
-/** For each face, the places of its pips in a square of nine. */
-const PIPS = [[4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 
 /** @param {Roll} roll */
-const labelOf = ({ text, faces }) => (faces.length > 0 ? `Rolled ${faces.join(' and ')}` : `Chance played ${text}`);
+const wordsOf = ({ text, isLost }) => (isLost ? `${text}, no move` : text);
+/** @param {Roll} roll */
+const labelOf = (roll) => (roll.faces.length > 0 ? `Rolled ${roll.faces.join(' and ')}` : `Chance played ${wordsOf(roll)}`);
 
 /**
  * @param {number} face
  * @param {string} className
  */
 function drawFace(face, className) {
-  return element('span', { class: `face ${className}` }, ...Array.from({ length: 9 }, (_, place) => element('span', { class: PIPS[face - 1].includes(place) ? 'pip' : '' })));
+  return element('span', { class: `face ${className}` }, ...Array.from({ length: 9 }, (_, place) => element('span', { class: PIPS[face].includes(place) ? 'pip' : '' })));
 }
 
 /**
@@ -37,7 +37,7 @@ function drawDie(face) {
  * @param {boolean} isNew
  */
 function drawRoll(roll, isNew) {
-  const things = roll.faces.length > 0 ? roll.faces.map(drawDie) : [element('span', { class: 'token' }, roll.text)];
+  const things = roll.faces.length > 0 ? roll.faces.map(drawDie) : [element('span', { class: 'token' }, wordsOf(roll))];
   const made = element('span', { class: isNew ? 'roll rolling' : 'roll', role: 'img', 'aria-label': labelOf(roll), title: `Step ${roll.step}: ${roll.text}` }, ...things);
   made.addEventListener('animationend', ({ target }) => target === things[0] && made.classList.remove('rolling'));
   return made;
@@ -55,6 +55,8 @@ export class Dice {
   /** When the tray is free for the next roll, by `performance.now`. */
   #freeAt = 0;
   #rolls;
+  /** Beside a board's own dice it is only a record, which must not lag behind them. */
+  #isRecord;
   element = element('section', { class: 'card dice', 'aria-label': 'Chance', hidden: '' }, this.#tray, this.#announcement);
 
   /**
@@ -62,7 +64,12 @@ export class Dice {
    * @param {string} reference what the API knows it by
    */
   constructor(game, reference) {
-    this.#rolls = game.chance ? getSample(`games/${encodeURIComponent(reference)}`).then((sample) => new Rolls(game, sample)) : null;
+    this.#isRecord = drawsDice(game);
+    const sampled = async () => new Rolls(game, this.#isRecord ? null : await getSample(`games/${encodeURIComponent(reference)}`));
+    this.#rolls = game.chance ? sampled() : null;
+    this.element.classList.toggle('slim', Boolean(game.texts.board));
+    this.element.classList.toggle('below', Boolean(game.texts.board) && game.hidden);
+    this.#tray.dataset.title = this.#isRecord ? 'Rolls' : 'Chance';
   }
 
   /** Has the rolls that were made before the page came tumble too. */
@@ -85,9 +92,9 @@ export class Dice {
     if (serial !== this.#serial) return;
     /** @type {Roll[]} The newest first. */
     const latest = [];
-    for (let at = step; at > 0 && latest.length < ROLLS_SHOWN; at--) latest.push(...rolls.at(view, at));
+    for (let at = step; at > 0 && latest.length < ROLLS_SHOWN; at--) latest.push(...rolls.at(view, at, step));
     this.element.hidden = view.hidden && latest.length === 0;
-    const queued = replayed === undefined ? distinct(latest.map((roll) => roll.step).filter((at) => at > since)).slice(0, MAX_QUEUED) : [];
+    const queued = replayed === undefined && !this.#isRecord ? [...new Set(latest.map((roll) => roll.step).filter((at) => at > since))].slice(0, MAX_QUEUED) : [];
     for (const at of queued.toReversed()) {
       await new Promise((resolve) => setTimeout(resolve, this.#freeAt - performance.now()));
       if (serial !== this.#serial) return;
@@ -113,7 +120,7 @@ export class Dice {
     this.#step = step;
     const before = this.#drawn;
     this.#drawn = new Map(rolls.map((roll) => {
-      const key = `${roll.step} ${roll.text}`;
+      const key = `${roll.step} ${wordsOf(roll)}`;
       const made = before.get(key) ?? drawRoll(roll, roll.step > since);
       made.classList.toggle('earlier', roll.step < rolls[0].step);
       return [key, made];
