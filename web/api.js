@@ -67,6 +67,17 @@ export function getGame(game) {
   return api(`games/${encodeURIComponent(game)}`);
 }
 
+/** @type {Promise<GameSummary[]> | null} */
+let gameList = null;
+
+/** The games as they were when this page first asked. */
+export function getGames() {
+  return gameList ??= api('games').then((/** @type {GameList} */ { games }) => games, (error) => {
+    gameList = null;
+    throw error;
+  });
+}
+
 /** @type {{path: string, sample: Promise<Sample | null>} | null} */
 let lastSample = null;
 

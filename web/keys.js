@@ -37,6 +37,11 @@ function legacyKeys(series) {
   return Object.keys(localStorage).filter((item) => Number(/^match:(\d+)$/.exec(item)?.[1]) >= series).map(read);
 }
 
+/** @returns {number[]} the series in which this browser has a seat, and the matches that the first release kept one for */
+export function seriesPlayedHere() {
+  return Object.keys(localStorage).filter((item) => /^(series|match):\d+$/.test(item) && read(item).own.length > 0).map((item) => Number(item.split(':')[1]));
+}
+
 /**
  * Takes up the invitation in the address, if there is one. Its key comes after `#`, which no browser sends.
  * @param {MatchSummary} match
@@ -65,6 +70,15 @@ export async function keysOf({ id, series }) {
     creator: stored.creator,
     isInvitationWrong: offered !== null && !invitation,
   };
+}
+
+/**
+ * The role whose side of the board is at the bottom. It does not turn for people who share a screen and a view.
+ * @param {MatchView} view
+ * @param {MatchKeys} keys
+ */
+export function sideOf({ viewpoint }, { own }) {
+  return viewpoint?.role ?? (own.size === 1 ? [...own.keys()][0] : null);
 }
 
 /**

@@ -75,7 +75,8 @@ export class LiveView {
     if (latest.viewpoint?.role === null) this.#public = { view: latest, receivedAt: now };
     if (latest.viewpoint && (!before.viewpoint || latest.viewpoint.role !== (this.#seat?.role ?? null))) return;
     if (latest.viewpoint?.role === before.viewpoint?.role && latest.revision < before.revision) return;
-    const view = { ...latest, history_start: 0, history: [...before.history.slice(0, latest.history_start), ...latest.history] };
+    const whole = (/** @type {'history' | 'notation'} */ steps) => [...before[steps].slice(0, latest.history_start), ...latest[steps]];
+    const view = { ...latest, history_start: 0, history: whole('history'), notation: whole('notation') };
     this.#take(view, now, view.hidden ? contentOf(view) !== contentOf(before) : view.revision > before.revision);
   }
 

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { App, ROOT, SHARED, cell, drawn, frameOf, inferred, press, says, screenshot, sheet } from './harness.js';
+import { App, ROOT, SHARED, drawn, frameOf, inferred, playOnBoard, press, says, screenshot, sheet } from './harness.js';
 
 const app = await App.start();
 after(() => app.stop());
@@ -29,10 +29,10 @@ test('faults show while typing, and those of play lead to their position', async
 test('the live board answers queries, and says why a move is legal or not', async (t) => {
   const page = await app.open(t, 'editor');
   for (const [step, name] of ['1,1', '4,4'].entries()) {
-    await inferred(page, step);
-    await cell(page, name).click();
+    await drawn(page, step);
+    await playOnBoard(page, `claim(${name})`);
   }
-  await inferred(page, 2);
+  await drawn(page, 2);
   await page.getByLabel('Query').fill('touches(X,Y,red)');
   await press(page, 'Query');
   await says(page, /touches\(1,2,red\)\s+touches\(2,1,red\)/);
@@ -62,7 +62,7 @@ test("the guide's game is written, checked, playtested, saved twice, downloaded 
   await says(page, 'Saved as version 1');
   await page.getByRole('tab', { name: 'Stylesheet' }).click();
   await sheet(page, 'Stylesheet').fill(blocks('js'));
-  await drawn(page, 0);
+  await frameOf(page).locator('td').first().waitFor();
   await press(page, 'Save');
   await says(page, 'Saved as version 2');
   await press(page, 'Playtest');
@@ -98,8 +98,7 @@ for (const name of ['skirmish', 'leafymcfairface']) {
     const page = await app.open(t, 'editor');
     await page.locator('input[type=file][multiple]').setInputFiles(join(SHARED, `seeds/${name}.page.txt`));
     await says(page, 'had lost its line breaks');
-    await drawn(page, 0);
-    assert.ok(await frameOf(page).locator('td').count() >= 64);
+    await frameOf(page).locator('td').nth(63).waitFor();
     await screenshot(page, `imported-${name}`);
   });
 }

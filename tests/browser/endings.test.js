@@ -2,10 +2,11 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { App, FRIEND, PERSON, PHONE, answerDialogs, buttonOf, clickAt, drawn, frameOf, press, says, screenshot } from './harness.js';
+import { mark } from './moves.js';
 
 const podium = `role(ann) role(bob) role(cy) init(control(ann)) legal(tie) legal(pass) tie :: done pass :: done terminal :- done
   goal(ann,70) goal(bob,70) goal(cy,10)`;
-const app = await App.start({ 'games/podium/rules.hrf': podium }, ['--token', 'sesame']);
+const app = await App.start({ 'games/podium/rules.hrf': podium, 'games/podium/description.md': '---\nresult: duel\n---\n' }, ['--token', 'sesame']);
 after(() => app.stop());
 const historyOf = async (page) => (await app.view(page)).history.flatMap(Object.values);
 
@@ -66,7 +67,7 @@ test('in a corridor, Take back removes the last move made by hand and the comput
 test('a resignation cannot be taken back', async (t) => {
   const page = await app.startMatch(t, 'tictactoe', [PERSON, PERSON]);
   const first = page.url();
-  await clickAt(page, 0, '#cell-1-1');
+  await mark(page, 0, '1-1');
   await press(page, 'Resign');
   await press(page, 'Rematch');
   await page.waitForURL((url) => url.href !== first);
@@ -77,7 +78,7 @@ test('a resignation cannot be taken back', async (t) => {
 
 test('an ending by the rules is taken back only after a question', async (t) => {
   const page = await app.startMatch(t, 'tictactoe', [PERSON, PERSON]);
-  for (const [step, name] of ['1-1', '2-1', '1-2', '2-2', '1-3'].entries()) await clickAt(page, step, `#cell-${name}`);
+  for (const [step, name] of ['1-1', '2-1', '1-2', '2-2', '1-3'].entries()) await mark(page, step, name);
   const refused = answerDialogs(page, false);
   await press(page, 'Take back');
   assert.equal(refused.length, 1);

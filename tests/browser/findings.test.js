@@ -1,7 +1,7 @@
 // What the editor says is true of the texts in it now, and can be seen.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { App, LAPTOP, cell, hold, inferred, isInView, openTab, press, says, screenshot, sheet, stopsSaying } from './harness.js';
+import { App, LAPTOP, drawn, hold, isInView, openTab, playOnBoard, press, says, screenshot, sheet, stopsSaying } from './harness.js';
 
 const app = await App.start();
 after(() => app.stop());
@@ -44,8 +44,8 @@ test('what Check found stays through Download and a new name', async (t) => {
 test('rules that do not parse have no board, answers or playtest, and the position comes back with them', async (t) => {
   const page = await app.open(t, 'editor');
   await page.route('**/playtest', (route) => route.fulfill(PLAYTEST));
-  await cell(page, '1,1').click();
-  await inferred(page, 1);
+  await playOnBoard(page, 'claim(1,1)');
+  await drawn(page, 1);
   await press(page, 'Playtest');
   await says(page, 'All is well');
   await sheet(page).fill(`${rulesheet}(`);
@@ -57,21 +57,21 @@ test('rules that do not parse have no board, answers or playtest, and the positi
   await sheet(page).fill(`${rulesheet}\ntaken(X,Y) :- cell(X,Y,red)`);
   await query(page, 'taken(X,Y)');
   assert.equal(await page.locator('.answer pre').innerText(), 'taken(1,1)');
-  await inferred(page, 1);
+  await drawn(page, 1);
 });
 
 test('Query and the board work after the server restarts', async (t) => {
   const page = await app.open(t, 'editor', { allowed: /404|ERR_/ });
-  await inferred(page, 0);
+  await drawn(page, 0);
   await app.kill();
   await app.restart();
   await query(page, 'control(R)');
   assert.equal(await page.locator('.answer pre').innerText(), 'control(red)');
-  await inferred(page, 0);
+  await drawn(page, 0);
   await app.kill();
   await app.restart();
-  await cell(page, '1,1').click();
-  await inferred(page, 1);
+  await playOnBoard(page, 'claim(1,1)');
+  await drawn(page, 1);
 });
 
 test('results are in view on a laptop', async (t) => {
@@ -79,7 +79,7 @@ test('results are in view on a laptop', async (t) => {
   await page.route('**/playtest', (route) => route.fulfill(PLAYTEST));
   await sheet(page).fill(rulesheet.replace('~touches', '~tuoches'));
   await says(page, 'did you mean');
-  await inferred(page, 0);
+  await drawn(page, 0);
   await screenshot(page, 'editor-laptop');
   assert.ok(await isInView(page.locator('.notes li').first()));
   await query(page, 'legal(M)');

@@ -48,7 +48,7 @@ test('a folder opens, also deflated, and an image is replaced only after asking'
   const files = { 'rules.hrf': RULES, 'spot.svg': picture(1), 'notes.pdf': '%PDF-', '._rules.hrf': '\0' };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
   const page = await app.open(t, 'editor', { allowed: /409/ });
-  await chooseFolder(page.locator('input[webkitdirectory]'), folder);
+  await chooseFolder(page.locator('input[name=folder]'), folder);
   await says(page, '../library/spots/spot.svg');
   assert.deepEqual(await textsOf(page), ['spots', RULES, '', '']);
 

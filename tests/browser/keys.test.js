@@ -1,7 +1,8 @@
 // Keys follow a series of rematches, and invitations work wherever they are opened.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { App, FRIEND, PERSON, clickAt, drawn, goBack, press, says, stopsSaying } from './harness.js';
+import { App, FRIEND, PERSON, drawn, goBack, press, says, stopsSaying } from './harness.js';
+import { mark } from './moves.js';
 
 const app = await App.start({}, ['--token', 'sesame']);
 after(() => app.stop());
@@ -15,11 +16,11 @@ test('the host finds the rematch that the friend started in the list, with seat,
   await host.goto(app.url);
   await press(friend, 'Resign');
   await press(friend, 'Rematch');
-  await clickAt(friend, 0, '#cell-2-2');
+  await mark(friend, 0, '2-2');
   const { id } = await app.view(friend);
   await host.goto(`${app.url}matches`);
   await host.getByRole('link', { name: `tictactoe #${id}` }).click();
-  await clickAt(host, 1, '#cell-1-1');
+  await mark(host, 1, '1-1');
   assert.deepEqual(await ownRoles(host), ['o']);
   assert.equal(await invitationOf(host), friend.url() + new URL(invitation).hash);
   await press(host, 'Abort');
@@ -53,7 +54,7 @@ test('an invitation takes the seat in a tab that shows the match, and in the bro
   await says(friend, 'not that of a seat');
   await friend.goto(await invitationOf(host));
   await stopsSaying(friend, 'You are watching');
-  await clickAt(friend, 0, '#cell-1-1');
+  await mark(friend, 0, '1-1');
   assert.equal(friend.url(), host.url());
   assert.deepEqual(await friend.locator('.alarm:visible').allInnerTexts(), []);
   await stopsSaying(secondTab, 'You are watching');
@@ -65,9 +66,9 @@ test('the host who opens the invitation plays that seat until going back', async
   await drawn(page, 0);
   await page.goto(await invitationOf(page));
   await stopsSaying(page, 'Invite a friend');
-  await clickAt(page, 0, '#cell-1-1');
+  await mark(page, 0, '1-1');
   await goBack(page);
   await says(page, 'Invite a friend');
-  await clickAt(page, 1, '#cell-2-2');
+  await mark(page, 1, '2-2');
   assert.deepEqual((await app.view(page)).history, [{ x: 'mark(1,1)' }, { o: 'mark(2,2)' }]);
 });

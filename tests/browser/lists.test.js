@@ -42,9 +42,6 @@ test('filters are kept in the address', async (t) => {
     assert.equal(await menu('Game').inputValue(), 'tictactoe');
     if (!path) assert.equal(await menu('Show').inputValue(), 'true');
   }
-  await page.goto(`${app.url}?search=connect+four`);
-  await says(page, 'Choose a game');
-  assert.deepEqual(await page.locator('.games h2:visible').allInnerTexts(), ['Connect Four', '+ Your own game']);
 });
 
 test('a cell of the cross table leads to its matches, which can be narrowed by result', async (t) => {
@@ -91,8 +88,8 @@ async function openReplay(t, fails) {
   await page.route('**/analysis?*', (route) => {
     const step = Number(/steps\/(\d+)/.exec(route.request().url())[1]);
     const value = step > 15 ? 40 : 100;
-    const moves = ['good', 'poor'].map((move) => ({ role: 'r', move, value, share: 0.5, proved: true }));
-    return route.fulfill(fails(step) ? { status: 500, json: { error: 'it broke' } } : { json: { goals: { r: value }, proved: true, moves: step < 30 ? moves : [], line: [] } });
+    const moves = ['good', 'poor'].map((move) => ({ role: 'r', move, name: move, value, share: 0.5, proved: true }));
+    return route.fulfill(fails(step) ? { status: 500, json: { error: 'it broke' } } : { json: { goals: { r: value }, proved: true, moves: step < 30 ? moves : [], line: [], notation: [] } });
   });
   await page.goto(`${app.url}matches/${match.id}/replay`);
   return page;

@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { App, FRIEND, OFFLINE, PERSON, ROOT, cell, clickAt, drawn, frameOf, inferred, press, says, stopsSaying } from './harness.js';
+import { App, FRIEND, OFFLINE, PERSON, ROOT, cell, clickAt, drawn, frameOf, playOnBoard, press, says, stopsSaying } from './harness.js';
+import { mark } from './moves.js';
 
 const app = await App.start({
   'games/eager/rules.hrf': readFileSync(join(ROOT, 'games/tictactoe/rules.hrf')),
@@ -27,24 +28,24 @@ test('“It is not your turn” goes when the position changes', async (t) => {
 
 test('the editor’s answers about a position go with it', async (t) => {
   const page = await app.open(t, 'editor');
-  await inferred(page, 0);
+  await drawn(page, 0);
   await page.getByLabel('A move to explain').fill('claim(1,1)');
   await press(page, 'Why?');
   await says(page, 'legal(claim(1,1)) holds');
-  await cell(page, '1,1').click();
-  await inferred(page, 1);
+  await playOnBoard(page, 'claim(1,1)');
+  await drawn(page, 1);
   assert.equal(await page.locator('.answer').innerText(), '');
 });
 
 test('every page stops saying that the server does not answer once it does, and catches up', async (t) => {
   const match = await app.startMatch(t, 'tictactoe', [PERSON, PERSON], OFFLINE);
-  await clickAt(match, 0, '#cell-1-1');
+  await mark(match, 0, '1-1');
   const [game, replay, list, editor, tournaments] = await Promise.all(
     ['games/tictactoe', `${match.url()}/replay`, 'matches', 'editor', 'tournaments'].map((path) => app.open(t, path, OFFLINE)));
-  await Promise.all([drawn(game, 0), says(replay, 'Analysed for'), says(list, 'tictactoe #'), inferred(editor, 0), says(tournaments, 'No tournaments')]);
+  await Promise.all([drawn(game, 0), says(replay, 'Analysed for'), says(list, 'tictactoe #'), drawn(editor, 0), says(tournaments, 'No tournaments')]);
 
   await app.kill();
-  await frameOf(match).locator('#cell-2-2').click();
+  await cell(match, '2,2').click();
   await press(game, 'Play');
   await press(replay, 'First step');
   await list.getByRole('combobox', { name: 'Game' }).selectOption('wuzifei');

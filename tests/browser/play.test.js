@@ -1,20 +1,19 @@
 // Seats, clocks, help and watching.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { App, FRIEND, OFFLINE, PERSON, PHONE, cell, clickAt, drawn, frameOf, inferred, press, says, screenshot, testGame } from './harness.js';
+import { App, FRIEND, OFFLINE, PERSON, PHONE, cell, drawn, playOnBoard, press, says, screenshot, testGame } from './harness.js';
+import { mark } from './moves.js';
 
 const app = await App.start({ ...testGame('pawns.kif'), ...testGame('roshambo.kif'), ...testGame('wager.kif'), ...testGame('trio.hrf') });
 after(() => app.stop());
 
-const mark = (page, step, name) => clickAt(page, step, `#cell-${name}`);
-
 test('against the computer there are hints, take-back, resigning and a rematch', async (t) => {
   const page = await app.startMatch(t, 'tictactoe', [PERSON, 'Computer: hard']);
   await drawn(page, 0);
-  await frameOf(page).locator('#cell-2-2').click();
+  await playOnBoard(page, 'mark(2,2)');
   await drawn(page, 2);
   await press(page, 'Hint');
-  await says(page, /^Try mark\(\d,\d\)/);
+  await says(page, /^Try [a-c][1-3]: /);
   await screenshot(page, 'match');
   await press(page, 'Take back');
   await drawn(page, 0);
@@ -56,25 +55,24 @@ test('a friend plays by link, a spectator follows, and all catch up after the se
 
 test('a KIF game is played by clicking the automatic board, and its no-ops play themselves', async (t) => {
   const page = await app.startMatch(t, 'pawns', [PERSON, PERSON], { colorScheme: 'dark' });
-  await inferred(page, 0);
-  assert.equal(await page.locator('.cell.target').count(), 3);
+  await drawn(page, 0);
+  assert.equal(await page.locator('.space.target').count(), 3);
   await cell(page, 'b,1').click();
-  assert.deepEqual(await page.locator('.cell.target').evaluateAll((cells) => cells.map((each) => each.dataset.cell)), ['b,2']);
+  await cell(page, 'b,2').and(page.locator('.target')).waitFor();
   await cell(page, 'b,2').click();
-  await inferred(page, 1);
-  assert.equal(await page.locator('.cell.last').count(), 2);
+  await drawn(page, 1);
   await screenshot(page, 'automatic-dark');
 
-  await cell(page, 'a,3').focus();
-  for (const key of ['Enter', 'ArrowRight', 'ArrowDown', 'Enter']) await page.keyboard.press(key);
-  await inferred(page, 2);
+  await playOnBoard(page, 'push(a,3,b,2)');
+  await drawn(page, 2);
   assert.deepEqual((await app.view(page)).history, [{ white: 'push(b,1,b,2)', black: 'noop' }, { white: 'noop', black: 'push(a,3,b,2)' }]);
+  assert.deepEqual(await page.locator('.history li').allInnerTexts(), ['push b1–b2', 'push a3–b2']);
 });
 
 test('a game without a grid gets its facts and its moves', async (t) => {
   const page = await app.startMatch(t, 'trio', [PERSON, PERSON, PERSON], { viewport: PHONE });
-  await press(page, 'take(2)');
-  await inferred(page, 1);
+  await press(page, 'take 2');
+  await drawn(page, 1);
   assert.match(await page.locator('.facts').innerText(), /control\s+bob\s+stones\s+5/);
   await screenshot(page, 'facts-phone');
 });
@@ -103,7 +101,7 @@ test('simultaneous moves stay hidden until all are in', async (t) => {
 test('the referee plays chance', async (t) => {
   const page = await app.startMatch(t, 'wager', [PERSON]);
   await press(page, 'bet');
-  await says(page, /Game over: a score of (0|100)/);
+  await says(page, /Game over: (a score of 0|solved)/);
   assert.match((await app.view(page)).history[1].random, /^toss/);
 });
 
@@ -123,7 +121,8 @@ test('a match is replayed, analysed, played on, exported and imported', async (t
   }
   const page = await app.open(t, `matches/${match.id}/replay`);
   await says(page, 'Analysed for');
-  assert.match(await page.locator('.history li').nth(1).innerText(), /loses 50; better was mark\(2,2\)/);
+  assert.equal(await page.locator('.marked').innerText(), '1. a2 by o loses 50; better was b2');
+  assert.deepEqual(await page.locator('.history li').allTextContents(), ['a1', 'a2??', 'b1', 'b2', 'c1']);
   assert.equal(await page.locator('.chart .mistake').count(), 1);
   await press(page, 'First step');
   await drawn(page, 0);

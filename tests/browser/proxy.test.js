@@ -2,15 +2,19 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { App, drawn, frameOf, press, says } from './harness.js';
+import { App, ROOT, drawn, frameOf, press, says } from './harness.js';
 
 // Browsers take every name under localhost for this machine.
 const NAME = 'games.localhost';
+const STYLED_GAME = {
+  'games/styled/rules.hrf': readFileSync(join(ROOT, 'games/tictactoe/rules.hrf')),
+  'games/styled/style.js': readFileSync(join(ROOT, 'tests/games/tictactoe.js')),
+};
 
 // A test's own hooks stop at the first that fails, and a server left running would keep the suite from ending.
 const running = [];
@@ -38,9 +42,9 @@ async function awaitListener(port) {
   assert.fail('nginx did not start');
 }
 
-/** Gives the page of tic-tac-toe, through the proxy. */
+/** Gives the page of tic-tac-toe with a stylesheet, through the proxy. */
 async function throughProxy(t, options, allowed) {
-  const app = await App.start({}, options);
+  const app = await App.start(STYLED_GAME, options);
   const port = await freePort();
   const file = (name) => join(app.data, name);
   execFileSync('openssl', ['req', '-x509', '-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes', '-subj', `/CN=${NAME}`,
@@ -59,7 +63,7 @@ async function throughProxy(t, options, allowed) {
   const nginx = spawn('nginx', ['-e', 'stderr', '-c', file('nginx.conf')], { stdio: 'inherit', env: { PATH: `${process.env.PATH}:/usr/sbin` } });
   running.push({ app, nginx });
   await awaitListener(port);
-  return app.open(t, `https://${NAME}:${port}/games/tictactoe`, { ignoreHTTPSErrors: true, allowed });
+  return app.open(t, `https://${NAME}:${port}/games/styled`, { ignoreHTTPSErrors: true, allowed });
 }
 
 test('with --allow-host, the board, moves and the live feed all work', async (t) => {

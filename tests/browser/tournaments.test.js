@@ -9,7 +9,7 @@ after(() => app.stop());
 
 async function start(page, name, players, rounds) {
   await page.getByLabel('Name', { exact: true }).fill(name);
-  await page.getByLabel('Tic-tac-toe').check();
+  await page.getByLabel('Tic-tac-toe', { exact: true }).check();
   await page.getByLabel('Connect Four').check();
   await page.getByRole('textbox', { name: 'Players' }).fill(players);
   await fillNumber(page.getByLabel('Rounds'), rounds);
@@ -96,7 +96,7 @@ test('no page is wider than a phone', async (t) => {
   const { match, keys } = await app.api('matches', { game: 'skirmish', seats: { white: { kind: 'person' }, black: { kind: 'friend' } } });
   const page = await app.open(t, `matches/${match.id}#key=${keys.white}`, { viewport: PHONE, colorScheme: 'dark', allowed: /401/ });
   await drawn(page, 0);
-  for (const path of [`matches/${match.id}`, '', 'games/wuzifei', 'matches', 'matches/1/replay', 'editor', 'tournaments', 'tournaments/1', 'leaderboard']) {
+  for (const path of [`matches/${match.id}`, '', 'games/wuzifei', 'games/go', 'matches', 'matches/1/replay', 'editor', 'tournaments', 'tournaments/1', 'leaderboard']) {
     await page.goto(app.url + path);
     await page.locator('h1').waitFor();
     await page.waitForTimeout(500);

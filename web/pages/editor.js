@@ -1,10 +1,12 @@
-// The editor: a game's three texts, checked as they are typed, beside a live board.
+// The editor: a game's four texts, checked as they are typed, beside a live board.
 import { action } from '../actions.js';
 import { Alarm } from '../alarm.js';
 import { api, getGame } from '../api.js';
 import { button, card, element, field, link } from '../dom.js';
+import { splitVariant } from '../game-names.js';
 import { Backup, contentOf } from '../parts/backup.js';
 import { CodeEditor } from '../parts/code.js';
+import { CollectionImport } from '../parts/collection.js';
 import { Faults } from '../parts/faults.js';
 import { downloadLink, fileButton } from '../parts/files.js';
 import { keepImages, readGameFiles } from '../parts/game-files.js';
@@ -14,7 +16,7 @@ import { Workbench } from '../parts/workbench.js';
 
 const TYPING_PAUSE_MS = 400;
 /** In the order of their tabs. */
-const KINDS = /** @type {const} */ (['rulesheet', 'description', 'stylesheet']);
+const KINDS = /** @type {const} */ (['rulesheet', 'board', 'description', 'stylesheet']);
 
 /** The game that the address names, if any. */
 const openedName = () => location.pathname.split('/').map(decodeURIComponent)[2];
@@ -26,7 +28,8 @@ const openedName = () => location.pathname.split('/').map(decodeURIComponent)[2]
 async function original(name) {
   if (!name) return api('template');
   const game = await getGame(name);
-  return { name: game.shipped ? `my-${game.name}` : game.name, texts: game.texts };
+  // A match's version may be of a variant, and a colon cannot be saved.
+  return { name: `${game.shipped ? 'my-' : ''}${game.name.replace(':', '-')}`, texts: game.texts };
 }
 
 /** @param {Playtest} playtest */
@@ -45,10 +48,13 @@ async function maySaveAs(name) {
 }
 
 /**
- * @param {string | undefined} opened the game to start from
+ * @param {string | undefined} named the game to start from
  * @returns {Promise<Node[]>}
  */
-export async function page(opened) {
+export async function page(named) {
+  // A variant is a line of its game's description.
+  const opened = named && splitVariant(named)[0];
+  if (opened && opened !== named) history.replaceState(null, '', `/editor/${encodeURIComponent(opened)}`);
   const backup = new Backup();
   let timer = 0;
   /** @type {Promise<GameDetails> | null} */
@@ -60,10 +66,14 @@ export async function page(opened) {
   const name = element('input', { maxlength: '64', autocapitalize: 'off', spellcheck: 'false' });
   const editors = {
     rulesheet: new CodeEditor('Rulesheet', 'rules', '', onInput),
+    board: new CodeEditor('Board', 'board', 'Optional: how the game is drawn, played and written', onInput),
     description: new CodeEditor('Description', 'markdown', 'The rules in words, as Markdown', onInput),
     stylesheet: new CodeEditor('Stylesheet', 'script', 'Optional: function renderstate(state) { … }', onInput),
   };
-  const tabs = new Tabs([['Rulesheet', editors.rulesheet.element], ['Description', editors.description.element], ['Stylesheet', editors.stylesheet.element]]);
+  const boardTab = element('div', { class: 'board-tab' }, editors.board.element,
+    element('div', { class: 'row' }, slowButton('Fill in the automatic guess', guessBoard), element('span', { class: 'faint' }, 'An empty board file means the automatic board.')));
+  const collection = new CollectionImport();
+  const tabs = new Tabs([['Rulesheet', editors.rulesheet.element], ['Board', boardTab], ['Description', editors.description.element], ['Stylesheet', editors.stylesheet.element]]);
   const [state, report] = [element('span', { class: 'faint saved', 'aria-live': 'polite' }), element('div', { class: 'playtest' })];
   const [versions, unsaved] = ['Saved versions', 'Unsaved work of other tabs'].map((label) => element('select', { 'aria-label': label, hidden: '' }));
   const forSaved = [button('Rename…', action(alarm.watch(rename)), { hidden: '' }), button('Delete', action(alarm.watch(remove)), { hidden: '' })];
@@ -72,7 +82,8 @@ export async function page(opened) {
 
   /** @returns {Draft} */
   function draft() {
-    return { name: name.value, texts: { rulesheet: editors.rulesheet.text, description: editors.description.text, stylesheet: editors.stylesheet.text } };
+    const { rulesheet, board, description, stylesheet } = editors;
+    return { name: name.value, texts: { rulesheet: rulesheet.text, board: board.text, description: description.text, stylesheet: stylesheet.text } };
   }
 
   /**
@@ -133,7 +144,7 @@ export async function page(opened) {
   /**
    * The server may have dropped the draft since.
    * @param {string} path
-   * @param {object} body
+   * @param {object} [body]
    */
   async function ask(path, body) {
     const put = async () => api(`games/${(await current()).id}/${path}`, body);
@@ -210,6 +221,15 @@ export async function page(opened) {
     faults.element.scrollIntoView({ block: 'nearest' });
   }
 
+  async function guessBoard() {
+    /** @type {GuessedBoard} */
+    const { text } = await ask('automatic-board');
+    const before = editors.board.text;
+    if (before === text || (before.trim() && !confirm('Replace the board file with the automatic guess?'))) return;
+    editors.board.text = text;
+    onInput();
+  }
+
   async function playtest() {
     const rulesheet = editors.rulesheet.text;
     /** @type {PlaytestReport} */
@@ -223,11 +243,11 @@ export async function page(opened) {
 
   /** @param {File[]} files */
   async function open(...files) {
-    const { name: named, texts, warning, images } = await readGameFiles(files);
+    const { name: ownName, texts, warning, images } = await readGameFiles(files);
     const before = draft();
     const replaced = KINDS.filter((kind) => kind in texts && before.texts[kind] && before.texts[kind] !== texts[kind]);
     if (backup.hasWork && replaced.length > 0 && !confirm(`There are changes that are not saved. Replace the ${replaced.join(' and the ')}?`)) return;
-    const after = { name: named ?? before.name, texts: { ...before.texts, ...texts } };
+    const after = { name: ownName ?? before.name, texts: { ...before.texts, ...texts } };
     const aboutImages = images.length > 0 ? await keepImages(images, after) : '';
     if (images.length > 0) bench.forgetBoard();
     if (Object.keys(texts).length === 0) {
@@ -288,12 +308,14 @@ export async function page(opened) {
     element('div', { class: 'row toolbar' }, element('h1', {}, 'Editor'), field('Name', name),
       button('Save', action(alarm.watch(save), () => JSON.stringify(draft())), { class: 'primary' }),
       slowButton('Check', check), slowButton('Playtest', playtest),
-      fileButton('Open files…', openFiles, { multiple: '' }), fileButton('Open a folder…', openFiles, { webkitdirectory: '' }),
+      fileButton('Open files…', openFiles, { multiple: '' }), fileButton('Open a folder…', openFiles, { webkitdirectory: '', name: 'folder' }),
+      collection.button,
       button('Download', action(alarm.watch(async () => element('a', { href: `/api/games/${(await load()).id}/folder.zip`, download: '' }).click()))),
       button('Start again', action(alarm.watch(() => revert(openedName(), '')))),
       ...forSaved, versions, unsaved, state),
     alarm.element,
     whileTyping.element,
+    collection.element,
     element('div', { class: 'split editor' }, element('div', { class: 'stack' }, tabs.element, faults.element, report), bench.element),
   ];
 }

@@ -1,43 +1,88 @@
 // A game's page: its board, the form that starts a match, and its texts.
+import { parameter } from '../address.js';
+import { Alarm } from '../alarm.js';
 import { getGame } from '../api.js';
 import { Board } from '../board/board.js';
-import { card, element, link } from '../dom.js';
+import { card, element, field, link } from '../dom.js';
+import { gameAddress, splitVariant, withVariant } from '../game-names.js';
 import { listing } from '../parts/code.js';
 import { setup } from '../parts/setup.js';
 import { Tabs } from '../parts/tabs.js';
+import { traitsOf } from '../parts/words.js';
 
 /** @param {GameDetails} game */
-function traitsOf({ chance, hidden }) {
-  const traits = [chance ? 'The referee plays chance.' : '', hidden ? 'Each role sees only its own view. People at one screen get a cover between their turns.' : ''];
-  return element('p', { class: 'faint' }, traits.join(' ').trim());
+function remarksOn({ chance, hidden }) {
+  const remarks = [chance ? 'The referee plays chance.' : '', hidden ? 'Each role sees only its own view. People at one screen get a cover between their turns.' : ''];
+  return element('p', { class: 'faint' }, remarks.join(' ').trim());
+}
+
+/** @param {GameDetails} game */
+function textsOf({ description_html: html, texts, author, licence }) {
+  const description = element('div', { class: 'prose' });
+  // The server made this from Markdown, and escaped any markup of the author's.
+  description.innerHTML = html || 'This game has no description.';
+  return new Tabs([
+    ['Description', description],
+    ['Rulesheet', listing(texts.rulesheet, 'rules')],
+    ['Board', texts.board ? listing(texts.board, 'board') : element('p', {}, 'This game has no board file. The editor offers the automatic board as one to start from.')],
+    ['Stylesheet', texts.stylesheet ? listing(texts.stylesheet, 'script') : element('p', {}, 'This game has no stylesheet.')],
+    ['Ownership', element('dl', {},
+      element('dt', {}, 'Author'), element('dd', {}, author ?? 'Not stated'),
+      element('dt', {}, 'Licence'), element('dd', {}, licence ?? 'Not stated'))],
+  ]).element;
 }
 
 /**
+ * The board and the form, which follow the variant that is chosen.
+ * @param {GameDetails} game one that can be played
  * @param {string} name
+ * @param {string} wanted the variant that the address names
+ * @param {(...others: Node[]) => Node} linksWith
+ */
+async function newMatch(game, name, wanted, linksWith) {
+  const variants = element('select', {}, element('option', { value: '' }, 'Standard'), ...game.variants.map((each) => element('option', { value: each }, each)));
+  variants.selectedIndex = game.variants.indexOf(wanted.toLowerCase()) + 1;
+  const chosen = () => withVariant(name, variants.value);
+  const [boardHolder, formHolder, alarm, matches] = [element('div'), element('div'), new Alarm(), link('', 'Matches')];
+  /** @type {Board | null} */
+  let board = null;
+  let rolesShown = '';
+
+  const follow = alarm.watch(async () => {
+    const reference = chosen();
+    history.replaceState(null, '', gameAddress(reference));
+    matches.href = `/matches?game=${encodeURIComponent(withVariant(game.name, variants.value))}`;
+    const varied = variants.value ? await getGame(reference) : game;
+    if (reference !== chosen()) return;
+    if (!varied.opening) throw new Error(`This variant cannot be played: ${varied.fault}`);
+    board?.dispose();
+    board = new Board(varied, reference);
+    board.show({ ...varied.opening, mover: null, last: [], interactive: false });
+    boardHolder.replaceChildren(board.element);
+    // The seats that have been chosen stay, unless the variant has other roles.
+    if (rolesShown !== varied.roles.join()) formHolder.replaceChildren(setup(chosen, varied.roles, varied.roles[0]));
+    rolesShown = varied.roles.join();
+  }, { retries: true });
+
+  variants.addEventListener('change', () => follow());
+  await follow();
+  if (wanted && !variants.value) alarm.say(`There is no variant called ${wanted}, so this is the standard game.`);
+  const picker = game.variants.length > 0 ? element('div', { class: 'variants' }, field('Variant', variants)) : '';
+  return element('div', { class: 'split' }, boardHolder, card('New match', picker, alarm.element, formHolder, remarksOn(game), linksWith(matches)));
+}
+
+/**
+ * @param {string} address the game's name, perhaps with a variant
  * @returns {Promise<Node[]>}
  */
-export async function page(name) {
+export async function page(address) {
+  const [name, variant] = splitVariant(address);
   const [game, quoted] = [await getGame(name), encodeURIComponent(name)];
-  const links = element('p', { class: 'row' },
-    link(`/matches?game=${encodeURIComponent(game.name)}`, 'Matches'),
+  const linksWith = (/** @type {Node[]} */ ...others) => element('p', { class: 'row' }, ...others,
     link(`/editor/${quoted}`, game.shipped ? 'Edit a copy' : 'Edit'),
     link(`/api/games/${quoted}/folder.zip`, 'Download'));
-  let play = /** @type {HTMLElement} */ (card('', element('p', { class: 'alarm', role: 'alert' }, `This game cannot be played: ${game.fault}`), links));
-  if (game.opening) {
-    const board = new Board(game, name);
-    board.show({ ...game.opening, mover: null, last: [], interactive: false });
-    play = element('div', { class: 'split' }, board.element, card('New match', setup(name, game.roles, game.roles[0]), traitsOf(game), links.cloneNode(true)));
-  }
-  const description = element('div', { class: 'prose' });
-  // The server made this from Markdown, and escaped any markup of the author's.
-  description.innerHTML = game.description_html || 'This game has no description.';
-  const tabs = new Tabs([
-    ['Description', description],
-    ['Rulesheet', listing(game.texts.rulesheet, 'rules')],
-    ['Stylesheet', game.texts.stylesheet ? listing(game.texts.stylesheet, 'script') : element('p', {}, 'This game has no stylesheet.')],
-    ['Ownership', element('dl', {},
-      element('dt', {}, 'Author'), element('dd', {}, game.author ?? 'Not stated'),
-      element('dt', {}, 'Licence'), element('dd', {}, game.licence ?? 'Not stated'))],
-  ]);
-  return [element('h1', {}, game.title), element('p', { class: 'lead' }, game.summary), play, tabs.element];
+  const play = game.opening
+    ? await newMatch(game, name, variant || parameter('variant'), linksWith)
+    : card('', element('p', { class: 'alarm', role: 'alert' }, `This game cannot be played: ${game.fault}`), linksWith(link(`/matches?game=${encodeURIComponent(game.name)}`, 'Matches')));
+  return [element('h1', {}, game.title), element('p', { class: 'lead' }, game.summary, ' ', element('span', { class: 'traits' }, traitsOf(game))), play, textsOf(game)];
 }

@@ -1,29 +1,59 @@
-// The list of games.
-import { parameter, setParameters } from '../address.js';
-import { api } from '../api.js';
-import { element } from '../dom.js';
+// The front page: the matches to carry on with, and every game.
+import { getGames } from '../api.js';
+import { button, element, link } from '../dom.js';
+import { LazyLoader } from '../lazy-loader.js';
+import { gameCard } from '../parts/game-card.js';
+import { GameFilters } from '../parts/game-filters.js';
+import { Unfinished } from '../parts/unfinished.js';
+import { counted } from '../parts/words.js';
 
-/** @type {(href: string, title: string, summary: string) => HTMLElement} */
-const tile = (href, title, summary) => element('li', {}, element('a', { class: 'card', href }, element('h2', {}, title), element('p', {}, summary)));
+/** @type {[heading: string, className: string, holds: (game: GameSummary) => boolean][]} */
+const SHELVES = [
+  ['The founding games', 'founding', ({ founding }) => founding !== null],
+  ['Classics, cards and puzzles', 'shipped', ({ founding, shipped }) => shipped && founding === null],
+  ['Your games', 'own', ({ founding, shipped }) => !shipped && founding === null],
+];
+
+const TITLES = new Intl.Collator(undefined, { numeric: true });
+/** @type {(a: GameSummary, b: GameSummary) => number} */
+const inShelfOrder = (a, b) => (a.founding ?? 0) - (b.founding ?? 0) || TITLES.compare(a.title.replace(/^The /, ''), b.title.replace(/^The /, ''));
 
 /** @returns {Promise<Node[]>} */
 export async function page() {
-  /** @type {GameList} */
-  const { games } = await api('games');
-  const tiles = games.map(({ name, title, summary }) => tile(`/games/${encodeURIComponent(name)}`, title, summary));
-  const search = element('input', { type: 'search', placeholder: 'Search the games', 'aria-label': 'Search the games' });
-  search.value = parameter('search');
-  search.hidden = games.length < 12 && !search.value;
-  const filter = () => tiles.forEach((each) => { each.hidden = !each.textContent?.toLowerCase().includes(search.value.toLowerCase()); });
-  search.addEventListener('input', () => {
-    filter();
-    setParameters({ search: search.value });
+  const games = await getGames();
+  const loader = new LazyLoader();
+  const unfinished = new Unfinished(games, loader);
+  await unfinished.load();
+  const shelves = SHELVES.map(([heading, className, holds]) => {
+    const cards = games.filter(holds).sort(inShelfOrder).map((game) => ({ game, card: gameCard(game, loader) }));
+    const list = element('ul', { class: `games ${className}` }, ...cards.map(({ card }) => card));
+    return { cards, section: element('section', { class: 'shelf' }, element('h2', {}, heading), list) };
   });
+  const filters = new GameFilters(filter);
+  const count = element('span', { role: 'status' });
+  const showAll = button('Show all', () => filters.clear(), { class: 'plain' });
+
+  function filter() {
+    for (const { cards, section } of shelves) {
+      for (const { game, card } of cards) card.hidden = !filters.admits(game);
+      section.hidden = cards.every(({ card }) => card.hidden);
+    }
+    const fitting = shelves.flatMap(({ cards }) => cards).filter(({ card }) => !card.hidden).length;
+    count.textContent = !filters.isActive ? '' : fitting === 0 ? 'No game fits. ' : `${fitting} of ${counted(games.length, 'game')}. `;
+    showAll.hidden = !filters.isActive;
+  }
+
   filter();
+  // The Back button may bring the page back just as it was left, and another tab may start a match.
+  window.addEventListener('pageshow', ({ persisted }) => persisted && unfinished.load());
+  window.addEventListener('storage', ({ key }) => key?.startsWith('series:') && unfinished.load());
   return [
+    unfinished.element,
     element('h1', {}, 'Choose a game'),
-    element('p', { class: 'lead' }, 'Play the computer or a friend. All that the computer knows of a game is its rules.'),
-    search,
-    element('ul', { class: 'games' }, ...tiles, tile('/editor', '+ Your own game', 'Write its rules, or open a rulesheet or a saved Gamemaster page.')),
+    element('p', { class: 'lead' }, 'Play starts a match against the computer, which knows nothing but the rules. A game’s page teaches them, and lets you invite a friend.'),
+    filters.element,
+    element('div', { class: 'faint fitting' }, count, showAll),
+    ...shelves.map(({ section }) => section),
+    element('p', { class: 'card own-game' }, link('/editor', 'Add a game of your own'), ': write its rules, open a rulesheet, or import a whole collection.'),
   ];
 }

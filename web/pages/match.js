@@ -4,16 +4,19 @@ import { Alarm } from '../alarm.js';
 import { api, getGame } from '../api.js';
 import { Board } from '../board/board.js';
 import { button, card, element, link } from '../dom.js';
-import { followKeys, keysOf } from '../keys.js';
+import { gameAddress } from '../game-names.js';
+import { followKeys, keysOf, sideOf } from '../keys.js';
 import { LiveView } from '../live-view.js';
 import { Cover } from '../parts/cover.js';
 import { Dice } from '../parts/dice.js';
 import { Invitations } from '../parts/invitations.js';
+import { MoveList } from '../parts/move-list.js';
 import { MoveMenu } from '../parts/move-menu.js';
 import { PerceptLog } from '../parts/percepts.js';
+import { endText, hintText, kindOf, remarkOf } from '../parts/results.js';
+import { Scores } from '../parts/scores.js';
 import { Seats } from '../parts/seats.js';
 import { warningsOf } from '../parts/warnings.js';
-import { endText, remarkOf, stepText } from '../parts/words.js';
 
 const HINT_SECONDS = 0.7;
 const NEW_MATCH_MS = 10_000;
@@ -28,11 +31,10 @@ function isOpening({ created }) {
 }
 
 /**
- * @param {MatchView} view
+ * @param {MatchView} view one that is not over
  * @param {string | null} mover
  */
 function statusOf(view, mover) {
-  if (view.over) return endText(view);
   const role = mover ?? view.waiting[0];
   // A view in KIF does not tell who else has a choice.
   if (role === undefined) return view.viewpoint?.role ? 'Waiting for the others…' : 'The match is under way';
@@ -48,9 +50,10 @@ export async function page(name) {
   let { view } = live;
   const { id, version } = view;
   const [game, firstKeys] = await Promise.all([getGame(`@${version}`), keysOf(view)]);
+  const kind = await kindOf(game);
   let keys = firstKeys;
-  const people = Object.values(view.seats).filter(({ kind }) => kind === 'person' || kind === 'friend');
-  const allowsHelp = people.length === 1 || people.every(({ kind }) => kind === 'person');
+  const people = Object.values(view.seats).filter((seat) => seat.kind === 'person' || seat.kind === 'friend');
+  const allowsHelp = people.length === 1 || people.every((seat) => seat.kind === 'person');
   const isSeated = () => keys.own.size > 0;
   /** With hidden information, only the role whose view is on show acts. */
   const actsHere = (/** @type {string} */ role) => keys.own.has(role) && (!view.viewpoint || view.viewpoint.role === role);
@@ -75,16 +78,18 @@ export async function page(name) {
 
   const board = new Board(game, `@${version}`, play);
   const seats = new Seats();
+  const scores = new Scores(game, kind, id);
   const menu = new MoveMenu(play);
+  board.onNames = (names) => menu.name(names);
   const invitations = new Invitations(view.hidden);
   const dice = new Dice(game, `@${version}`);
   const percepts = new PerceptLog(game);
   const cover = new Cover(live, game);
   const status = element('p', { class: 'status', role: 'status' });
   const remark = element('p', { class: 'faint remark' });
-  const moves = element('ol', { class: 'history' });
+  const moves = new MoveList((text, step) => link(`/matches/${id}/replay#${step}`, text));
   const replay = link(`/matches/${id}/replay`);
-  const movesCard = card('Moves', moves);
+  const movesCard = card('Moves', moves.element);
   const hint = button('Hint', onPosition(showHint));
   const takeBack = button('Take back', onPosition(() =>
     (!view.over || confirm('The match is over. Take back the last move, and the result with it?')) && send('take-back', takerBack())));
@@ -111,16 +116,16 @@ export async function page(name) {
   function drawBoard(hinted) {
     const { step, state, over, goals, legal, viewpoint } = view;
     const last = Object.values(view.history.at(-1) ?? {});
-    board.show({ step, state, over, goals, legal, viewpoint, mover: mover(), last, hint: hinted, interactive: isSeated() });
+    board.show({ step, state, over, goals, legal, viewpoint, mover: mover(), side: sideOf(view, keys), last, hint: hinted, interactive: isSeated() });
   }
 
   function drawSeats() {
-    seats.show(view, view, view.waiting, [...keys.own.keys()], live.receivedAt);
+    seats.show(view, scores.at(view, view), view.waiting, [...keys.own.keys()], live.receivedAt);
   }
 
   function drawRemark() {
     const ending = view.hidden ? 'Nothing is hidden any more. The replay has each role’s view.' : '';
-    remark.textContent = remarkOf(view) ?? view.engine_note ?? (view.over ? ending : isSeated() ? '' : 'You are watching.');
+    remark.textContent = remarkOf(view, kind) ?? view.engine_note ?? (view.over ? ending : isSeated() ? '' : 'You are watching.');
   }
 
   function drawButtons() {
@@ -139,15 +144,15 @@ export async function page(name) {
 
   /** All that depends on whose view it is. */
   function drawView() {
-    moves.replaceChildren(...view.history.map((step, place) => element('li', {}, link(`/matches/${id}/replay#${place + 1}`, stepText(step)))));
-    moves.scrollTop = moves.scrollHeight;
+    moves.show(view);
+    moves.scrollTo(view.step);
     dice.show(view);
     percepts.show(view);
     drawBoard();
   }
 
   function clearView() {
-    moves.replaceChildren();
+    moves.clear();
     dice.clear();
     percepts.clear();
     board.clear();
@@ -157,10 +162,11 @@ export async function page(name) {
     const role = mover();
     positionAlarm.clear();
     cover.follow(keys.own);
-    status.textContent = cover.isDown ? 'The screen is covered' : statusOf(view, role);
+    status.textContent = cover.isDown ? 'The screen is covered' : view.over ? endText(view, kind) : statusOf(view, role);
     menu.show(role === null ? [] : view.legal[role]);
     board.element.hidden = movesCard.hidden = cover.isDown;
     replay.textContent = view.viewpoint ? 'Replay' : 'Replay and analysis';
+    invitations.follow(view);
     drawSeats();
     drawRemark();
     drawButtons();
@@ -196,7 +202,7 @@ export async function page(name) {
     const { moves: options } = await report.catch((error) => (changes === live.changes ? Promise.reject(error) : { moves: [] })).finally(drawRemark);
     const best = options.find((option) => option.role === role);
     if (!best || changes !== live.changes) return;
-    remark.textContent = `Try ${best.move}: it ${best.proved ? 'is sure of' : 'expects'} ${Math.round(best.value ?? 0)} points.`;
+    remark.textContent = hintText(best, kind);
     menu.select(best.move);
     drawBoard(best.move);
   }
@@ -212,6 +218,8 @@ export async function page(name) {
 
   if (isOpening(view)) dice.rewind();
   await takeSeats();
+  // The list cannot scroll until it is in the page.
+  requestAnimationFrame(() => moves.scrollTo(view.step));
   live.follow({
     onChange,
     onClocks() {
@@ -226,13 +234,13 @@ export async function page(name) {
   }, { retries: true }));
   return [
     element('h1', {}, game.title),
-    element('p', { class: 'lead row' }, link(`/games/${encodeURIComponent(game.name)}`, 'Rules and new match'), replay),
+    element('p', { class: 'lead row' }, link(gameAddress(game.name), 'Rules and new match'), replay),
     warningsOf(id),
-    element('div', { class: 'split' }, element('div', { class: 'stack' }, cover.element, cover.bar, dice.element, board.element), element('div', { class: 'stack' },
+    element('div', { class: 'split match' }, element('div', { class: 'stack' }, cover.element, cover.bar, dice.element, board.element), element('div', { class: 'stack' },
       card('', status, seats.element, remark, connectionAlarm.element, matchAlarm.element, positionAlarm.element, menu.element,
         element('div', { class: 'row actions' }, rematch, hint, takeBack, resign, abort)),
-      percepts.element,
       invitations.element,
+      percepts.element,
       movesCard)),
   ];
 }

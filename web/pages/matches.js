@@ -2,8 +2,9 @@
 import { action, leaveFor } from '../actions.js';
 import { parameter, setParameters } from '../address.js';
 import { Alarm } from '../alarm.js';
-import { api } from '../api.js';
+import { api, getGames } from '../api.js';
 import { card, element, field } from '../dom.js';
+import { withVariant } from '../game-names.js';
 import { fileButton, readText } from '../parts/files.js';
 import { MatchList } from '../parts/match-list.js';
 
@@ -30,11 +31,12 @@ function nameFilter(name) {
 
 /** @returns {Promise<Node[]>} */
 export async function page() {
-  /** @type {[GameList, TournamentList]} */
-  const [{ games }, { tournaments }] = await Promise.all([api('games'), api('tournaments')]);
+  /** @type {[GameSummary[], TournamentList]} */
+  const [games, { tournaments }] = await Promise.all([getGames(), api('tournaments')]);
+  const names = games.flatMap(({ name, variants }) => ['', ...variants].map((variant) => withVariant(name, variant)));
   const controls = {
     open: filterMenu('open', [['', 'All matches'], ['true', 'Under way']]),
-    game: filterMenu('game', [['', 'All games'], ...games.map(({ name }) => [name, name])]),
+    game: filterMenu('game', [['', 'All games'], ...names.map((name) => [name, name])]),
     tournament: filterMenu('tournament', [['', 'Any or none'], ...tournaments.map(({ id, name }) => [String(id), name])]),
     player: nameFilter('player'),
     opponent: nameFilter('opponent'),

@@ -4,20 +4,24 @@ import { Alarm } from '../alarm.js';
 import { api, getGame } from '../api.js';
 import { Board } from '../board/board.js';
 import { button, card, element, link, rapidButton, table } from '../dom.js';
-import { keysOf } from '../keys.js';
+import { gameAddress } from '../game-names.js';
+import { keysOf, sideOf } from '../keys.js';
 import { Analysis } from '../parts/analysis.js';
 import { Chart } from '../parts/chart.js';
 import { Dice } from '../parts/dice.js';
+import { MoveList } from '../parts/move-list.js';
 import { PerceptLog } from '../parts/percepts.js';
 import { Recording } from '../parts/recording.js';
+import { endText, kindOf, remarkOf } from '../parts/results.js';
+import { Scores } from '../parts/scores.js';
 import { Seats } from '../parts/seats.js';
 import { setup } from '../parts/setup.js';
 import { ViewPicker } from '../parts/view-picker.js';
-import { endText, playersOf, remarkOf, stepText } from '../parts/words.js';
+import { playersOf } from '../parts/words.js';
 
 /** A move is marked if it gave away this much, and is among the worst few. */
 const [LEAST_LOSS, MOST_MISTAKES] = [3, 3];
-const MOVES_SHOWN = 5;
+const [MOVES_SHOWN, LINE_SHOWN] = [5, 8];
 
 /**
  * @param {MatchView} view
@@ -31,19 +35,32 @@ function worstMoves(view, analyses) {
     // Unless the next position is proved, both searches must think the move poor.
     const estimate = analyses[step + 1]?.proved ? null : options.find((option) => option.move === move)?.value;
     const played = Math.max(after ?? Infinity, estimate ?? -Infinity);
-    return isChoice ? [{ step, role, better: options[0].move, loss: (options[0].value ?? 0) - played }] : [];
+    return isChoice ? [{ step, role, better: options[0].name, loss: (options[0].value ?? 0) - played }] : [];
   }));
   return losses.filter(({ loss }) => loss >= LEAST_LOSS).sort((a, b) => b.loss - a.loss).slice(0, MOST_MISTAKES);
 }
 
-/** @param {AnalysisReport} analysis */
-function adviceOf({ moves, line }) {
-  const choices = moves.filter(({ role }) => moves.filter((other) => other.role === role).length > 1);
+/**
+ * The moves of the players that have a choice.
+ * @param {AnalysisReport} analysis
+ * @param {string | null} chance
+ */
+function choicesIn({ moves }, chance) {
+  return moves.filter(({ role }) => role !== chance && moves.filter((other) => other.role === role).length > 1);
+}
+
+/**
+ * @param {AnalysisReport} analysis
+ * @param {string | null} chance
+ */
+function adviceOf(analysis, chance) {
+  const choices = choicesIn(analysis, chance);
   const shown = choices.filter((option) => choices.filter(({ role }) => role === option.role).indexOf(option) < MOVES_SHOWN);
+  const line = analysis.notation.slice(0, LINE_SHOWN);
   return [
-    shown.length > 0 ? table(['Move', 'Expects'], shown.map(({ role, move, value, proved }) =>
-      [element('code', {}, shown.every((other) => other.role === role) ? move : `${role}: ${move}`), `${value?.toFixed(1) ?? '?'}${proved ? ', proved' : ''}`])) : '',
-    line.length > 0 ? element('p', { class: 'faint' }, 'Expected line: ', element('code', {}, line.slice(0, 8).join(' '))) : '',
+    shown.length > 0 ? table(['Move', 'Expects'], shown.map(({ role, name, value, proved }) =>
+      [shown.every((other) => other.role === role) ? name : `${role}: ${name}`, `${value?.toFixed(1) ?? '?'}${proved ? ', proved' : ''}`])) : '',
+    line.length > 0 ? element('p', { class: 'faint' }, `Expected line: ${line.join(', ')}`) : '',
   ];
 }
 
@@ -62,17 +79,22 @@ export async function page(name) {
   const match = await api(`matches/${encodeURIComponent(name)}`);
   const { id } = match;
   const reference = `@${match.version}`;
-  const game = await getGame(reference);
+  const [game, keys] = await Promise.all([getGame(reference), keysOf(match)]);
+  const kind = await kindOf(game);
   /** Whether there are secrets that the match has yet to give up. */
   const isSecret = match.hidden && !match.over;
   const alarm = new Alarm();
   const picker = new ViewPicker(alarm.watch(changeView, { retries: true }));
   picker.offer(match.hidden && match.over ? playersOf(match) : [], parameter('role'));
-  let recording = await (isSecret ? Recording.ofOwnSeat(match, (await keysOf(match)).own) : Recording.ofRole(match, picker.role));
+  let recording = await (isSecret ? Recording.ofOwnSeat(match, keys.own) : Recording.ofRole(match, picker.role));
   let { view } = recording;
   const last = view.history.length;
   let analysis = new Analysis(view, () => current, showAnalysis);
   let current = -1;
+  /** @type {Position | null} The one on the board, which is the last that has arrived. */
+  let shown = null;
+  /** @type {AnalysisReport | undefined} */
+  let reportOnBoard;
   let marksShown = '[]';
   /** Until the person steps through the moves, or scrolls them, their list turns to the worst. */
   let isSteered = false;
@@ -82,35 +104,40 @@ export async function page(name) {
     return showStep(step);
   }, { retries: true });
   const [board, seats, chart] = [new Board(game, reference), new Seats(), new Chart(playersOf(match), last, go)];
+  const scores = new Scores(game, kind, id);
   const dice = new Dice(game, reference);
   const percepts = new PerceptLog(game);
   const slider = element('input', { type: 'range', min: '0', max: String(last), 'aria-label': 'Step' });
   const status = element('p', { class: 'status', role: 'status' });
   const [advice, playOn] = [element('div'), element('div')];
   const playOnBox = element('details', {}, element('summary', {}, 'Play on from here'), playOn);
-  const moves = view.history.map((step, place) => ({ button: button(stepText(step), () => go(place + 1), { class: 'plain' }), mark: element('span', { class: 'bad' }) }));
-  const list = element('ol', { class: 'history' }, ...moves.map((move) => element('li', {}, move.button, move.mark)));
+  const moves = new MoveList((text, step) => button(text, () => go(step), { class: 'plain' }));
   const marked = element('ul', { class: 'marked' });
   const markedCard = Object.assign(card('Marked moves', marked), { hidden: true });
-
-  /** @param {number} step the one that a move leads to */
-  function scrollTo(step) {
-    list.scrollTop = (moves[step - 1]?.button.offsetTop ?? 0) - list.clientHeight / 2;
-  }
 
   /** @param {ReturnType<typeof worstMoves>} mistakes */
   function showMarks(mistakes) {
     // Drawing them again would take a button from under a click.
     if (JSON.stringify(mistakes) === marksShown) return;
     marksShown = JSON.stringify(mistakes);
-    moves.forEach(({ mark }) => mark.replaceChildren());
-    marked.replaceChildren(...mistakes.map(({ step, role, loss, better }) => {
-      const remark = ` loses ${loss.toFixed(0)}; better was ${better}`;
-      moves[step].mark.append(` ??${remark}`);
-      return element('li', {}, button(`${step + 1}. ${view.history[step][role]}`, () => go(step + 1), { class: 'plain' }), remark);
-    }));
+    const remarks = mistakes.map(({ step, role, loss, better }) => ({ step, role, remark: `loses ${loss.toFixed(0)}; better was ${better}` }));
+    moves.mark(remarks);
+    marked.replaceChildren(...remarks.map(({ step, role, remark }) => element('li', {},
+      button(`${moves.roundOf(step)}. ${view.notation[step][role]}`, () => go(step + 1), { class: 'plain' }), game.roles.length > 1 ? ` by ${role} ` : ' ', remark)));
     markedCard.hidden = mistakes.length === 0;
-    if (!isSteered && mistakes.length > 0) scrollTo(mistakes[0].step + 1);
+    if (!isSteered && mistakes.length > 0) moves.scrollTo(mistakes[0].step + 1);
+  }
+
+  /** @param {Position} position */
+  function drawBoard(position) {
+    const side = sideOf(view, keys);
+    shown = position;
+    reportOnBoard = analysis.reports[position.step];
+    const choices = reportOnBoard ? choicesIn(reportOnBoard, game.chance) : [];
+    // Where several move at once, the board has room for the advice to one.
+    const advised = (choices.find(({ role }) => role === side) ?? choices[0])?.role;
+    const played = Object.values(view.history[position.step - 1] ?? {});
+    board.show({ ...position, mover: null, side, last: played, advice: choices.filter(({ role }) => role === advised), interactive: false });
   }
 
   function showAnalysis() {
@@ -118,7 +145,8 @@ export async function page(name) {
     const report = analysis.reports[current];
     chart.show(analysis.reports.map((each) => each?.goals), mistakes, current);
     showMarks(mistakes);
-    advice.replaceChildren(...(report ? adviceOf(report) : []));
+    advice.replaceChildren(...(report ? adviceOf(report, game.chance) : []));
+    if (shown?.step === current && report !== reportOnBoard) drawBoard(shown);
   }
 
   /** @param {number} wanted */
@@ -130,14 +158,14 @@ export async function page(name) {
     const position = await source.positionAt(step);
     if (step !== current || source !== recording) return;
     history.replaceState(null, '', `#${step}`);
-    status.textContent = step === last && view.over ? endText(view) : `Step ${step} of ${last}`;
+    status.textContent = step === last && view.over ? endText(view, kind) : `Step ${step} of ${last}`;
     const movers = Object.keys(position.legal).filter((role) => position.legal[role].length > 1 && role !== game.chance);
-    seats.show({ ...view, running: [] }, step === last ? view : position, movers);
-    moves.forEach((move, place) => { move.button.ariaCurrent = place + 1 === step ? 'step' : null; });
-    scrollTo(step);
+    seats.show({ ...view, running: [] }, scores.at(view, position), movers);
+    moves.setCurrent(step);
+    moves.scrollTo(step);
     playOnBox.hidden = position.over || isSecret;
-    playOn.replaceChildren(setup(reference, game.roles, movers[0] ?? game.roles[0], { match: id, step }));
-    board.show({ ...position, mover: null, last: Object.values(view.history[step - 1] ?? {}), interactive: false });
+    playOn.replaceChildren(setup(() => reference, game.roles, movers[0] ?? game.roles[0], { match: id, step }));
+    drawBoard(position);
     dice.show(view, step);
     percepts.show(view, step);
     showAnalysis();
@@ -150,7 +178,9 @@ export async function page(name) {
     recording = wanted;
     ({ view } = recording);
     setParameters({ role: role ?? '' });
-    moves.forEach((move, place) => { move.button.textContent = stepText(view.history[place]); });
+    shown = null;
+    showMarks([]);
+    moves.show(view);
     dice.clear();
     analysis.stop();
     const { element: progress } = analysis;
@@ -160,7 +190,8 @@ export async function page(name) {
     await showStep(current);
   }
 
-  for (const type of ['wheel', 'pointerdown']) list.addEventListener(type, () => { isSteered = true; }, { passive: true });
+  moves.show(view);
+  for (const type of ['wheel', 'pointerdown']) moves.element.addEventListener(type, () => { isSteered = true; }, { passive: true });
   slider.addEventListener('input', () => go(Number(slider.value)));
   document.addEventListener('keydown', (event) => {
     const wanted = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: last }[event.key];
@@ -170,7 +201,7 @@ export async function page(name) {
   });
   await showStep(/^#\d+$/.test(location.hash) ? Number(location.hash.slice(1)) : last);
   // The list cannot scroll until it is in the page.
-  requestAnimationFrame(() => marksShown === '[]' && scrollTo(current));
+  requestAnimationFrame(() => marksShown === '[]' && moves.scrollTo(current));
   if (isSecret) analysis.element.textContent = 'The analysis, the trace and the other views come when the match is over.';
   else analysis.run();
 
@@ -178,7 +209,8 @@ export async function page(name) {
   const stepper = (symbol, label, step) => rapidButton(symbol, () => go(step()), { 'aria-label': label, title: label });
   return [
     element('h1', {}, `${game.title} #${id}`),
-    element('p', { class: 'lead row' }, link(`/matches/${id}`, 'The match'), isSecret ? '' : link(`/api/matches/${id}/trace`, 'Export the trace'),
+    element('p', { class: 'lead row' }, link(`/matches/${id}`, 'The match'), link(gameAddress(game.name), 'Rules and new match'),
+      isSecret ? '' : link(`/api/matches/${id}/trace`, 'Export the trace'),
       view.tournament ? link(`/tournaments/${view.tournament}`, 'Its tournament') : ''),
     element('div', { class: 'split' },
       element('div', { class: 'stack' }, match.hidden && match.over ? card('', picker.element) : '', dice.element, board.element,
@@ -186,8 +218,8 @@ export async function page(name) {
           stepper('«', 'First step', () => 0), stepper('‹', 'Previous step', () => current - 1), slider,
           stepper('›', 'Next step', () => current + 1), stepper('»', 'Last step', () => last)), isSecret ? '' : chart.element, analysis.element)),
       element('div', { class: 'stack' },
-        card('', status, seats.element, element('p', { class: 'faint remark' }, remarkOf(view) ?? ''), alarm.element, advice, playOnBox),
-        markedCard, percepts.element, card('Moves', list))),
+        card('', status, seats.element, element('p', { class: 'faint remark' }, remarkOf(view, kind) ?? ''), alarm.element, advice, playOnBox),
+        markedCard, percepts.element, card('Moves', moves.element))),
     element('div', {}, errorsOf(match.over ? match : view)),
   ];
 }

@@ -3,14 +3,25 @@ import { action, leaveFor } from '../actions.js';
 import { Alarm } from '../alarm.js';
 import { api } from '../api.js';
 import { button, card, element, field, form, link, menu, table } from '../dom.js';
+import { withVariant } from '../game-names.js';
 import { dateText } from '../parts/words.js';
 
 const BUILT_IN_PLAYERS = ['best', 'mcts', 'alphabeta', 'uct', 'random'];
 
+/**
+ * A box for the game, and one for each of its variants.
+ * @param {GameSummary} game
+ */
+function gameBoxes({ name, title, variants }) {
+  const variantBox = (/** @type {string} */ variant) =>
+    element('label', { class: 'faint' }, element('input', { type: 'checkbox', value: withVariant(name, variant), 'aria-label': `${title} (${variant})` }), variant);
+  return element('div', { class: 'game-boxes' }, element('label', {}, element('input', { type: 'checkbox', value: name }), title), ...variants.map(variantBox));
+}
+
 /** @param {GameSummary[]} games */
 function starter(games) {
   const name = element('input', { required: '', maxlength: '100' });
-  const boxes = games.map((game) => element('input', { type: 'checkbox', value: game.name }));
+  const boxes = element('fieldset', {}, element('legend', {}, 'Games'), ...games.map(gameBoxes));
   const players = element('textarea', { rows: '4', required: '', spellcheck: 'false', autocapitalize: 'off' }, 'best\nuct\nrandom');
   const format = menu(['round-robin', 'swiss', 'knockout']);
   /** @type {(value: string, step: string) => HTMLInputElement} */
@@ -21,7 +32,7 @@ function starter(games) {
     /** @type {TournamentDetails} */
     const { id } = await api('tournaments', {
       name: name.value,
-      games: boxes.filter((box) => box.checked).map((box) => box.value),
+      games: [...boxes.querySelectorAll('input')].filter((box) => box.checked).map((box) => box.value),
       players: players.value.split('\n').map((line) => line.trim()).filter(Boolean),
       format: format.value,
       rounds: rounds.valueAsNumber,
@@ -32,7 +43,7 @@ function starter(games) {
     leaveFor(`/tournaments/${id}`);
   }));
   return form('stack', start, field('Name', name),
-    element('fieldset', {}, element('legend', {}, 'Games'), ...games.map((game, place) => element('label', {}, boxes[place], game.title))),
+    boxes,
     field('Players', players),
     element('p', { class: 'faint' }, 'One on each line: a registered name, an address, or a built-in player such as best:level=easy or uct:playouts=500.'),
     field('Format', format), field('Rounds', rounds), field('Random opening steps', openings),

@@ -9,12 +9,13 @@ const LINE_HEIGHT = 20;
 /** Each group's name is a class. */
 const SYNTAX = {
   epilog: /(?<comment>%.*)|(?<string>"[^"]*")|(?<keyword>\b(?:role|init|base|action|legal|goal|terminal|control)\b)|(?<variable>\b[A-Z_]\w*)|(?<number>\b\d+\b)|(?<operator>:-|::|:=|==>|[&|~])/g,
+  board: /(?<comment>%.*)|(?<string>"[^"]*")|(?<keyword>^(?:grid|omit|blocks|edge|space|track|link|surface|tint|label|sign|flip|pieces?|counter|message|facts|click|choice|notation|suffix|last)\b)|(?<variable>\b[A-Z_]\w*)|(?<number>\b\d+\b)|(?<operator>:-|[&|~])/g,
   kif: /(?<comment>;.*)|(?<variable>\?[^\s()]+)|(?<keyword>(?<=[\s(])(?:role|init|base|input|legal|goal|terminal|next|true|does)(?=[\s)]))|(?<number>\b\d+\b)|(?<operator><=|(?<=\()(?:not|or|distinct)\b)/g,
   script: /(?<comment>\/\/.*|\/\*.*)|(?<string>"[^"]*"|'[^']*'|`[^`]*`)|(?<keyword>\b(?:function|return|var|let|const|if|else|for|while|of|in|new|true|false|null)\b)|(?<number>\b\d+\b)/g,
   markdown: /(?<keyword>^#.*|^[a-z]+(?=:))|(?<comment>^---$)|(?<string>`[^`]*`)|(?<operator>\*\*[^*]*\*\*)/g,
 };
 
-/** @typedef {'rules' | 'script' | 'markdown'} Language */
+/** @typedef {'rules' | 'board' | 'script' | 'markdown'} Language */
 
 /**
  * @param {string} text

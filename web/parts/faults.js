@@ -3,8 +3,16 @@ import { button, card, element } from '../dom.js';
 
 /** @typedef {Omit<DiagnosticNote, 'help' | 'basis' | 'moves'> & Partial<DiagnosticNote>} Note */
 
-/** @param {Texts} texts */
-const subjectOf = ({ rulesheet, stylesheet }) => JSON.stringify([rulesheet, stylesheet]);
+const FILE_LABELS = { stylesheet: 'Stylesheet', board: 'Board', description: 'Description' };
+
+/**
+ * Of a description only the variants are checked, so the rest of it may change.
+ * @param {Texts} texts
+ */
+function subjectOf({ rulesheet, stylesheet, board, description }) {
+  const variants = [...description.split('\n').entries()].filter(([, line]) => /^\s*variant\s.*:/i.test(line));
+  return JSON.stringify([rulesheet, stylesheet, board, variants]);
+}
 
 /** @type {(count: number, explored: Extent | null) => string} */
 function extentOf(count, explored) {
@@ -73,7 +81,7 @@ export class Faults {
   /** @param {Note} note */
   #item(note) {
     const { severity, code, file, line, message, help, moves, basis } = note;
-    const place = file === 'stylesheet' ? `Stylesheet${line ? `, line ${line}` : ''}` : `Line ${line}`;
+    const place = file === 'rulesheet' ? `Line ${line}` : `${FILE_LABELS[file]}${line ? `, line ${line}` : ''}`;
     return element('li', { class: severity },
       button(place, () => this.#editor.goTo(note), { class: 'plain' }),
       ` ${severity}: ${message} `, element('span', { class: 'faint' }, `[${code}${basis === 'sampled' ? ', only sampled' : ''}]`),

@@ -12,6 +12,7 @@ const HIDDEN = /(^|\/)(\.|__MACOSX\/)/;
 /** Editors and browsers may add `.txt` to a name. In a folder, the first pattern that fits a file decides. */
 const RULESHEET = [/^rules(\.(hrf|kif|gdl))?(\.txt)?$/i, /\.(hrf|kif|gdl)(\.txt)?$/i, /\.html?$/i];
 const STYLESHEET = [/^style\.js(\.txt)?$/i, /\.js(\.txt)?$/i];
+const BOARD = [/^board\.hrf(\.txt)?$/i, /(^|\.)board\.hrf(\.txt)?$/i];
 const DESCRIPTION = [/^description\.md(\.txt)?$/i, /\.(md|markdown)(\.txt)?$/i];
 
 /** @param {Entry} entry */
@@ -27,11 +28,12 @@ const bestFits = (entries, patterns) => patterns.map((pattern) => entries.filter
 async function readOne(file) {
   const text = await readText(file);
   if (STYLESHEET[1].test(file.name)) return { texts: { stylesheet: text } };
+  if (BOARD[1].test(file.name)) return { texts: { board: text } };
   if (DESCRIPTION[1].test(file.name)) return { texts: { description: text } };
   /** @type {ImportedDraft} */
   const { draft: { name, texts }, warning } = await api('import', { name: file.name.split('.')[0], text });
   // Only a saved page has a description, and it is a whole game.
-  if (texts.description) return { name, texts: { ...texts, stylesheet: texts.stylesheet ?? '' }, warning };
+  if (texts.description) return { name, texts: { ...texts, stylesheet: texts.stylesheet ?? '', board: '' }, warning };
   return { name: /^(rules)?$/i.test(name) ? undefined : name, texts: { rulesheet: texts.rulesheet } };
 }
 
@@ -41,7 +43,7 @@ async function readOne(file) {
  */
 async function readTexts(entries) {
   const all = await Promise.all(entries.map(({ file }) => readOne(file)));
-  for (const kind of /** @type {const} */ (['rulesheet', 'stylesheet', 'description'])) {
+  for (const kind of /** @type {const} */ (['rulesheet', 'board', 'stylesheet', 'description'])) {
     const names = entries.filter((_, place) => all[place].texts[kind]).map(({ path }) => path);
     if (names.length > 1) throw new Error(`${names.join(' and ')} would each be the ${kind}. Open only one of them.`);
   }
@@ -57,15 +59,15 @@ async function readTexts(entries) {
  */
 async function readFolder(all, title) {
   const entries = all.filter(({ path }) => !HIDDEN.test(path));
-  const rules = bestFits(entries, RULESHEET);
+  const rules = bestFits(entries.filter(({ file }) => !BOARD[1].test(file.name)), RULESHEET);
   if (rules.length > 1) throw new Error(`${title} has ${rules.length} rulesheets, such as ${rules[0].path} and ${rules[1].path}. Open one game at a time.`);
   if (rules.length === 0) throw new Error(`${title} has no rulesheet, such as rules.hrf or rules.kif.`);
   const root = folderOf(rules[0]);
   const beside = entries.filter((entry) => folderOf(entry) === root);
-  const { name, texts, warning } = await readTexts([...rules, ...bestFits(beside, STYLESHEET), ...bestFits(beside, DESCRIPTION)]);
+  const { name, texts, warning } = await readTexts([...rules, ...[BOARD, STYLESHEET, DESCRIPTION].flatMap((patterns) => bestFits(beside, patterns))]);
   return {
     name: name ?? root.split('/').at(-2) ?? title.replace(/\.zip$/i, ''),
-    texts: { stylesheet: '', description: '', ...texts },
+    texts: { board: '', stylesheet: '', description: '', ...texts },
     warning,
     images: entries.filter(({ path }) => path.startsWith(root) && IMAGE.test(path)).map(({ path, file }) => ({ path: path.slice(root.length), file })),
   };

@@ -3,16 +3,19 @@ import { action } from '../actions.js';
 import { Alarm } from '../alarm.js';
 import { api } from '../api.js';
 import { button, element, link, table } from '../dom.js';
-import { dateText, nameOf, playersOf, resultOf } from './words.js';
+import { presentKinds, resultOf } from './results.js';
+import { dateText, nameOf, playersOf } from './words.js';
 
-/** @param {MatchSummary} match */
-function row(match) {
-  const players = playersOf(match).map((role) => nameOf(match.seats[role]));
-  const goals = playersOf(match).flatMap((role) => match.verdict?.goals[role] ?? []);
+/**
+ * @param {MatchSummary} match
+ * @param {import('./results.js').ResultKind} kind
+ */
+function row(match, kind) {
+  const players = playersOf(match).map((role) => element('li', {}, element('span', { class: 'faint' }, `${role}: `), nameOf(match.seats[role])));
   return [
     link(`/matches/${match.id}${match.verdict ? '/replay' : ''}`, `${match.game} #${match.id}`),
-    players.join(' – '),
-    resultOf(match) + (goals.length > 1 ? `, ${goals.join('–')}` : ''),
+    element('ul', { class: 'players' }, ...players),
+    resultOf(match, kind),
     dateText(match.created),
   ];
 }
@@ -45,6 +48,7 @@ export class MatchList {
   async #show(pages) {
     const serial = ++this.#serial;
     this.#pages.wanted = pages;
+    const kindOf = await presentKinds();
     /** @type {MatchSummary[]} */
     const matches = [];
     let before = null;
@@ -60,6 +64,7 @@ export class MatchList {
     this.#older.hidden = !before;
     const isSearch = ['player', 'result', 'open'].some((name) => name in this.#filter);
     const none = before ? 'None of the newer matches fits.' : isSearch ? 'No match fits.' : 'No matches yet.';
-    this.#rows.replaceChildren(matches.length > 0 ? table(['Match', 'Players', 'Result', 'Started'], matches.map(row)) : element('p', { class: 'faint' }, none));
+    const rows = matches.map((match) => row(match, kindOf(match.game)));
+    this.#rows.replaceChildren(rows.length > 0 ? table(['Match', 'Players', 'Result', 'Started'], rows) : element('p', { class: 'faint' }, none));
   }
 }

@@ -30,19 +30,19 @@ export class Seats {
 
   /**
    * @param {MatchView} view
-   * @param {Position} position whose goals are shown
+   * @param {(role: string) => string} scoreOf
    * @param {string[]} acting
    * @param {string[]} [ownRoles]
    * @param {number} [receivedAt] when the view's times were true, by `performance.now`
    */
-  show(view, position, acting, ownRoles = [], receivedAt = performance.now()) {
+  show(view, scoreOf, acting, ownRoles = [], receivedAt = performance.now()) {
     const times = playersOf(view).map((role) => ({ role, text: element('span', { class: 'time' }) }));
     this.element.replaceChildren(...times.map(({ role, text }) => element('li', { class: acting.includes(role) ? 'acting' : '' },
       element('span', { class: 'role' }, role),
       element('span', { class: 'who' }, ownRoles.length === 1 && ownRoles[0] === role ? 'you' : nameOf(view.seats[role])),
       // A view may lack the others' times, which would tell who had a choice.
       role in view.times ? text : '',
-      element('span', { class: 'goal' }, String(position.goals?.[role] ?? '')))));
+      element('span', { class: 'goal' }, scoreOf(role)))));
     this.#tick = () => times.forEach(({ role, text }) => {
       text.textContent = clockText(secondsShown(view, role, (performance.now() - receivedAt) / 1000));
     });

@@ -24,19 +24,30 @@ const CLOCKS = {
   '30 minutes': { seconds: 1800, increment: 0 },
 };
 
+/** @type {(role: string, ownRole: string | undefined) => string} */
+const usualOccupant = (role, ownRole) => (role === ownRole ? 'A person here' : 'Computer: medium');
+
 /**
- * @param {string} game
+ * The person here has the first role, and the computer any others.
+ * @param {string[]} roles
+ */
+export function usualSeats(roles) {
+  return Object.fromEntries(roles.map((role) => [role, OCCUPANTS[usualOccupant(role, roles[0])]]));
+}
+
+/**
+ * @param {() => string} game is asked when the match starts, since a variant may have been chosen by then
  * @param {string[]} roles
  * @param {string | undefined} ownRole the one offered to the person here
  * @param {{match: number, step: number}} [from]
  */
 export function setup(game, roles, ownRole, from) {
-  const menus = roles.map((role) => Object.assign(menu(Object.keys(OCCUPANTS)), { value: role === ownRole ? 'A person here' : 'Computer: medium' }));
+  const menus = roles.map((role) => Object.assign(menu(Object.keys(OCCUPANTS)), { value: usualOccupant(role, ownRole) }));
   const clock = menu(Object.keys(CLOCKS));
   const alarm = new Alarm();
   const start = action(alarm.watch(() => {
     const seats = Object.fromEntries(roles.map((role, place) => [role, OCCUPANTS[menus[place].value]]));
-    return startMatch({ game, seats, clock: CLOCKS[clock.value], from });
+    return startMatch({ game: game(), seats, clock: CLOCKS[clock.value], from });
   }));
   return form('stack setup', start, ...roles.map((role, place) => field(role, menus[place])), field('Clock', clock),
     element('button', { class: 'primary' }, 'Play'), alarm.element);

@@ -1,4 +1,4 @@
-// How matches are put into words.
+// How games and matches are put into words.
 
 /** @param {Occupant} seat */
 export function nameOf(seat) {
@@ -17,39 +17,19 @@ export function playersOf({ seats }) {
 /** @param {string} move */
 export const marksTime = (move) => move.startsWith('noop');
 
-/** @param {MatchSummary} match */
-export function resultOf({ verdict, outcomes }) {
-  if (!verdict) return 'under way';
-  if (verdict.ending === 'abort') return 'aborted';
-  const roles = Object.keys(outcomes);
-  if (roles.length === 0) return 'no result';
-  if (roles.length === 1) return `a score of ${verdict.goals[roles[0]]}`;
-  const winner = roles.find((role) => outcomes[role] === 'win');
-  if (winner) return `${winner} wins`;
-  const drawing = roles.filter((role) => outcomes[role] === 'draw');
-  return drawing.length === roles.length ? 'a draw' : `a draw between ${drawing.join(' and ')}`;
-}
-
-/** @param {MatchSummary} match one that is over */
-export function endText(match) {
-  return match.verdict?.ending === 'abort' ? 'Match aborted' : `Game over: ${resultOf(match)}`;
-}
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /**
- * What there is to add to `endText`.
- * @param {MatchSummary} match
+ * As much as a game says of its players, luck and length.
+ * @param {GameSummary} game
  */
-export function remarkOf({ verdict }) {
-  return verdict?.ending === 'abort' ? 'It has no result.' : verdict?.reason;
-}
-
-/**
- * A step's moves, less those that only mark time. A view may know none of them.
- * @param {ByRole<string>} step
- */
-export function stepText(step) {
-  const real = Object.values(step).filter((move) => !marksTime(move));
-  return (real.length > 0 ? real : Object.values(step).slice(0, 1)).join(' · ') || 'unseen';
+export function traitsOf({ players, luck, minutes }) {
+  const traits = [players && counted(players, 'player'), minutes && `${minutes} min`, luck && { none: '', dice: 'dice', hidden: 'secrets' }[luck]];
+  return traits.filter(Boolean).map((trait) => String(trait).replace(' ', '\u00a0')).join(' · ');
 }
 
 /** @param {number} seconds */

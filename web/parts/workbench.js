@@ -29,6 +29,8 @@ export class Workbench {
   #line = [];
   /** @type {Map<string, string>} The moves chosen so far for this step, by role. */
   #chosen = new Map();
+  /** @type {Map<string, string[]>} The moves in each step that several roles have made here, by its text. */
+  #jointSteps = new Map();
   /** The game's rulesheet as it was typed, and whether the editor's differs by now. */
   #rules = { text: '', isOutdated: false };
   /** Counts the positions asked for, so that a late answer about an earlier one is known. */
@@ -41,7 +43,7 @@ export class Workbench {
   #alarm = new Alarm();
   #questionAlarm = new Alarm();
   #play = action(this.#alarm.watch((/** @type {string} */ move) => this.#choose(move)), () => this.#position);
-  #menu = new MoveMenu(this.#play);
+  #menu = new MoveMenu(this.#play, { showsTerms: true });
   #status = element('p', { class: 'faint', role: 'status' });
   #holder = element('div');
   #picker = new ViewPicker(this.#alarm.watch(() => this.#changeView()));
@@ -72,7 +74,7 @@ export class Workbench {
     this.element = element('div', { class: 'stack' }, this.#views, this.#holder, this.#controls,
       card('Ask about this position',
         question('Query', 'Such as legal(M)', 'Query', (query) => this.#query(query)),
-        question('A move to explain', 'A move, legal or not', 'Why?', (move) => this.#why(move)),
+        question('A move to explain', 'Any term, or a legal move’s name', 'Why?', (move) => this.#why(move)),
         this.#questionAlarm.element, this.#answer));
   }
 
@@ -104,6 +106,7 @@ export class Workbench {
       this.#isBoardStale = false;
       this.#board?.dispose();
       this.#board = game.opening && new Board(game, game.id, this.#play, onFailure);
+      if (this.#board) this.#board.onNames = (names) => this.#menu.name(names);
       this.#holder.replaceChildren(this.#board?.element ?? card('', element('p', { class: 'faint' }, `There is no board until the rules are mended: ${game.fault}`)));
       this.#controls.hidden = !game.opening;
       this.#draw();
@@ -194,9 +197,10 @@ export class Workbench {
     this.#menu.show(legal[mover ?? ''] ?? []);
     const viewpoint = this.#view?.viewpoint;
     this.#percepts.replaceChildren(...(viewpoint ? [`${viewpoint.role} perceives`, ...perceptChips(viewpoint.percepts)] : []));
-    if (!this.#view) return this.#board?.show({ ...this.#position, mover, last: this.#line.slice(-1), interactive: true });
+    const last = this.#line.slice(-1).flatMap((text) => this.#jointSteps.get(text) ?? (text.startsWith('[') ? [] : text));
+    if (!this.#view) return this.#board?.show({ ...this.#position, mover, last, interactive: true });
     // The others' moves are made from the menu, and the last may be one that this role was not told.
-    return this.#board?.show({ ...this.#view, mover: mover !== null && mover in this.#view.legal ? mover : null, last: [], interactive: true });
+    return this.#board?.show({ ...this.#view, mover: mover !== null && mover in this.#view.legal ? mover : null, side: viewpoint?.role, last: [], interactive: true });
   }
 
   /** @param {string} move */
@@ -206,6 +210,7 @@ export class Workbench {
     this.#chosen.set(mover, move);
     if (this.#mover() !== null) return this.#draw();
     const moves = legal.map(([role, forced]) => this.#chosen.get(role) ?? forced[0]);
+    if (moves.length > 1) this.#jointSteps.set(`[${moves}]`, moves);
     return this.showLine([...this.#line, moves.length > 1 ? `[${moves}]` : moves[0]]);
   }
 
@@ -230,8 +235,9 @@ export class Workbench {
     return element('pre', {}, answers.join('\n') || `No answers.${isUnknown ? ` The rules never mention ${name}.` : ''}`);
   }
 
-  /** @param {string} move */
-  async #why(move) {
+  /** @param {string} typed a term, or the name of a legal move */
+  async #why(typed) {
+    const move = this.#menu.termOf(typed) ?? typed;
     /** @type {(reason: Reason) => HTMLElement} */
     const tree = ({ text, holds, line, because }) => element('li', { class: holds ? 'holds' : 'fails' },
       line ? button(text, () => this.#editor.goTo(line), { class: 'plain' }) : text, element('ul', {}, ...because.map(tree)));
