@@ -205,6 +205,10 @@ impl Player for Human {
         let now = seat.observations.len() - 1;
         if let Some(mover) = last_mover {
             let (before, after) = (seat.facts_in(now - 1), seat.facts_in(now));
+            // The person was not asked in that position, and the next no longer shows these.
+            let passing: Vec<_> =
+                before.iter().filter(|fact| !after.contains(fact) && !fact.starts_with("control(")).collect();
+            seat.news.extend((!passing.is_empty()).then(|| labelled("saw", passing)));
             let action = observation.action.map(|action| seat.machine.move_text(action));
             let name = action.map_or("a hidden move".to_owned(), |action| {
                 self.board.name(&action, || before, Vec::new, || after)

@@ -8,6 +8,9 @@ use crate::picture::{Colour, Look, Picture, Piece, Shape, SignKind, Space, Word}
 
 /// Things less than this far apart in height share a line.
 const SAME_ROW: f64 = 0.3;
+const MIN_CELL_WIDTH: usize = 3;
+/// Where something lies between the cells.
+const HALVED_CELL_WIDTH: usize = 4;
 const MAX_COLUMNS: f64 = 200.0;
 
 /// Short signs for the pieces that have no obvious one, each by its description.
@@ -28,6 +31,7 @@ impl Legend {
             }
             Look::Knight => chessman("n"),
             Look::Text => Some(text.to_owned()),
+            Look::Disc if text.starts_with(char::is_alphabetic) && text.len() == 1 => Some(text.to_owned()),
             Look::Die => Some(format!("[{}]", piece.text.as_deref().unwrap_or("?"))),
             Look::Card => {
                 let suit = piece.suit.map_or("", |suit| ["♠", "♥", "♦", "♣"][suit as usize]);
@@ -75,12 +79,27 @@ struct Mark {
     text: String,
 }
 
+/// A long, thin space that is filled, such as a wall.
+fn bar(space: &Space) -> Option<String> {
+    space.pieces.iter().find(|piece| piece.look == Look::Block)?;
+    let length = (space.width.ceil() * HALVED_CELL_WIDTH as f64).min(MAX_COLUMNS) as usize;
+    match space.width / space.height {
+        2.0.. => Some("-".repeat(length.saturating_sub(1).max(1))),
+        ..=0.5 => Some("|".to_owned()),
+        _ => None,
+    }
+}
+
 impl Picture {
     /// The board, its hands and its counters. Empty if it has none of those.
     pub fn text(&self) -> String {
         let mut legend = Legend::default();
-        let (mut marks, mut notes) = (Vec::new(), Vec::new());
+        let (mut marks, mut bars, mut notes) = (Vec::new(), Vec::new(), Vec::new());
         for space in &self.spaces {
+            if let Some(text) = bar(space) {
+                bars.push(Mark { x: space.x, y: space.y, text });
+                continue;
+            }
             let contents = legend.contents(space);
             let text = match space.shape {
                 Shape::Hand | Shape::Slot if contents.is_empty() => continue,
@@ -101,8 +120,10 @@ impl Picture {
             let x = if sign.kind == SignKind::Row { sign.x - 0.15 } else { sign.x };
             marks.push(Mark { x, y: sign.y, text: sign.text.clone() });
         }
-        let is_hexagonal = self.spaces.iter().any(|space| space.shape == Shape::Hexagon);
-        let cell_width = (widest.unwrap_or(1) + 1).max(if is_hexagonal { 4 } else { 3 });
+        let has_halves = !bars.is_empty() || self.spaces.iter().any(|space| space.shape == Shape::Hexagon);
+        marks.extend(bars);
+        let cell_width =
+            (widest.unwrap_or(1) + 1).max(if has_halves { HALVED_CELL_WIDTH } else { MIN_CELL_WIDTH });
         let mut lines = rows(marks, cell_width as f64);
         let counters = self.counters.iter().map(|counter| {
             format!(
@@ -131,7 +152,7 @@ fn rows(mut marks: Vec<Mark>, cell_width: f64) -> Vec<String> {
                 &mark.text;
         }
         by_column.into_iter().fold(String::new(), |line, (column, text)| {
-            let gap = column.saturating_sub(line.chars().count()).max(usize::from(!line.is_empty()));
+            let gap = column.checked_sub(line.chars().count()).unwrap_or(1);
             line + &" ".repeat(gap) + &text
         })
     };

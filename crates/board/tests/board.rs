@@ -47,6 +47,13 @@ fn a_board_reads_the_rules_and_a_fact_that_is_called_like_one_of_its_statements(
 }
 
 #[test]
+fn a_wall_is_a_bar_in_the_text() {
+    let walls = "track([a,b],square,0,0,right) space(v,slot,0.5,0,0.2,1) space(h,slot,0.5,0.5,2,0.2)
+        piece(Wall,block,brown) :- member(Wall,[v,h])";
+    assert_eq!(draw(walls, "", "").text(), " . | .\n-------\n");
+}
+
+#[test]
 fn the_last_move_marks_its_clicks_unless_the_board_says_otherwise() {
     let board = "track(span(1,4),pit,0,0,right) click(step(N),[1,N])";
     assert_eq!(draw(board, "", "step(3)").last, [0, 2]);
