@@ -5,7 +5,7 @@ import { lettering, paint, rectangle, svg } from './svg.js';
 
 /** @typedef {import('./plan.js').Plan} Plan */
 
-const SPIKES = ['#a8402f', '#e9d3a6'];
+const SPIKES = ['#9a4531', '#f4e5c2'];
 const TINT_OPACITY = 0.42;
 
 /**
@@ -83,7 +83,7 @@ export function drawGround(plan) {
   const inkAt = (/** @type {Sign} */ { x, y }) =>
     (spaces.some((space) => space.shape in SQUARES && Math.abs(space.x - x) < space.width / 2 && Math.abs(space.y - y) < space.height / 2) ? '#553c18' : surface.ink);
   return svg('g', { class: 'ground', 'aria-hidden': 'true' },
-    rectangle(table, { rx, fill: surface.table }), rectangle(table, { rx, fill: paint('sheen') }),
+    rectangle(table, { rx, fill: surface.table }), rectangle(table, { rx, fill: paint('sheen'), opacity: 0.5 }),
     ...drawLines(plan, 'edge', plan.edgeWidth, surface.line), ...drawLines(plan, 'link', 3, surface.line),
     ...spaces.flatMap((space, place) => [...drawSpace(space, place, plan), ...tint(space)]),
     ...drawLines(plan, 'block', 6, mix(surface.line, '#000000', 0.5)),

@@ -1,4 +1,5 @@
 // Draws what is pointed out on a board: the last move, the clicks so far, where one may click, and advice.
+import { arrange } from './arrange.js';
 import { outline } from './ground.js';
 import { fillsSpace } from './looks.js';
 import { SQUARES, coatOf } from './palette.js';
@@ -31,7 +32,8 @@ export const shadeOf = ({ shape }, { surface }) => (surface.isDark && !(shape in
  */
 export function drawWash(space, plan, kind) {
   const isRimmed = ['slot', 'hole', 'pit', 'hand'].includes(space.shape);
-  return outline(space, plan, { class: `wash ${kind}-wash ${space.shape}`, 'stroke-width': isRimmed ? 9 : 0 });
+  // A spike in another colour would look like one of the other kind.
+  return outline(space.shape === 'spike' ? { ...space, shape: 'hand' } : space, plan, { class: `wash ${kind}-wash ${space.shape}`, 'stroke-width': isRimmed ? 9 : 0 });
 }
 
 /**
@@ -49,11 +51,16 @@ function drawCue(space, plan, isFirst) {
   const { shape, x, y, width, height } = space;
   const [least, classes] = [leastOf(space), `cue ${shadeOf(space, plan)}`];
   if (shape === 'slot' && isEmpty(space)) {
-    const [across, down] = [width, height].map((length) => length - Math.min(width, height) + least * 0.2);
-    return rectangle({ x, y, width: across, height: down }, { class: `${classes} slight`, rx: least * 0.1 });
+    const girth = least * (width === height ? 0.34 : 0.2);
+    const [across, down] = [width, height].map((length) => length - Math.min(width, height) + girth);
+    return rectangle({ x, y, width: across, height: down }, { class: `${classes} slight`, rx: girth / 2 });
   }
   if (isEmpty(space) && !isHolder(space)) return svg('circle', { class: classes, cx: x, cy: y, r: least * 0.15 });
   const stroke = { class: `${classes} hollow`, 'stroke-width': least * (isFirst ? 0.05 : 0.08) };
+  if (shape === 'spike') {
+    const top = isFirst && arrange(space, plan).spots.at(-1);
+    return top ? svg('circle', { cx: top.x, cy: top.y, r: least * 0.5, ...stroke, 'stroke-width': least * 0.12 }) : outline(space, plan, { class: classes });
+  }
   const isRound = !isHolder(space) && shape !== 'slot' && !space.pieces.some((piece) => fillsSpace(piece) || piece.look === 'die' || piece.look === 'card');
   if (isRound) return svg('circle', { cx: x, cy: y, r: least * 0.46, ...stroke });
   return outline(shape === 'square' ? { ...space, shape: 'hand', width: width * 0.94, height: height * 0.94 } : space, plan, stroke);
@@ -64,14 +71,18 @@ function drawCue(space, plan, isFirst) {
  * @param {import('./clicks.js').Clicks} clicks
  */
 export function drawCues(plan, clicks) {
-  const [targets, starts, isFirst] = [[...clicks.targets().keys()], clicks.starts(), clicks.made.length === 0];
+  const [leads, starts, isFirst] = [clicks.targets(), clicks.starts(), clicks.made.length === 0];
+  const targets = [...leads.keys()];
   const vacant = (/** @type {Space[]} */ spaces) => Map.groupBy(spaces.filter(isEmpty), ({ shape, grid }) => `${shape} ${grid}`);
   const [all, open] = [vacant(plan.spaces), vacant(targets.map((place) => plan.spaces[place]))];
   const obvious = new Set([...open].flatMap(([kind, spaces]) => (spaces.length > MOSTLY * (all.get(kind)?.length ?? 0) ? spaces : [])));
+  // A full cell of a column that is open says nothing new.
+  const isMadeElsewhere = (/** @type {DrawnMove} */ { routes }) => routes.some(([first]) => isEmpty(plan.spaces[first]));
   const needsCue = (/** @type {number} */ place) => {
     const space = plan.spaces[place];
     if (!isFirst || isHolder(space) || space.shape === 'slot') return true;
-    return isEmpty(space) ? !obvious.has(space) : !starts.has(place) || starts.size <= FEW_STARTS;
+    if (isEmpty(space)) return !obvious.has(space);
+    return starts.has(place) ? starts.size <= FEW_STARTS : ![...leads.get(place) ?? []].every(isMadeElsewhere);
   };
   return targets.filter(needsCue).map((place) => drawCue(plan.spaces[place], plan, isFirst));
 }

@@ -45,7 +45,7 @@ const WHITE = { table: '#f3f0e8', cell: '#fffefb', hollow: '#dcd8cc', line: '#8f
  */
 export function surfaceOf({ surface, spaces }) {
   if (surface === 'white') return WHITE;
-  if (!surface || surface === 'wood') return spaces.some(({ shape }) => shape === 'dark' || shape === 'spike') ? WALNUT : WOOD;
+  if (!surface || surface === 'wood') return spaces.some(({ shape }) => shape === 'dark') ? WALNUT : WOOD;
   const isDark = !PALE.includes(surface);
   // A table is duller than a piece of its colour, which must stand out on it.
   const table = isDark ? mix(COLOURS[surface], '#1c2a30', 0.36) : mix(COLOURS[surface], '#f3f0e8', 0.5);

@@ -74,7 +74,7 @@ export function planOf(picture, isTurned) {
   // Between hexagons, an edge has to fill the notches.
   const edgeWidth = spaces.some(({ shape }) => shape === 'hexagon') ? 44 : 16;
   const ends = lines.flatMap(({ from, to }) => [from, to]).map(([x, y]) => ({ x, y, width: edgeWidth, height: edgeWidth }));
-  const writing = signs.map(({ x, y, size, text }) => ({ x, y, width: 0.58 * size * text.length, height: 0.7 * size }));
+  const writing = signs.map(({ x, y, size, text }) => ({ x, y, width: 0.62 * size * text.length, height: size }));
   // Coordinates on two sides would push the grid off centre.
   const rim = signs.some(({ kind }) => kind === 'column') ? [around(outlines, small * 0.5)] : [];
   const table = around([...outlines, ...ends, ...writing, ...rim], Math.max(8, extent * 0.016));

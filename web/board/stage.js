@@ -17,7 +17,7 @@ export class Stage {
   #under = svg('g', { 'aria-hidden': 'true' });
   #pieces = svg('g');
   #over = svg('g', { 'aria-hidden': 'true' });
-  canvas = /** @type {SVGSVGElement} */ (svg('svg', { role: 'group', 'aria-label': 'The board' }, this.#ground, this.#under, this.#pieces, this.#over, this.spaces.element));
+  canvas = /** @type {SVGSVGElement} */ (svg('svg', { role: 'group', 'aria-label': 'The board' }, this.#ground, this.#under, this.spaces.element, this.#pieces, this.#over));
   element = element('div', { class: 'stage', hidden: '' }, this.canvas);
   /** @type {{picture: Picture, plan: import('./plan.js').Plan, placed: Placed[], isTurned: boolean} | null} */
   #drawn = null;
