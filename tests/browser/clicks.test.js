@@ -6,11 +6,15 @@ import { after, test } from 'node:test';
 import { App, PERSON, ROOT, buttonOf, cell, clickAt, drawn, fillNumber, frameOf, goBack, hold, inferred, launch, multiClick, press, says, secondClick } from './harness.js';
 
 const EVENTS = ['pointerdown', 'mousedown', 'mouseup', 'click', 'dblclick'];
-const app = await App.start(Object.fromEntries(EVENTS.flatMap((type) => [
+const STYLED = {
+  'games/styledfour/rules.hrf': readFileSync(join(ROOT, 'games/connectfour/rules.hrf')),
+  'games/styledfour/style.js': readFileSync(join(ROOT, 'tests/games/connectfour.js')),
+};
+const app = await App.start({ ...STYLED, ...Object.fromEntries(EVENTS.flatMap((type) => [
   [`games/on-${type}/rules.hrf`, readFileSync(join(ROOT, 'games/tictactoe/rules.hrf'))],
   [`games/on-${type}/style.js`, `function renderstate() {
     return Object.assign(document.createElement('div'), { innerHTML: '<b on${type}="perform(findlegals(state, library)[0])">go</b>' }) }`],
-])));
+])) });
 after(() => app.stop());
 
 /** Long enough for the server's answer to be drawn between two clicks, and for a stray request to arrive. */
@@ -33,33 +37,40 @@ function changesOf(page) {
   const sent = [];
   page.on('request', (request) => {
     const name = request.url().split('/').at(-1);
-    if (request.method() !== 'GET' && !['seats', 'drafts', 'query'].includes(name)) sent.push(name);
+    if (request.method() !== 'GET' && !['seats', 'drafts', 'query', 'picture'].includes(name)) sent.push(name);
   });
   return sent;
 }
 
-test('a double click on a column drops one disc, and two separate clicks drop two', async (t) => {
-  const page = await app.startMatch(t, 'connectfour', [PERSON, PERSON]);
-  const column = frameOf(page).locator('#column-4');
-  const sent = changesOf(page);
-  await doubleClick(page, column, 0);
-  await doubleClick(page, column);
-  await multiClick(column, 2, 100);
-  await page.waitForTimeout(PAUSE_MS);
-  assert.equal((await app.view(page)).step, 3);
-  await clickAt(page, 3, '#column-4');
-  await clickAt(page, 4, '#column-4');
-  assert.equal(sent.length, 5);
-});
+for (const [game, columnOf] of [['styledfour', (page) => frameOf(page).locator('#column-4')], ['connectfour', (page) => cell(page, '4,6')]]) {
+  test(`in ${game}, a double click on a column drops one disc, and two separate clicks drop two`, async (t) => {
+    const page = await app.startMatch(t, game, [PERSON, PERSON]);
+    const column = columnOf(page);
+    const sent = changesOf(page);
+    await doubleClick(page, column, 0);
+    await drawn(page, 1);
+    await doubleClick(page, column);
+    await drawn(page, 2);
+    await multiClick(column, 2, 100);
+    await page.waitForTimeout(PAUSE_MS);
+    assert.equal((await app.view(page)).step, 3);
+    for (const step of [3, 4]) {
+      await drawn(page, step);
+      await column.click();
+    }
+    await drawn(page, 5);
+    assert.equal(sent.length, 5);
+  });
 
-test('a double click makes one move against a fast computer', async (t) => {
-  const page = await app.startMatch(t, 'connectfour', [PERSON, 'Computer: beginner']);
-  await frameOf(page).locator('#column-4').click();
-  await drawn(page, 2);
-  await secondClick(page);
-  await page.waitForTimeout(PAUSE_MS);
-  assert.equal((await app.view(page)).step, 2);
-});
+  test(`in ${game}, a double click makes one move against a fast computer`, async (t) => {
+    const page = await app.startMatch(t, game, [PERSON, 'Computer: beginner']);
+    await columnOf(page).click();
+    await drawn(page, 2);
+    await secondClick(page);
+    await page.waitForTimeout(PAUSE_MS);
+    assert.equal((await app.view(page)).step, 2);
+  });
+}
 
 for (const type of EVENTS) {
   test(`a stylesheet that moves on ${type} makes one move for each double click`, async (t) => {
@@ -80,17 +91,16 @@ test('a piece and its target make a move even if they count as a double tap', as
   };
   await tapBoth(frameOf(page).locator('#e2'), frameOf(page).locator('#e3'));
   await drawn(page, 1);
-  await press(page, 'Use the automatic board');
+  await press(page, 'Use the standard board');
   await tapBoth(cell(page, 'e,7'), cell(page, 'e,6'));
   await inferred(page, 2);
 });
 
-test('the automatic board, the move menu, Take back and Rematch act once', async (t) => {
+test('the board, the move menu, Take back and Rematch act once', async (t) => {
   const page = await app.startMatch(t, 'connectfour', [PERSON, PERSON]);
-  await press(page, 'Use the automatic board');
   const sent = changesOf(page);
   for (const pause of [0, PAUSE_MS]) {
-    await doubleClick(page, page.locator('.cell.target').first(), pause);
+    await doubleClick(page, page.locator('.space.target').first(), pause);
     await doubleClick(page, buttonOf(page, 'Move'), pause);
     await doubleClick(page, buttonOf(page, 'Take back'), pause);
   }
@@ -107,7 +117,7 @@ test('the automatic board, the move menu, Take back and Rematch act once', async
 });
 
 test('a move is not sent again while it is in flight', async (t) => {
-  const page = await app.startMatch(t, 'connectfour', [PERSON, PERSON]);
+  const page = await app.startMatch(t, 'styledfour', [PERSON, PERSON]);
   const sent = changesOf(page);
   const release = await hold(page, '**/moves');
   await frameOf(page).locator('#column-1').click();
@@ -152,7 +162,7 @@ test('a tournament is started and paused once', async (t) => {
   const page = await app.open(t, 'tournaments');
   const sent = changesOf(page);
   await page.getByLabel('Name', { exact: true }).fill('Once');
-  await page.getByLabel('Tic-tac-toe').check();
+  await page.getByLabel('Tic-tac-toe', { exact: true }).check();
   await fillNumber(page.getByLabel('Rounds'), '1000');
   await doubleClick(page, buttonOf(page, 'Start'), 0);
   await doubleClick(page, buttonOf(page, 'Pause'));
@@ -167,7 +177,7 @@ test('the editor saves and undoes once', async (t) => {
     await cell(page, name).click();
   }
   await inferred(page, 2);
-  await Promise.all([page.waitForResponse('**/sample'), page.getByLabel('Name').fill('once')]);
+  await Promise.all([page.waitForResponse('**/picture'), page.getByLabel('Name').fill('once')]);
   const sent = changesOf(page);
   await doubleClick(page, buttonOf(page, 'Save'));
   await doubleClick(page, buttonOf(page, 'Undo'));
@@ -176,7 +186,7 @@ test('the editor saves and undoes once', async (t) => {
 });
 
 test('every click on the replay’s stepper counts, and a trace is imported once', async (t) => {
-  const page = await app.startMatch(t, 'connectfour', [PERSON, PERSON]);
+  const page = await app.startMatch(t, 'styledfour', [PERSON, PERSON]);
   for (const step of [0, 1, 2, 3]) await clickAt(page, step, '#column-1');
   await press(page, 'Resign');
   await says(page, 'Game over');
@@ -185,7 +195,7 @@ test('every click on the replay’s stepper counts, and a trace is imported once
   await multiClick(buttonOf(page, 'Previous step'), 3);
   await says(page, 'Step 1 of 4');
 
-  await page.goto(`${app.url}matches?game=connectfour`);
+  await page.goto(`${app.url}matches?game=styledfour`);
   const sent = changesOf(page);
   const release = await hold(page, '**/traces');
   const file = { name: 'trace.json', mimeType: 'application/json', buffer: Buffer.from(trace) };

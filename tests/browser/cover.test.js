@@ -14,7 +14,7 @@ const uncover = (page, role) => press(page, `I am ${role}: show my view`);
 
 async function isCoveredFor(page, roles) {
   await page.getByRole('heading', { name: `Pass the screen to ${roles}`, exact: true }).waitFor();
-  assert.equal(await page.locator('iframe, .automatic, .history li, .percepts, .roll, .move-menu option').count(), 0);
+  assert.equal(await page.locator('iframe, .picture, .history li, .percepts, .roll, .move-menu option').count(), 0);
   assert.doesNotMatch(await page.content(), cardOf('first', 'second'));
 }
 
@@ -119,11 +119,11 @@ test('what a move has shown stays for a moment', async (t) => {
   await uncover(page, 'red');
   await cell(page, '1,2').click();
   await says(page, 'will be covered in a moment');
-  await page.locator('.cell .disc').waitFor();
+  await page.locator('.piece').waitFor();
   await isCoveredFor(page, 'blue');
   await uncover(page, 'blue');
   await inferred(page, 1);
-  assert.equal(await page.locator('.cell .disc').count(), 0);
+  assert.equal(await page.locator('.piece').count(), 0);
 });
 
 test('in KIF the cover knows who is due, and stays up for a role that moves again', async (t) => {

@@ -1,16 +1,23 @@
 // Chance, and the dice that show it.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { App, PERSON, PHONE, inferred, multiClick, press, says, screenshot, testGame } from './harness.js';
+import { App, PERSON, PHONE, inferred, multiClick, playOnBoard, press, says, screenshot, testGame } from './harness.js';
 
 /** Each throw has two dice. `more` is added to the rules. */
 const throws = (functor, more = '') => `(role thrower) (role random) (init (step 0)) (succ 0 1) (succ 1 2) (succ 2 3) (succ 3 4)
   (face 1) (face 2) (face 3) (face 4) (face 5) (face 6) (legal thrower shake) (legal thrower blow)
   (<= (legal random (${functor} ?a ?b)) (face ?a) (face ?b))
   (<= (next (step ?n)) (true (step ?m)) (succ ?m ?n)) (<= terminal (true (step 4))) (goal thrower 100) ${more}`;
+/** Each roll is followed by a forced pass. */
+const STUCK = `role(solo) role(random) init(control(solo)) init(phase(ready)) terminal :- phase(over) goal(solo,100)
+  legal(shake) :- phase(ready)  legal(stop) :- phase(ready)  legal(roll(N)) :- phase(rolling) & member(N,[1,2,3,4,5,6])  legal(pass) :- phase(stuck)
+  shake :: ~phase(ready) & phase(rolling) & ~control(solo) & control(random)  stop :: ~phase(ready) & phase(over)
+  roll(N) :: ~phase(rolling) & phase(stuck) & ~control(random) & control(solo)  pass :: ~phase(stuck) & phase(ready)`;
 const app = await App.start({
   ...testGame('pig.hrf'),
   ...testGame('wager.kif'),
+  'games/stuck/rules.hrf': STUCK,
+  'games/stuck/board.hrf': 'space(cup,hand,0,0) piece(cup,die,white) click(shake,[cup]) notation(roll(N),["a ",N])',
   'games/pair/rules.kif': throws('outcome'),
   'games/cup/rules.kif': throws('outcome', '(<= (sees thrower (my_die ?a)) (does random (outcome ?a ?b)))'),
   'games/doors/rules.kif': throws('hide').replace('(face 4) (face 5) (face 6)', ''),
@@ -100,7 +107,7 @@ test('a coin and a choice of three doors are tokens, a no-op is nothing, and cha
   await page.locator('.rolling').waitFor({ state: 'detached' });
   await screenshot(page, 'wager');
   await page.goto(`${app.url}matches?game=wager`);
-  await says(page, /^a score of \d+$/);
+  await says(page, /^(a score of \d+|solved)$/);
 
   const doors = await app.startMatch(t, 'doors', [PERSON]);
   await press(doors, 'shake');
@@ -115,6 +122,17 @@ test('a die that is only perceived rolls for its owner, and for no spectator', a
   assert.match(await page.getByRole('log').innerText(), new RegExp(`my_die\\(${face}\\)`));
   await inferred(watcher, 1);
   assert.equal(await watcher.locator('.roll').count(), 0);
+});
+
+test('beside a board with dice of its own, the tray only names the rolls, and keeps one that allowed no move', async (t) => {
+  const page = await app.startMatch(t, 'stuck', [PERSON]);
+  await playOnBoard(page, 'shake');
+  await inferred(page, 3);
+  await page.locator('.token').waitFor();
+  const face = (await app.view(page)).history[1].random.match(/\d/)[0];
+  assert.deepEqual(await labelsOf(page), [`Chance played a ${face}, no move`]);
+  assert.equal(await page.locator('.tray .die').count(), 0);
+  assert.equal(await page.locator('.piece[data-look=die]').count(), 1);
 });
 
 test('a playtest says how much is luck', async (t) => {

@@ -1,9 +1,9 @@
-// The shipped games, played by hand through their stylesheets.
+// The founding games, played by hand through their stylesheets.
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { App, PHONE, SHARED, drag, drawn, frameOf, picker, playOut, screenshot, words } from './harness.js';
+import { App, PHONE, SHARED, cell, drag, drawn, frameOf, picker, playOut, screenshot, words } from './harness.js';
 
 const PEOPLE = ['A person here', 'A person here'];
 const published = { skip: !existsSync(SHARED) && 'needs ../shared' };
@@ -58,16 +58,16 @@ test('Leafy McFairface is played by clicking leaves, on a phone', async (t) => {
   await screenshot(page, 'leafy-phone');
 });
 
-test('Connect Four is played by clicking columns', async (t) => {
+test('Connect Four is played by clicking anywhere in a column', async (t) => {
   const page = await app.startMatch(t, 'connectfour', PEOPLE);
-  await playOut(app, page, picker(4), (move) => frameOf(page).locator(`#column-${words(move)[1]}`).click());
+  await playOut(app, page, picker(4), (move, { step }) => cell(page, `${words(move)[1]},${step % 6 + 1}`).click());
   await screenshot(page, 'connectfour');
 });
 
 test('the computer answers a move', async (t) => {
   const page = await app.startMatch(t, 'tictactoe', []);
   await drawn(page, 0);
-  await frameOf(page).locator('#cell-1-1').click();
+  await cell(page, '1,1').click();
   await drawn(page, 2);
   assert.deepEqual((await app.view(page)).waiting, ['x']);
 });

@@ -39,7 +39,7 @@ test('two friends play Kuhn poker while a third watches, and none of them receiv
   assert.deepEqual(await historyOf(first.page), ['unseen', 'pass', 'bet']);
   for (const [place, page] of pages.entries()) await screenshot(page, `kuhn-${place}`);
   const logs = [await logOf(first.page), await logOf(second.page)];
-  const secrets = [cardOf('second'), cardOf('first'), cardOf('first', 'second')];
+  const secrets = [cardOf('second'), cardOf('first'), cardOf('first', 'second')].map(({ source }) => new RegExp(`${source}|deal \\d`));
   for (const [place, page] of pages.entries()) {
     assert.doesNotMatch(await page.content(), secrets[place]);
     await page.getByRole('link', { name: 'Replay', exact: true }).click();
@@ -57,7 +57,7 @@ test('two friends play Kuhn poker while a third watches, and none of them receiv
   const cards = history[0].random.match(/\d/g);
   assert.match(logs[0], new RegExp(`holds\\(first,${cards[0]}\\)`));
   assert.match(logs[1], new RegExp(`holds\\(second,${cards[1]}\\)`));
-  for (const page of pages) assert.deepEqual(await historyOf(page), [history[0].random, 'pass', 'bet', 'bet']);
+  for (const page of pages) assert.deepEqual(await historyOf(page), [`deal ${cards}`, 'pass', 'bet', 'bet']);
   await screenshot(first.page, 'kuhn-over');
 
   for (const [place, { traffic }] of [first, second, watcher].entries()) {
@@ -67,6 +67,7 @@ test('two friends play Kuhn poker while a third watches, and none of them receiv
     for (const { url, received: text } of early) {
       // The sample, the opening and the rules name cards, but just as they did before the deal.
       if (url.endsWith('/sample')) assert.deepEqual(JSON.parse(text).facts, sample.facts);
+      else if (url.endsWith('/games/kuhn/picture')) assert.deepEqual(JSON.parse(text).picture.facts, opening.state);
       else assert.doesNotMatch(text.replace(JSON.stringify(opening), '').replace(JSON.stringify(texts), ''), secrets[place], url);
       assert.doesNotMatch(text, /"seed":\d/, url);
     }
@@ -108,15 +109,15 @@ test('in KIF the automatic board has the facts that are certain, and marks the o
   await says(watcher, 'The match is under way');
   await cell(hider, '2,3').click();
   await inferred(seeker, 1);
-  assert.equal(await seeker.locator('.cell.unknown').count(), 9);
+  assert.equal(await seeker.locator('.piece[data-look=unknown]').count(), 9);
   await cell(seeker, '1,1').click();
   for (const page of [hider, seeker, watcher]) await inferred(page, 2);
   assert.match(await cell(seeker, '1,1').getAttribute('aria-label'), /empty/);
   assert.match(await cell(seeker, '2,3').getAttribute('aria-label'), /unknown/);
   assert.match(await cell(hider, '2,3').getAttribute('aria-label'), /coin/);
   assert.match(await logOf(seeker), /^Step 2\s+miss\(1,1\)$/);
-  assert.doesNotMatch(await hider.content(), /dig\(\d/);
-  assert.doesNotMatch(await watcher.content(), /(dig|bury)\(\d/);
+  assert.doesNotMatch(await hider.content(), /dig[( ]\d/);
+  assert.doesNotMatch(await watcher.content(), /(dig|bury)[( ]\d/);
   await screenshot(seeker, 'buried');
   await screenshot(watcher, 'buried-watcher');
   await cell(seeker, '2,3').click();
@@ -128,9 +129,9 @@ test('in Epilog the automatic board draws percepts on the grid of the facts', as
   const page = await app.startMatch(t, 'fog', [PERSON, 'Computer: beginner']);
   await cell(page, '1,2').click();
   await inferred(page, 2);
-  assert.equal(await page.locator('.cell .disc').count(), 1);
+  assert.equal(await page.locator('.piece').count(), 1);
   assert.match(await cell(page, '1,2').getAttribute('aria-label'), /red/);
-  assert.deepEqual(await historyOf(page), ['lay(1,2)', 'unseen']);
+  assert.deepEqual(await historyOf(page), ['lay 2,1', 'unseen']);
 });
 
 test('facts that were estimated come with a note, and the warnings of a new match are shown as text', async (t) => {
@@ -204,7 +205,7 @@ test('a finished match is replayed from the truth and from each role’s view', 
 test('the editor shows each role’s view, and keeps it while the rules change', async (t) => {
   const page = await app.open(t, 'editor/kuhn');
   const facts = page.locator('.facts');
-  await press(page, 'deal(1,3)');
+  await press(page, 'deal 1,3');
   await inferred(page, 1);
   await press(page, 'second');
   await says(page, 'This is what second knows');
@@ -234,5 +235,5 @@ test('a tournament with a hidden game withholds its seed until it ends', async (
   const short = await start('Short', 2);
   await page.goto(`${app.url}tournaments/${short.id}`);
   await says(page, /; seed \d+$/);
-  await says(page, /wins, \d+–\d+$/);
+  await says(page, /^(first|second) .*wins/);
 });

@@ -6,7 +6,7 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { App, IS_FIREFOX, ROOT, drawn, frameOf, inferred, press, says } from './harness.js';
+import { App, IS_FIREFOX, ROOT, cell, drawn, frameOf, inferred, press, says } from './harness.js';
 
 const PEOPLE = ['A person here', 'A person here'];
 const rulesheet = readFileSync(join(ROOT, 'games/tictactoe/rules.hrf'), 'utf8');
@@ -36,7 +36,7 @@ for (const [name, fault, notice, skip] of [
     await drawn(page, 0);
     await move(page, 'mark(1,1)');
     await says(page, notice);
-    await page.locator('.cell[data-cell="2,2"]').click();
+    await cell(page, '2,2').click();
     await inferred(page, 2);
   });
 }
@@ -121,7 +121,7 @@ test('markup in a name, a term or a description stays text', async (t) => {
   await app.api('games/marked', { rulesheet: rules, description: `---\ntitle: ${markup}\nsummary: ${markup}\nauthor: ${markup}\n---\n${markup} [a](javascript:alert(1)) ![b](x)` }, 'PUT');
   const { id } = await app.api('tournaments', { name: markup, games: ['marked'], players: [{ name: markup, player: 'random' }] });
   const page = await app.startMatch(t, 'marked', ['A person here']);
-  await press(page, `say("${markup}")`);
+  await page.locator('.choices button', { hasText: markup }).click();
   await says(page, 'Game over');
   for (const path of [page.url(), `${page.url()}/replay`, '/', '/games/marked', '/editor/marked', '/tournaments', `/tournaments/${id}`, '/matches', '/leaderboard']) {
     await page.goto(new URL(path, app.url).href);

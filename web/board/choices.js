@@ -3,6 +3,12 @@ import { button, element } from '../dom.js';
 import { drawIcon } from './looks.js';
 
 const MAX_BUTTONS = 40;
+/** A pawn is nearly always promoted to a queen, so she comes first. */
+const BY_WORTH = ['pawn', 'knight', 'bishop', 'rook', 'queen', 'king'];
+const { compare } = new Intl.Collator('en', { numeric: true });
+
+/** @type {(a: DrawnMove, b: DrawnMove) => number} */
+const inOrder = (a, b) => BY_WORTH.indexOf(b.icon?.look ?? '') - BY_WORTH.indexOf(a.icon?.look ?? '') || compare(a.name, b.name);
 
 export class Choices {
   element;
@@ -25,7 +31,7 @@ export class Choices {
    * @param {{hint?: string, isBusy: boolean}} state
    */
   show(moves, { hint, isBusy }) {
-    const shown = moves.filter(({ move }, place) => place < MAX_BUTTONS || move === hint);
+    const shown = moves.toSorted(inOrder).filter(({ move }, place) => place < MAX_BUTTONS || move === hint);
     const offered = JSON.stringify(shown.map(({ move, name, icon }) => [move, name, icon, moves.length]));
     if (offered !== this.#offered) {
       this.#offered = offered;

@@ -92,7 +92,8 @@ const LOOKS = {
     [inscription(text ?? '', 62, 88, { fill, 'font-weight': 600, ...(ink === INK && { stroke: rim, 'stroke-width': 4, 'paint-order': 'stroke' }) })],
   die,
   card,
-  back(_, { fill }) {
+  back({ colour }, coat) {
+    const fill = colour === 'white' ? COLOURS.grey : coat.fill;
     const panel = { ...CARD, width: 57, height: 85 };
     return [...tile(CARD, 7, PAPER, '#77736a'), rectangle(panel, { rx: 4, fill }), rectangle(panel, { rx: 4, fill: paint('lattice') })];
   },

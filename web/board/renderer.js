@@ -31,6 +31,8 @@ export class Renderer {
   #isSent = false;
   /** @type {string | undefined} The move whose button had the focus when it went away. */
   #focusedMove;
+  /** The place under the pointer. */
+  #hovered = -1;
   #drag;
   #onMove;
 
@@ -55,7 +57,7 @@ export class Renderer {
       click: ({ target }) => this.#click(spaces.placeOf(target)),
     });
     canvas.addEventListener('pointerover', ({ target }) => this.#hover(spaces.placeOf(target)));
-    canvas.addEventListener('pointerleave', () => spaces.light([]));
+    canvas.addEventListener('pointerleave', () => this.#hover(-1));
     // A click on a board that is only watched leaves the arrow keys to the page.
     canvas.addEventListener('mousedown', (event) => this.#shown?.scene.interactive || event.preventDefault());
     this.element.addEventListener('keydown', (event) => this.#press(event));
@@ -124,6 +126,7 @@ export class Renderer {
     const { scene } = this.#shown;
     this.element.setAttribute('aria-busy', String(this.#isBusy));
     this.#stage.mark(this.#isBusy ? { ...scene, hint: undefined, advice: [] } : scene, this.#isBusy ? NO_CLICKS : this.#clicks, this.#clicks.made);
+    this.#hover(this.#hovered);
     this.#keepingFocus(() => this.#offer(scene));
   }
 
@@ -176,6 +179,7 @@ export class Renderer {
    * @param {number} place
    */
   #hover(place) {
+    this.#hovered = place;
     const move = this.#isBusy || this.#clicks.made.length > 0 ? null : this.#clicks.decided([place]);
     this.#stage.spaces.light(move?.routes.filter((route) => route.length === 1).flat() ?? []);
   }
