@@ -141,3 +141,9 @@ fn chess_is_read_and_written_in_algebraic_notation() {
     let played = crate::run_with_input(&["match", "chess", "human", "human", "--moves", "f3 e5 g4"], "qh4\n");
     assert!(played.err.contains("4. black plays Qh4#"), "{}", played.err);
 }
+
+#[test]
+fn a_pair_in_liars_dice_is_drawn_as_two_dice() {
+    let shown = run(&["show", "liarsdice", "--state", "die(red,1,2) die(red,2,2) control(red)"]).out;
+    assert!(shown.contains("cup red: [2] [2]\n"), "{shown}");
+}
