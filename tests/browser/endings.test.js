@@ -11,7 +11,7 @@ after(() => app.stop());
 const historyOf = async (page) => (await app.view(page)).history.flatMap(Object.values);
 
 test('a clock counts down second by second, and shows 0:00 only when it has run out', async (t) => {
-  const page = await app.open(t);
+  const page = await app.open(t, 'leaderboard');
   const { match, keys } = await app.api('matches', { game: 'connectfour', seats: { red: { kind: 'person' }, yellow: { kind: 'person' } }, clock: { seconds: 10 } });
   for (const [step, role] of ['red', 'yellow'].entries()) await app.api(`matches/${match.id}/moves`, { key: keys[role], step, move: match.legal.red[0] });
   await page.goto(`${app.url}matches/${match.id}#key=${keys.red}`);

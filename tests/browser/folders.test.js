@@ -30,7 +30,7 @@ async function textsOf(page) {
   return texts;
 }
 
-test('a downloaded game opens with its three texts and its images', async (t) => {
+test('a downloaded game opens with its texts and its images', async (t) => {
   const page = await app.open(t, 'editor');
   await open(page, 'dots (1).zip', zip);
   await says(page, 'The image is at ../library/dots/big/dot.svg');

@@ -35,7 +35,7 @@ test('the first release’s keys hold for the whole series, under whichever of i
     ids.push((await app.api(`matches/${ids.at(-1)}/rematch`, { key: keys.x })).rematch);
   }
   for (const id of ids) {
-    const page = await app.open(t);
+    const page = await app.open(t, 'leaderboard');
     await page.evaluate(([item, text]) => localStorage.setItem(item, text), [`match:${id}`, JSON.stringify({ own: [keys.x], invitations: [keys.o] })]);
     await page.goto(`${app.url}matches/${ids[2]}`);
     assert.equal(await invitationOf(page), `${page.url()}#key=${keys.o}`);

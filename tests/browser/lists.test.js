@@ -10,7 +10,7 @@ while (!(await app.api(`tournaments/${id}`)).conclusion) await new Promise((reso
 const links = (page) => page.getByRole('link', { name: /^tictactoe #/ });
 
 test('“Older matches” adds one page however often it is pressed, and a live list stays live', async (t) => {
-  const page = await app.open(t, '');
+  const page = await app.open(t, 'leaderboard');
   // The tournament seems to be running, with its newest match yet to come.
   const [details, { matches: [newest] }] = [await app.api(`tournaments/${id}`), await app.api(`matches?tournament=${id}`)];
   const earlier = await app.api(`matches?tournament=${id}&before=${newest.id}`);
@@ -84,7 +84,7 @@ async function openReplay(t, fails) {
   await app.api('games/walk', { rulesheet }, 'PUT');
   const { match, keys } = await app.api('matches', { game: 'walk', seats: { r: { kind: 'person' } } });
   for (let step = 0; step < 30; step++) await app.api(`matches/${match.id}/moves`, { key: keys.r, step, move: step === 15 ? 'poor' : 'good' });
-  const page = await app.open(t, '', { viewport: LAPTOP, allowed: /500/ });
+  const page = await app.open(t, 'leaderboard', { viewport: LAPTOP, allowed: /500/ });
   await page.route('**/analysis?*', (route) => {
     const step = Number(/steps\/(\d+)/.exec(route.request().url())[1]);
     const value = step > 15 ? 40 : 100;

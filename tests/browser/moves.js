@@ -1,11 +1,11 @@
 // Makes moves for the tests of the pages, on the board or through the API.
-import { drawn, playOnBoard } from './harness.js';
+import { inferred, playOnBoard } from './harness.js';
 
 /** Marks a cell of tic-tac-toe, given as `ROW-COLUMN`, at a step, and waits for the next. */
 export async function mark(page, step, cell) {
-  await drawn(page, step);
+  await inferred(page, step);
   await playOnBoard(page, `mark(${cell.replace('-', ',')})`);
-  await drawn(page, step + 1);
+  await inferred(page, step + 1);
 }
 
 /** A match between people, in which `moves` have been made. `play` makes one more, and `view` is the latest. */

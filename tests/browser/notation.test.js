@@ -117,3 +117,16 @@ test('the editor shows a move’s name with its term, and explains a move by its
   await press(page, 'Why?');
   await says(page, 'legal(mark(1,3)) holds');
 });
+
+test('with a board file the raw percepts are folded away, and the cover keeps no names', async (t) => {
+  const page = await app.startMatch(t, 'phantomtictactoe', [PERSON, PERSON]);
+  await page.getByRole('button', { name: /show my view/ }).click();
+  await drawn(page, 0);
+  assert.ok(await page.getByRole('log').isHidden());
+  await page.getByText(/^What \w+ perceived/).click();
+  await page.getByRole('log').waitFor();
+  await type(page, 'b2');
+  await page.getByRole('button', { name: /show my view/ }).waitFor();
+  assert.doesNotMatch(await page.locator('main').textContent(), /b2/);
+  assert.equal(await searchOf(page).inputValue(), '');
+});

@@ -1,7 +1,7 @@
 // Seats, clocks, help and watching.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { App, FRIEND, OFFLINE, PERSON, PHONE, cell, drawn, playOnBoard, press, says, screenshot, testGame } from './harness.js';
+import { App, FRIEND, OFFLINE, PERSON, PHONE, cell, drawn, inferred, playOnBoard, press, says, screenshot, testGame } from './harness.js';
 import { mark } from './moves.js';
 
 const app = await App.start({ ...testGame('pawns.kif'), ...testGame('roshambo.kif'), ...testGame('wager.kif'), ...testGame('trio.hrf') });
@@ -21,7 +21,7 @@ test('against the computer there are hints, take-back, resigning and a rematch',
   await press(page, 'Resign');
   await says(page, 'Game over: o wins');
   await press(page, 'Rematch');
-  await drawn(page, 1);
+  await inferred(page, 1);
   assert.equal((await app.view(page)).seats.o.kind, 'person');
   await says(page, 'o to move');
 });

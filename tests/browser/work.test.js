@@ -43,7 +43,7 @@ test('each browser tab keeps its own text through a reload, and both outlive the
 });
 
 test('unsaved work that the first release kept is restored, until it is dropped', async (t) => {
-  const page = await app.open(t, '');
+  const page = await app.open(t, 'leaderboard');
   await page.evaluate((texts) => localStorage.setItem('draft:/editor', JSON.stringify({ name: 'old', texts })), { ...starter, rulesheet: 'role(old)' });
   await page.goto(`${app.url}editor`);
   assert.equal(await sheet(page).inputValue(), 'role(old)');

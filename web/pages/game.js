@@ -8,7 +8,7 @@ import { gameAddress, splitVariant, withVariant } from '../game-names.js';
 import { listing } from '../parts/code.js';
 import { setup } from '../parts/setup.js';
 import { Tabs } from '../parts/tabs.js';
-import { traitsOf } from '../parts/words.js';
+import { traits } from '../parts/traits.js';
 
 /** @param {GameDetails} game */
 function remarksOn({ chance, hidden }) {
@@ -84,5 +84,5 @@ export async function page(address) {
   const play = game.opening
     ? await newMatch(game, name, variant || parameter('variant'), linksWith)
     : card('', element('p', { class: 'alarm', role: 'alert' }, `This game cannot be played: ${game.fault}`), linksWith(link(`/matches?game=${encodeURIComponent(game.name)}`, 'Matches')));
-  return [element('h1', {}, game.title), element('p', { class: 'lead' }, game.summary, ' ', element('span', { class: 'traits' }, traitsOf(game))), play, textsOf(game)];
+  return [element('h1', {}, game.title), element('p', { class: 'lead' }, game.summary, ' ', traits(game)), play, textsOf(game)];
 }

@@ -50,7 +50,7 @@ export async function page() {
   return [
     unfinished.element,
     element('h1', {}, 'Choose a game'),
-    element('p', { class: 'lead' }, 'Play starts a match against the computer, which knows nothing but the rules. A game’s page teaches them, and lets you invite a friend.'),
+    element('p', { class: 'lead' }, 'Press Play to take on the computer, or open a game to learn it and invite a friend.'),
     filters.element,
     element('div', { class: 'faint fitting' }, count, showAll),
     ...shelves.map(({ section }) => section),

@@ -195,7 +195,7 @@ export async function page(name) {
   slider.addEventListener('input', () => go(Number(slider.value)));
   document.addEventListener('keydown', (event) => {
     const wanted = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: last }[event.key];
-    if (wanted === undefined || event.altKey || event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement) return;
+    if (wanted === undefined || event.defaultPrevented || event.altKey || event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement) return;
     event.preventDefault();
     go(wanted);
   });

@@ -7,7 +7,7 @@ import { button, element, link } from '../dom.js';
 import { gameAddress } from '../game-names.js';
 import { startMatch } from '../keys.js';
 import { usualSeats } from './setup.js';
-import { traitsOf } from './words.js';
+import { traits } from './traits.js';
 
 /** One action for all the cards, so that two quick clicks do not start two matches. */
 const play = action(async (/** @type {string} */ name, /** @type {HTMLElement} */ control, /** @type {Alarm} */ alarm) => {
@@ -40,9 +40,10 @@ export function gameCard(game, loader) {
   const made = element('li', { class: 'card game', 'data-game': name }, frame,
     element('div', { class: 'about' },
       element('h3', {}, link(gameAddress(name), title)),
-      element('p', { class: 'summary' }, summary),
+      // Imported games often have no summary, and may share a title.
+      element('p', { class: 'summary' }, summary || (name === title ? '' : name)),
       alarm.element,
-      element('div', { class: 'foot' }, element('span', { class: 'traits' }, traitsOf(game)), start)));
+      element('div', { class: 'foot' }, traits(game), start)));
   loader.add(made, async () => frame.replaceChildren(thumbnail((await api(`games/${encodeURIComponent(name)}/preview`)).picture)));
   return made;
 }

@@ -21,7 +21,7 @@ function row(match, kind) {
 }
 
 export class MatchList {
-  #rows = element('div');
+  #rows = element('div', { class: 'matches' });
   #alarm = new Alarm();
   #older = button('Older matches', action(this.#alarm.watch(() => this.#show(this.#pages.shown + 1))), { hidden: '' });
   /** @type {Record<string, string>} */

@@ -20,18 +20,23 @@ export function perceptChips(percepts) {
 }
 
 export class PerceptLog {
-  #heading = element('h2');
+  #heading;
   #log = element('div', { class: 'percept-log', role: 'log', 'aria-label': 'Percepts', tabindex: '0' });
   /** @type {string | null} */
   #role = null;
   /** The first step that the log has yet to cover. */
   #next = 0;
   #game;
-  element = element('section', { class: 'card', hidden: '' }, this.#heading, this.#log);
+  element;
 
   /** @param {GameDetails} game */
   constructor(game) {
     this.#game = game;
+    // A board file shows the same in a way that is easier to read.
+    const isFolded = game.texts.board !== null;
+    this.#heading = element(isFolded ? 'summary' : 'h2');
+    this.element = element(isFolded ? 'details' : 'section', { class: 'card', hidden: '' }, this.#heading, this.#log);
+    this.element.addEventListener('toggle', () => { this.#log.scrollTop = this.#log.scrollHeight; });
   }
 
   /**

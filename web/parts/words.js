@@ -1,4 +1,4 @@
-// How games and matches are put into words.
+// How matches are put into words.
 
 /** @param {Occupant} seat */
 export function nameOf(seat) {
@@ -22,15 +22,6 @@ export const marksTime = (move) => move.startsWith('noop');
  * @param {string} noun
  */
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
-/**
- * As much as a game says of its players, luck and length.
- * @param {GameSummary} game
- */
-export function traitsOf({ players, luck, minutes }) {
-  const traits = [players && counted(players, 'player'), minutes && `${minutes} min`, luck && { none: '', dice: 'dice', hidden: 'secrets' }[luck]];
-  return traits.filter(Boolean).map((trait) => String(trait).replace(' ', '\u00a0')).join(' · ');
-}
 
 /** @param {number} seconds */
 export function clockText(seconds) {
