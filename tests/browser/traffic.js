@@ -24,9 +24,9 @@ function tap(prefix) {
   };
 }
 
-/** A page at the list of games, and a list that fills with `{url, sent}` and `{url, received}`, across reloads. */
+/** A page at the leaderboard, and a list that fills with `{url, sent}` and `{url, received}`, across reloads. */
 export async function openTapped(app, test, options) {
-  const page = await app.open(test, '', options);
+  const page = await app.open(test, 'leaderboard', options);
   const traffic = [];
   page.on('console', (message) => message.text().startsWith(PREFIX) && traffic.push(JSON.parse(message.text().slice(PREFIX.length))));
   await page.addInitScript(tap, PREFIX);
