@@ -159,6 +159,13 @@ type Luck = {
     low: number;
     high: number;
     matches: number;
+    with_search: LuckShare | null;
+};
+type LuckShare = {
+    share: number;
+    low: number;
+    high: number;
+    matches: number;
 };
 type Coverage = {
     unused_moves: string[];
