@@ -56,7 +56,8 @@ fn a_circle_that_a_player_can_keep_up_has_no_value() {
     let stuck =
         "role(p) role(random) init(control(random)) init(start) legal(heads) :- start  legal(tails) :- start
         legal(spin) :- ~start  heads :: won  tails :: ~start  terminal :- won  goal(p,100) :- won";
-    let even = stall.replace("goal(R,100) :- won(R)", "goal(R,N) :- role(R) & evaluate(times(5,10),N)");
+    let even = stall
+        .replace("goal(R,100) :- won(R)", "goal(R,50) :- won(_) & role(R)  goal(R,100) :- ~won(_) & role(R)");
     let rich = "role(p) role(random) init(control(p)) legal(wait) :- control(p)  legal(toss) :- control(p)
         legal(up) :- control(random)  legal(down) :- control(random)  toss :: ~control(p) & control(random)
         up :: score(60)  down :: score(0)  terminal :- score(_)  goal(p,N) :- score(N)  goal(p,100) :- ~score(_)";
@@ -73,7 +74,8 @@ fn a_circle_that_a_player_can_keep_up_has_no_value() {
 
 #[test]
 fn a_pass_that_changes_nothing_does_not_keep_the_search_from_the_dice() {
-    let game = Scratch::new().file("idle.hrf", format!("{GAMBLE} legal(wait) :- control(p)"));
+    let game =
+        Scratch::new().file("idle.hrf", format!("{GAMBLE} legal(wait) :- control(p)  wait :: control(p)"));
     for seed in ["1", "2", "3"] {
         let report =
             json(&["analyse", &game, "--player", "mcts:playouts=20000", "--seed", seed, "--seconds", "0.5"]);

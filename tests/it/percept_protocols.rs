@@ -131,7 +131,7 @@ fn our_player_understands_capitals_repeats_and_a_game_without_percepts() {
 fn a_gamemaster_script_is_refused_a_hidden_game() {
     let scratch = Scratch::new();
     let script = format!("js:{}", scratch.file("player.js", "function play() { return 'pass' }"));
-    for library in ["epilog.js", "general.js"] {
+    for library in ["epilog.js", "general.js", "localstorage.js"] {
         scratch.file(library, "");
     }
     assert_fails(
