@@ -56,7 +56,8 @@ const restsOn = (page, home, id) => page.waitForFunction(([piece, target]) => {
 async function begin(t, game, { moves = [], roles, ...options } = {}) {
   const details = await app.api(`games/${game}`);
   const seats = Object.fromEntries(details.roles.filter((role) => role !== details.chance).map((role) => [role, { kind: 'person' }]));
-  let { match: view, keys } = await app.api('matches', { game, seats }); // eslint-disable-line prefer-const
+  const { match, keys } = await app.api('matches', { game, seats });
+  let view = match;
   const play = async (move) => {
     view = await app.api(`matches/${view.id}`);
     view = await app.api(`matches/${view.id}/moves`, { key: keys[view.waiting[0]], step: view.step, move });

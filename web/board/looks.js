@@ -69,7 +69,7 @@ function card({ text, suit }, coat) {
   const fill = suit === 'hearts' || suit === 'diamonds' ? '#c62a22' : INK;
   return [
     ...blank,
-    inscription(text ?? '', 38, 52, { x: -28, y: -25, 'text-anchor': 'start', fill }),
+    inscription(text ?? '', 38, 50, { x: -25, y: -26, 'text-anchor': 'start', fill }),
     svg('path', { d: SUITS[suit], fill, transform: 'translate(-14 -1) scale(.42)' }),
   ];
 }
