@@ -41,6 +41,18 @@ fn a_line_may_mix_names_of_several_words_with_terms() {
 }
 
 #[test]
+fn moves_that_are_made_at_once_are_named_together() {
+    let rules = "(role a) (role b) (<= (legal ?r (put 1 2)) (role ?r)) (<= (legal ?r (put 2 1)) (role ?r))
+        (<= (next (did ?r ?m)) (does ?r ?m)) (<= terminal (true (did a ?m))) (goal a 50) (goal b 50)";
+    let game = Scratch::new().file("both.kif", rules);
+    assert_eq!(
+        json(&["show", &game, "--moves", "[put 2,1 + put 1,2]"])["state"],
+        json!(["did(a,put(2,1))", "did(b,put(1,2))"])
+    );
+    assert!(run(&["solve", &game]).out.contains(" + put "));
+}
+
+#[test]
 fn commands_start_from_any_position() {
     let game = Scratch::new().file("nim.hrf", NIM);
     let state = ["--state", "left(3) control(b)"];
@@ -123,7 +135,8 @@ fn only_the_first_six_names_win_over_a_persons_own_games() {
         scratch.file(path, NIM);
     }
     let server = serve(&scratch, &[]);
-    assert_eq!(server.api("PUT /api/games/reversi", &json!({ "rulesheet": NIM }))["shipped"], false);
+    let copy = json!({ "rulesheet": NIM, "description": include_str!("../../games/reversi/description.md") });
+    assert_eq!(server.api("PUT /api/games/reversi", &copy)["shipped"], false);
     for (name, is_own) in [
         ("chess", true),
         ("hex", true),

@@ -27,6 +27,8 @@ fn every_kind_of_game_comes_in_once_with_a_report() {
         ("games/hands/r.xsl", ""),
         ("games/hands/v2/r.kif", "(role older)"),
         ("games/hands/v10/r.kif", ROSHAMBO),
+        ("dots/rules.hrf", "role(dot)"),
+        ("dots/big/dot.svg", "<svg>dot</svg>"),
         ("index.html", "<html>Welcome</html>"),
         ("library/noughts/rulesheet.hrf", TICTACTOE),
         ("library/noughts/stylesheet.js", script),
@@ -39,6 +41,7 @@ fn every_kind_of_game_comes_in_once_with_a_report() {
     let import = || json(&["import", &scratch.path("all"), "--data", &scratch.path("data")]);
     let report = import();
     let renamed = [
+        "dots: -",
         "hands: -",
         "noughts: -",
         "my-game-: `my game!` cannot be a game's name",
@@ -69,6 +72,7 @@ fn every_kind_of_game_comes_in_once_with_a_report() {
             .iter()
             .all(|name| game(name)["texts"]["stylesheet"].as_str().unwrap().contains("renderstate"))
     );
+    assert_eq!(server.request("GET /library/dots/big/dot.svg", "", "").1, "<svg>dot</svg>");
     assert_eq!(server.request("GET /library/noughts/x.svg", "", "").1, "<svg>x</svg>");
 }
 

@@ -85,6 +85,9 @@ fn a_full_disk_gives_an_error_and_no_damage() {
         &scratch.path("data"),
     ]));
     let matches: Vec<_> = (0..6).map(|_| start(&server, "skirmish", ["white", "black"])).collect();
+    // A reader keeps the log from being emptied, so it fills however slowly the moves come.
+    let reader = rusqlite::Connection::open(scratch.path("data/anygame.sqlite")).unwrap();
+    reader.execute_batch("BEGIN; CREATE TEMP TABLE seen AS SELECT id FROM matches").unwrap();
     let mut replies = matches.iter().cycle().map(|created| play(&server, created));
     let (stored, (status, reply)) = replies.by_ref().enumerate().find(|(_, reply)| reply.0 != 200).unwrap();
     assert!(status == 507 && reply.contains("Is the disk full?"), "{status} {reply}");
@@ -94,7 +97,7 @@ fn a_full_disk_gives_an_error_and_no_damage() {
             .sum::<u64>()
     };
     assert_eq!(steps(&server), stored as u64);
-    drop(server);
+    drop((server, reader));
 
     let server = serve(&scratch, &[]);
     assert_eq!(steps(&server), stored as u64);

@@ -134,7 +134,7 @@ fn every_mistake_in_the_file_names_its_line_before_anything_is_played() {
     let scratch = Scratch::new();
     for (text, lines) in [
         (
-            "name = 'a'\ngames = [\n'tictactoe',\n'chess']\nplayers = ['random',\n'random',\n'bset']\nplay_clock = 0",
+            "name = 'a'\ngames = [\n'tictactoe',\n'chses']\nplayers = ['random',\n'random',\n'bset']\nplay_clock = 0",
             &[8, 4, 6, 7][..],
         ),
         ("name = 'a'\ngames = []\nplayers = []\nround = 2", &[4]),

@@ -10,6 +10,8 @@ use crate::narration::legal_texts;
 
 /// The most words that a name in a line may have.
 const MAX_WORDS: usize = 8;
+/// Between the names of moves that are made at once. A comma will not do, since names have those.
+const AND: &str = " + ";
 
 /// Splits at the gaps outside brackets. A comma after a move is dropped.
 fn words(text: &str) -> Vec<&str> {
@@ -25,7 +27,9 @@ fn words(text: &str) -> Vec<&str> {
 pub fn play_line(board: &Board, game_match: &mut Match, text: &str) -> Result<(), MatchError> {
     let words = words(text);
     match line::play_line(game_match, text) {
-        Err(MatchError::Refused(_)) if words.iter().any(|word| !word.contains(['(', '['])) => {
+        Err(MatchError::Refused(_))
+            if text.contains(AND) || words.iter().any(|word| !word.contains(['(', '['])) =>
+        {
             game_match.restart()?
         }
         outcome => return outcome,
@@ -43,8 +47,18 @@ pub fn play_line(board: &Board, game_match: &mut Match, text: &str) -> Result<()
         });
         let (found, length) =
             several.map_or_else(|| (names.find(first), 1), |(place, length)| (Ok(place), length));
-        let step = found.as_ref().map_or(*first, |&place| &legal[place]);
-        line::play_step(game_match, step).map_err(|error| {
+        let step = match (&found, first.strip_prefix('[').and_then(|list| list.strip_suffix(']'))) {
+            (&Ok(place), _) => legal[place].clone(),
+            (_, Some(list)) => {
+                let terms: Vec<_> = list
+                    .split(AND)
+                    .map(|name| names.find(name).map_or(name, |place| &legal[place]))
+                    .collect();
+                format!("[{}]", terms.join(","))
+            }
+            _ => (*first).to_owned(),
+        };
+        line::play_step(game_match, &step).map_err(|error| {
             let reason = match (&found, error) {
                 (_, error @ MatchError::Rules(_)) => return error,
                 (Err(reason), _) if !legal.is_empty() && !first.contains(['(', '[']) => {
@@ -72,11 +86,16 @@ pub fn line_names(
         let turn = machine.turn(&state)?;
         let Ok(moves) = line::read_step(&mut machine, &turn, step) else { break };
         let next = machine.advance(&state, &moves)?;
-        let legal =
+        let legal: Vec<_> =
             turn.seats().flat_map(|(_, moves)| moves).map(|&action| machine.move_text(action)).collect();
         let [before, after] = [&state, &next].map(|state| machine.facts(state));
-        let is_single = moves.iter().any(|&action| machine.move_text(action) == *step);
-        names.push(if is_single { board.name(step, || before, || legal, || after) } else { step.clone() });
+        let name =
+            |action: &String| board.name(action, || before.clone(), || legal.clone(), || after.clone());
+        let moves: Vec<_> = moves.iter().map(|&action| machine.move_text(action)).collect();
+        names.push(match moves.contains(step) {
+            true => name(step),
+            false => format!("[{}]", moves.iter().map(name).collect::<Vec<_>>().join(AND)),
+        });
         state = next;
     }
     Ok(names)

@@ -55,6 +55,8 @@ pub fn plain_words(term: &Term) -> String {
     text
 }
 
+type Normaliser = fn(&str) -> String;
+
 /// Why a text names no one move.
 #[derive(Debug)]
 pub enum Unnamed {
@@ -97,7 +99,7 @@ impl MoveNames {
     /// The place of the move that a person means. Each try is more lenient than the one before.
     pub fn find(&self, typed: &str) -> Result<usize, Unnamed> {
         let unmarked = typed.trim().trim_end_matches(['+', '#', '!', '?']);
-        let tries: [(&str, fn(&str) -> String); 4] = [
+        let tries: [(&str, Normaliser); 4] = [
             (typed, with_plain_signs),
             (unmarked, with_plain_signs),
             (unmarked, without_gaps),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anygame_store::Store;
+use anygame_store::{GameTexts, Store};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -37,6 +37,7 @@ pub struct GameSummary {
 }
 
 impl GameSummary {
+    /// Only a reserved name tells that a game is shipped. [`Catalog::summary`] knows of the others.
     pub fn new(name: &str, text: &str) -> Self {
         let description = Description::parse(text);
         let (game, variant) = split_variant(name);
@@ -49,8 +50,7 @@ impl GameSummary {
             name: name.to_owned(),
             title: variant.map_or(title.to_owned(), |variant| format!("{title} ({variant})")),
             summary: description.field("summary").unwrap_or_default().to_owned(),
-            shipped: is_reserved(game)
-                || shipped_text(game, "description.md").is_some_and(|shipped| shipped == text),
+            shipped: is_reserved(game),
             founding: FOUNDING.iter().position(|&other| other == name),
             players: number("players"),
             luck: one_of("luck", &["none", "dice", "hidden"]),
@@ -98,11 +98,20 @@ impl Catalog {
         let stored = self.store()?.map(|store| store.games()).transpose()?.unwrap_or_default();
         games.extend(stored.into_iter().map(|game| (game.name, game.description)));
         games.retain(|name, _| !is_reserved(name));
-        for name in shipped_names() {
+        let mut summaries: Vec<_> =
+            games.iter().map(|(name, description)| GameSummary::new(name, description)).collect();
+        for name in shipped_names().filter(|name| !games.contains_key(name)) {
             let description = shipped_text(&name, "description.md").unwrap_or_default();
-            games.entry(name).or_insert(description);
+            summaries.push(GameSummary { shipped: true, ..GameSummary::new(&name, &description) });
         }
-        Ok(games.iter().map(|(name, description)| GameSummary::new(name, description)).collect())
+        summaries.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(summaries)
+    }
+
+    pub fn summary(&self, texts: &GameTexts) -> GameSummary {
+        let (game, _) = split_variant(&texts.name);
+        let shipped = is_reserved(game) || (is_shipped(game) && matches!(self.own(game), Ok(None)));
+        GameSummary { shipped, ..GameSummary::new(&texts.name, &texts.description) }
     }
 
     pub fn named(&self, name: &str) -> Result<Option<GameFiles>, CatalogError> {

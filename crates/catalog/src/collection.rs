@@ -16,10 +16,12 @@ const MAX_DEPTH: usize = 12;
 const METADATA: &str = "METADATA";
 const RULESHEET_TYPES: [&str; 3] = ["hrf", "kif", "gdl"];
 
+type Reader<'a> = Box<dyn Fn(&str) -> Result<Vec<u8>, CatalogError> + 'a>;
+
 /// Files by their paths, which have `/` between their folders.
 pub struct Collection<'a> {
     paths: BTreeSet<String>,
-    read: Box<dyn Fn(&str) -> Result<Vec<u8>, CatalogError> + 'a>,
+    read: Reader<'a>,
 }
 
 /// A game, or why what looked like one is none.
@@ -123,15 +125,16 @@ impl<'a> Collection<'a> {
         self.paths.iter().filter(|path| image_type(path).is_some()).filter_map(|path| {
             let in_library =
                 path.rsplit_once("/library/").map(|(_, rest)| rest).or(path.strip_prefix("library/"));
-            let (folder, file) = split(path);
-            let is_beside_rules = || {
-                let mut siblings =
+            let has_rules = |folder: &str| {
+                let mut below =
                     self.paths.range(joined(folder, "")..).take_while(|other| other.starts_with(folder));
-                siblings.any(|other| split(other).0 == folder && other.ends_with(".hrf"))
+                below.any(|other| split(other).0 == folder && other.ends_with(".hrf"))
             };
-            let (folder, file) = in_library
-                .and_then(|rest| rest.split_once('/'))
-                .or_else(|| is_beside_rules().then_some((split(folder).1, file)))?;
+            let in_game = || {
+                let mut cuts = path.rmatch_indices('/').map(|(at, _)| (&path[..at], &path[at + 1..]));
+                cuts.find(|(folder, _)| has_rules(folder)).map(|(folder, file)| (split(folder).1, file))
+            };
+            let (folder, file) = in_library.and_then(|rest| rest.split_once('/')).or_else(in_game)?;
             Some((&**path, folder, file))
         })
     }

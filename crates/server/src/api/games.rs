@@ -103,7 +103,7 @@ impl GameDetails {
         let description = Description::parse(&texts.description);
         let opening = version.opening().clone();
         Ok(Self {
-            summary: GameSummary::new(&texts.name, &texts.description),
+            summary: app.games.catalog.summary(texts),
             id: version.draft_id.clone(),
             texts: texts.clone().into(),
             description_html: description.html(),
