@@ -29,7 +29,8 @@ async function begin(page, game) {
 async function look(page, { id, hasStylesheet }, step) {
   if (page.url() !== `${app.url}matches/${id}`) {
     await page.goto(`${app.url}matches/${id}`);
-    if (hasStylesheet) await page.locator('.board .switch').click();
+    // A click could miss, since the switch moves when the stylesheet's frame gets its height.
+    if (hasStylesheet) await page.locator('.board .switch').press('Enter');
   }
   await inferred(page, step);
 }
