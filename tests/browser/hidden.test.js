@@ -39,7 +39,7 @@ test('two friends play Kuhn poker while a third watches, and none of them receiv
   assert.deepEqual(await historyOf(first.page), ['unseen', 'pass', 'bet']);
   for (const [place, page] of pages.entries()) await screenshot(page, `kuhn-${place}`);
   const logs = [await logOf(first.page), await logOf(second.page)];
-  const secrets = [cardOf('second'), cardOf('first'), cardOf('first', 'second')].map(({ source }) => new RegExp(`${source}|deal \\d`));
+  const secrets = [cardOf('second'), cardOf('first'), cardOf('first', 'second')];
   for (const [place, page] of pages.entries()) {
     assert.doesNotMatch(await page.content(), secrets[place]);
     await page.getByRole('link', { name: 'Replay', exact: true }).click();

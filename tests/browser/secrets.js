@@ -48,7 +48,7 @@ export const HIDDEN_GAMES = {
 };
 
 /** Matches a text that gives away the card of one of these roles in Kuhn poker. */
-export const cardOf = (...roles) => new RegExp(`deal\\(\\d|(${roles.join('|')}), ?\\d`);
+export const cardOf = (...roles) => new RegExp(`deal[( ]\\d|(${roles.join('|')}), ?\\d`);
 
 /** Starts a match in which each role is a person, and gives its id and keys. */
 export async function create(app, game, roles) {
