@@ -18,7 +18,6 @@ fn solo(source: &str, check: impl Fn(&mut Machine, State)) {
 fn shipped_games_have_their_move_counts() {
     for (name, counts) in [
         ("skirmish", &[20, 400, 8902][..]),
-        ("skirmish50", &[20, 400, 8902]),
         ("leafymcfairface", &[2, 4, 8, 16, 40, 100, 240, 576, 1440, 3600]),
         ("wuzifei", &[25, 551, 13_487, 311_640, 7_431_834]),
         ("tictactoe", &[9, 72, 504, 3024, 15_120, 54_720, 148_176, 200_448, 127_872]),
