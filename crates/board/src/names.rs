@@ -4,17 +4,13 @@ use std::collections::HashMap;
 
 use anygame_rules::{Term, names};
 
-use crate::values::spelling;
+use crate::values::{is_letter, spelling};
 
 /// Functors that only wrap a place or a piece, and add nothing to their arguments.
 const WRAPPERS: [&str; 7] = ["at", "cell", "square", "piece", "pos", names::CONS, names::NIL];
 
 fn is_number(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-fn is_letter(word: &str) -> bool {
-    word.len() == 1 && word.as_bytes()[0].is_ascii_lowercase()
 }
 
 fn is_square(word: &str) -> bool {

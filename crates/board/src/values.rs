@@ -45,6 +45,10 @@ pub fn count(term: &Term) -> Drawn<usize> {
     term.name.parse().or_else(|_| fault(term, format!("`{}` is no whole number from 0 up", printed(term))))
 }
 
+pub fn is_letter(value: &str) -> bool {
+    matches!(value.as_bytes(), [b'a'..=b'z'])
+}
+
 pub fn is_list(term: &Term) -> bool {
     term.name == names::NIL || term.args_of(names::CONS).is_some()
 }

@@ -45,3 +45,23 @@ class Twin:
     def parts_ways(self, line):
         """The deliberate difference, named in the game's description, that ends the comparison here, if any."""
         return None
+
+
+class Poker(Twin):
+    """One of our moves, such as a deal, may be several of OpenSpiel's actions."""
+
+    points_a_chip = 0
+
+    def moves(self):
+        """By our term, the actions of each move that OpenSpiel allows here."""
+        raise NotImplementedError
+
+    def legal(self, line):
+        return set(self.moves())
+
+    def play(self, move, line):
+        for action in self.moves()[move]:
+            self.state.apply_action(action)
+
+    def goals(self, line):
+        return [50 + self.points_a_chip * chips for chips in self.state.returns()] if self.state.is_terminal() else None

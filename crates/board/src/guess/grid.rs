@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use anygame_rules::Dialect;
 use indexmap::{IndexMap, IndexSet};
 
-use super::parts::{Parts, Reader, as_axis, by_shape, is_letter};
+use super::parts::{Parts, Reader, as_axis, by_shape};
 use crate::sample::Sample;
+use crate::values::is_letter;
 
 const MAX_CELLS: usize = 1000;
 const BLANKS: [&str; 9] = ["blank", "blk", "empty", "none", "open", "free", "nothing", "unknown", "nil"];

@@ -11,9 +11,10 @@ use indexmap::{IndexMap, IndexSet};
 use self::grid::{Cell, Grid, Play};
 use self::looks::look_of;
 use self::moves::{Grammar, Orientation, grammars};
-use self::parts::{Parts, SQUARE_TABLE, is_letter};
+use self::parts::{Parts, SQUARE_TABLE};
 use crate::board::{Board, Scene};
 use crate::sample::Sample;
+use crate::values::is_letter;
 
 const PREFACE: &str = "% A guess at this game's board, from some random play. Change anything.\n";
 const ONLY_FACTS: &str = "\n% No grid was found, so all facts are listed.\nfacts([])\n";

@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use super::grid::{Cell, Grid, Play};
-use super::parts::{Parts, by_shape, is_letter};
+use super::parts::{Parts, by_shape};
+use crate::values::is_letter;
 
 /// Where a shape of move has its cells.
 #[derive(Default)]

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anygame_rules::{Dialect, Span, Term, parse_ground_term};
 use indexmap::{IndexMap, IndexSet};
 
-use crate::values::printed;
+use crate::values::{is_letter, printed};
 
 /// The helper that splits a name such as `e4`.
 pub const SQUARE_TABLE: &str = "square_name";
@@ -153,10 +153,6 @@ impl Reader {
         }
         parts
     }
-}
-
-pub fn is_letter(value: &str) -> bool {
-    matches!(value.as_bytes(), [b'a'..=b'z'])
 }
 
 /// The values in order, with any gaps filled, if they look like coordinates: 1 2 3, a b c, or r1 r2 r3.

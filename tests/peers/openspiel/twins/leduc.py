@@ -1,14 +1,15 @@
-from twin import Twin
+from twin import Poker
 
 RANKS = ["jack", "jack", "queen", "queen", "king", "king"]
 FOLD = 0
 
 
-class Game(Twin):
+class Game(Poker):
     """One move of ours deals both cards, and a rank stands for either card of it that OpenSpiel still has."""
 
     game = "leduc"
     spiel_game = "leduc_poker"
+    points_a_chip = 3
 
     def moves(self):
         actions = self.state.legal_actions()
@@ -19,13 +20,3 @@ class Game(Twin):
             return {f"flop({RANKS[card]})": [card] for card in actions}
         names = ["fold", "call", "raise"] if FOLD in actions else [None, "check", "bet"]
         return {names[action]: [action] for action in actions}
-
-    def legal(self, line):
-        return set(self.moves())
-
-    def play(self, move, line):
-        for action in self.moves()[move]:
-            self.state.apply_action(action)
-
-    def goals(self, line):
-        return [50 + 3 * chips for chips in self.state.returns()] if self.state.is_terminal() else None
