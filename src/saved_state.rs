@@ -1,7 +1,7 @@
 //! A state as text that outlives the process. Users keep these, so format 1 must always be read.
 
 use anygame_referee::stable_hash;
-use anygame_rules::{Rules, Span, Term};
+use anygame_rules::{Rules, Term, flatten, unflatten};
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Diagnostic;
@@ -13,8 +13,7 @@ struct Saved {
     format: u32,
     /// Of the rules and the facts, in hexadecimal.
     checksum: String,
-    /// The symbols of all facts from left to right, each with its number of arguments. Unlike a
-    /// fact's text, this has no limit on nesting.
+    /// The facts, flattened.
     symbols: Vec<(String, usize)>,
 }
 
@@ -24,8 +23,7 @@ fn checksum(rules: &Rules, symbols: &[(String, usize)]) -> String {
 }
 
 pub fn write(rules: &Rules, facts: &[Term]) -> String {
-    let symbols: Vec<_> =
-        facts.iter().flat_map(Term::subterms).map(|term| (term.name.clone(), term.args.len())).collect();
+    let symbols = flatten(facts);
     serde_json::json!(Saved { format: FORMAT, checksum: checksum(rules, &symbols), symbols }).to_string()
 }
 
@@ -43,11 +41,5 @@ pub fn read(rules: &Rules, text: &str) -> Result<Vec<Term>, Diagnostic> {
             "this state was saved from other rules, or has been changed",
         ));
     }
-    let mut terms = Vec::new();
-    for (name, arity) in saved.symbols.into_iter().rev() {
-        let first = terms.len().checked_sub(arity).ok_or_else(|| damaged("a fact lacks arguments"))?;
-        let args = terms.drain(first..).rev().collect();
-        terms.push(Term::compound(name, args, Span::default()));
-    }
-    Ok(terms)
+    unflatten(saved.symbols).ok_or_else(|| damaged("a fact lacks arguments"))
 }

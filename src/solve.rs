@@ -47,8 +47,9 @@ pub fn solve(game: &Game, state: &State, time: Duration) -> Result<Solution, Dia
         let unsolved = found.unsolved.map(|reason| reason.to_string());
         return Ok(Solution { unsolved, goals: found.goals.to_vec(), line: Vec::new() });
     }
-    let found = anygame_players::solve(&game.inner, game.id.own_state(state)?, deadline, MEMORY)
-        .map_err(Diagnostic::wrap)?;
+    let found =
+        anygame_players::solve(&game.inner, game.id.own_state(state)?, Limits::until(deadline, None), MEMORY)
+            .map_err(Diagnostic::wrap)?;
     Ok(Solution {
         unsolved: found.unsolved.map(|reason| reason.to_string()),
         goals: found.goals.to_vec(),

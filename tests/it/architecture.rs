@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// The source folders above the engine.
-const LAYERS: [&str; 9] = [
+const LAYERS: [&str; 11] = [
     "crates/board/src",
     "crates/players/src",
     "crates/referee/src",
@@ -13,6 +13,8 @@ const LAYERS: [&str; 9] = [
     "crates/tournament/src",
     "crates/catalog/src",
     "crates/server/src",
+    "crates/cli/src",
+    "crates/python/src",
     "src",
 ];
 

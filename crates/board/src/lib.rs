@@ -18,6 +18,7 @@ mod values;
 pub use board::{Board, Scene};
 pub use check::check;
 pub use guess::guess;
+pub use guess::planes::PlaneLayout;
 pub use line::{line_names, name_analysis, play_line};
 pub use names::{MoveNames, Unnamed};
 pub use narration::Narration;

@@ -45,21 +45,29 @@ fn missing_from(all: &[String], other: &[String]) -> Vec<String> {
 
 impl Sample {
     pub fn of(game: &Game) -> Self {
+        Self::within(game, MAX_STEPS, Some(Instant::now() + TIME))
+    }
+
+    /// One that is the same on every machine, however long it takes.
+    pub fn repeatable(game: &Game) -> Self {
+        Self::within(game, if game.circuit_summary().is_some() { MAX_STEPS } else { MAX_CHANGES }, None)
+    }
+
+    fn within(game: &Game, steps: usize, deadline: Option<Instant>) -> Self {
         let roles = game.roles().map(|role| game.role_name(role)).collect();
         let initial = game.machine().facts(&game.initial_state());
         let mut sample = Self { roles, facts: initial.iter().cloned().collect(), initial, ..Self::default() };
         // What was seen before the rules went wrong, or the time ran out, still serves.
-        let _ = sample.gather(game);
+        let _ = sample.gather(game, steps, deadline);
         sample
     }
 
-    fn gather(&mut self, game: &Game) -> Result<(), MatchError> {
-        let deadline = Instant::now() + TIME;
+    fn gather(&mut self, game: &Game, steps: usize, deadline: Option<Instant>) -> Result<(), MatchError> {
         let mut random = Random::seed_from_u64(0);
         let mut game_match = Match::new(game)?;
-        game_match.limit_rules(deadline + TIME);
+        deadline.inspect(|&deadline| game_match.limit_rules(deadline + TIME));
         let mut facts = self.initial.clone();
-        for _ in (0..MAX_STEPS).take_while(|_| Instant::now() < deadline) {
+        for _ in (0..steps).take_while(|_| deadline.is_none_or(|deadline| Instant::now() < deadline)) {
             let view = game_match.referee_view();
             let step = view.step();
             for role in game.player_roles() {

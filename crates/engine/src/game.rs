@@ -14,8 +14,8 @@ use crate::circuit::Circuit;
 use crate::costs::RuleCost;
 use crate::disk_cache::Entry;
 use crate::interpreter::{Definition, canonicalise};
-use crate::kernel::Kernel;
-use crate::machine::Machine;
+use crate::kernel::{Fallback, Kernel};
+use crate::machine::{Machine, append_path};
 use crate::question::Question;
 use crate::repetition::{PATH_MARK, occurrences};
 use crate::terms::{TermId, Terms};
@@ -196,6 +196,18 @@ impl Game {
         State(SmallVec::from_slice(self.split(state).0))
     }
 
+    /// The keys of the positions that led to a state, which are the same in every run.
+    pub fn path<'a>(&self, state: &'a State) -> &'a [u64] {
+        self.split(state).1
+    }
+
+    /// The state as if play had come to it by this path.
+    pub fn with_path(&self, state: &State, path: &[u64]) -> State {
+        let mut state = self.without_path(state);
+        append_path(&mut state, if self.has_paths() { path } else { &[] }, None);
+        state
+    }
+
     /// How often the state's position has come up, if that ends the game.
     pub fn final_repeats(&self, state: &State) -> Option<usize> {
         let limit = self.definition.repetition.as_ref()?.ends_at?;
@@ -353,6 +365,11 @@ impl Game {
                 .into_iter()
                 .any(|each| self.definition.answers(each) && !circuit.can_answer(each)),
         })
+    }
+
+    /// Why its circuit runs on the portable kernel, unless that was a choice.
+    pub fn fallback(&self) -> Option<Fallback> {
+        self.circuit.as_ref()?.fallback()
     }
 
     /// The rules that most of the circuit's gates come from.

@@ -4,6 +4,7 @@
 //! `docs/architecture.md` follows a rulesheet through these modules.
 
 mod background;
+mod batch;
 mod budget;
 mod builtins;
 mod cache;
@@ -11,6 +12,7 @@ mod circuit;
 mod components;
 mod costs;
 mod disk_cache;
+mod encoding;
 mod facts;
 mod game;
 mod ground;
@@ -30,14 +32,16 @@ mod repetition;
 mod tabling;
 mod terms;
 
+pub use batch::{Batch, BatchError, Flag, MayGoOn, reward};
 pub use budget::{Budget, NoCircuit, Obstacle};
 pub use cache::{CachedGame, GameCache};
 pub use components::for_each_component;
 pub use costs::RuleCost;
+pub use encoding::{Column, Encoding, Pick};
 pub use game::{CircuitOptions, CircuitSummary, Game, Move, Role, State};
 pub use information::{is_hidden, with_hidden_information};
 pub use interpreter::{Probe, Queries, answer_query, apply_move};
-pub use kernel::{Kernel, UnknownKernel};
+pub use kernel::{Fallback, Kernel, UnknownKernel};
 pub use machine::{
     Ending, Goals, JointMove, MAX_STEPS, Machine, Observation, Passage, Percept, Scores, Turn,
 };

@@ -8,6 +8,7 @@ mod beam;
 mod built_in;
 mod choice;
 mod control;
+mod guided;
 mod hash_index;
 mod hidden;
 mod level;
@@ -34,6 +35,9 @@ mod value;
 
 pub use analysis::{Analysis, Analyst, MoveValue};
 pub use control::SearchControl;
+pub use guided::evaluator::{Estimates, Evaluator, GuidedError, Rows};
+pub use guided::search::{Advice, GuidedSearch, GuidedSettings};
+pub use guided::self_play::Examples;
 pub use hidden::analysis::analyse_hidden;
 pub use hidden::belief::Belief;
 pub use hidden::solve::{DEFAULT_EXPLOITABILITY, HiddenSolution, Progress, SolveLimits, solve_hidden};

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anygame_engine::Game;
 use anygame_engine::random::{Random, below};
-use anygame_players::{Solution, Unsolved, solve};
+use anygame_players::{Limits, Solution, Unsolved, solve};
 use anygame_rules::Rules;
 use rand_core::SeedableRng;
 
@@ -116,7 +116,8 @@ fn short_truce() -> Game {
 /// If it is solved, its line must be legal, and end with its goals.
 fn solved(game: &Game) -> Solution {
     let mut state = game.initial_state();
-    let solution = solve(game, &state, Instant::now() + Duration::from_secs(600), 1 << 30).unwrap();
+    let solution =
+        solve(game, &state, Limits::until(Instant::now() + Duration::from_secs(600), None), 1 << 30).unwrap();
     if solution.unsolved.is_none() {
         let mut machine = game.machine();
         for moves in &solution.line {
@@ -178,7 +179,7 @@ fn the_line_is_the_shortest_win_against_the_longest_defence() {
 fn a_draw_that_only_alpha_beta_has_found_is_not_called_solved() {
     let game = short_truce();
     let deadline = Instant::now() + Duration::from_secs(600);
-    let solution = solve(&game, &game.initial_state(), deadline, 1 << 20).unwrap();
+    let solution = solve(&game, &game.initial_state(), Limits::until(deadline, None), 1 << 20).unwrap();
     assert!(matches!(solution.unsolved, Some(Unsolved::MayNotBeZeroSum)));
     assert_eq!(solution.goals[..], [50.0, 50.0]);
 }
@@ -202,7 +203,7 @@ fn chance_and_simultaneous_moves_have_expected_values() {
         [include_str!("../../../tests/games/wager.kif"), include_str!("../../../tests/games/roshambo.kif")]
     {
         let game = interpreted(rules);
-        let solution = solve(&game, &game.initial_state(), deadline, 1 << 30).unwrap();
+        let solution = solve(&game, &game.initial_state(), Limits::until(deadline, None), 1 << 30).unwrap();
         assert!(solution.unsolved.is_none());
         assert!((solution.goals[0] - 50.0).abs() < 1e-9);
     }

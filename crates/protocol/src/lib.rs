@@ -1,4 +1,4 @@
-//! Remote players, both ways: those that our referee calls, over HTTP or in Node, and ours served to
+//! Remote players, both ways: those that our referee calls, over HTTP, in Node or in Python, and ours served to
 //! other people's referees. `docs/writing-players.md` has the protocols.
 //!
 //! This crate is internal to anygame and is not an interface: use the `anygame` crate.
@@ -11,4 +11,4 @@ mod remote;
 mod wire;
 
 pub use address_limit::{AddressLimit, Admission};
-pub use player_config::{ConfigError, PlayerConfig, local_player, require_node};
+pub use player_config::{ConfigError, PlayerConfig, local_player, require_node, require_python};

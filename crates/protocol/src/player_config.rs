@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 use crate::remote::address::{Address, NotAnAddress};
 use crate::remote::node::{NoNode, Node, permission_flag};
 use crate::remote::player::RemotePlayer;
+use crate::remote::process::Subprocess;
+use crate::remote::python::{NoPython, PythonFile, require_package};
 use crate::remote::script::{Script, ScriptError};
 
 /// Why a player cannot be made.
@@ -26,6 +28,10 @@ pub enum ConfigError {
     Script(#[from] ScriptError),
     #[error(transparent)]
     Node(#[from] NoNode),
+    #[error(transparent)]
+    Python(#[from] NoPython),
+    #[error("only the program that entered this player can make it")]
+    Guest,
     #[error("cannot use the strategy {path}: {cause}")]
     Strategy { path: String, cause: String },
 }
@@ -35,12 +41,20 @@ pub fn require_node() -> Result<(), ConfigError> {
     Ok(permission_flag().map(drop)?)
 }
 
+/// Fails if this machine cannot run Python players.
+pub fn require_python() -> Result<(), ConfigError> {
+    Ok(require_package()?)
+}
+
 /// All that is needed to make the player, on any machine.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum PlayerConfig {
     BuiltIn(String),
     Http(Address),
     Script(Script),
+    Python(PythonFile),
+    /// An object of the program that runs the tournament.
+    Guest,
     /// The file that `solve --save` wrote.
     Strategy {
         path: String,
@@ -73,6 +87,7 @@ impl PlayerConfig {
             }
             Some((scheme, _)) if scheme.eq_ignore_ascii_case("http") => Self::Http(text.parse()?),
             Some(("js", rest)) => Self::Script(Script::load(rest, folder, js_library)?),
+            Some(("python", rest)) => Self::Python(PythonFile::load(rest, folder)?),
             Some(("strategy", path)) => {
                 let text =
                     std::fs::read_to_string(folder.join(path)).map_err(|error| unusable(path, error))?;
@@ -81,6 +96,11 @@ impl PlayerConfig {
             }
             _ => text.parse::<PlayerSpec>().map(|_| Self::BuiltIn(text.to_owned()))?,
         })
+    }
+
+    /// Whether it is somebody's code, which runs in a process of its own.
+    pub fn is_code(&self) -> bool {
+        matches!(self, Self::Script(_) | Self::Python(_))
     }
 
     /// Why it cannot play a game with these rules, if it cannot.
@@ -102,11 +122,14 @@ impl PlayerConfig {
 
     /// Whether the error says that its script does not parse. The harness puts what went wrong in loading first.
     pub fn is_syntax_error(&self, fault: &PlayerFault) -> bool {
-        matches!(self, Self::Script(_))
-            && fault
+        match self {
+            Self::Script(_) => fault
                 .detail
                 .split_once("; then ")
-                .is_some_and(|(loading, _)| loading.contains(": SyntaxError"))
+                .is_some_and(|(loading, _)| loading.contains(": SyntaxError")),
+            Self::Python(_) => fault.detail.starts_with("SyntaxError"),
+            _ => false,
+        }
     }
 
     /// How many cores it keeps busy on this machine, if it is given `threads` by default.
@@ -125,7 +148,12 @@ impl PlayerConfig {
             Self::BuiltIn(text) => text.parse::<PlayerSpec>()?.with_default_threads(threads).build(),
             Self::Strategy { path, text } => following(path, text)?.with_default_threads(threads).build(),
             Self::Http(address) => Box::new(RemotePlayer::new(address.clone())),
-            Self::Script(script) => Box::new(RemotePlayer::new(Node::new(script.clone())?)),
+            Self::Script(script) => Box::new(RemotePlayer::new(Subprocess::new(Node::new(script.clone())?))),
+            Self::Python(file) => {
+                require_package()?;
+                Box::new(RemotePlayer::new(Subprocess::new(file.clone())))
+            }
+            Self::Guest => return Err(ConfigError::Guest),
         })
     }
 }

@@ -18,7 +18,7 @@ pub use diagnostic::{Diagnostic, Severity, Span};
 pub use loose::{parse_ground_term, parse_ground_terms, parse_term, parse_terms};
 pub use print::{infix, prefix};
 pub use sheet::{Dialect, Rules, Statement};
-pub use term::{Term, TermKind, names};
+pub use term::{Term, TermKind, flatten, names, unflatten};
 
 /// The deepest nesting of brackets and operators that the parsers accept.
 pub const MAX_NESTING: usize = 128;

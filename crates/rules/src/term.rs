@@ -97,3 +97,19 @@ impl Term {
         self.variables().next().is_none()
     }
 }
+
+/// The symbols of some terms from left to right, each with its number of arguments. Unlike text, this has no limit on
+/// nesting.
+pub fn flatten(terms: &[Term]) -> Vec<(String, usize)> {
+    terms.iter().flat_map(Term::subterms).map(|term| (term.name.clone(), term.args.len())).collect()
+}
+
+/// The terms again, the last first. `None` if one lacks arguments.
+pub fn unflatten(symbols: Vec<(String, usize)>) -> Option<Vec<Term>> {
+    let mut terms = Vec::new();
+    for (name, arity) in symbols.into_iter().rev() {
+        let args = terms.drain(terms.len().checked_sub(arity)?..).rev().collect();
+        terms.push(Term::compound(name, args, Span::default()));
+    }
+    Some(terms)
+}

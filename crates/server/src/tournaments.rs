@@ -57,7 +57,7 @@ pub struct Tournaments {
 
 /// Scripts and strategies are files of this machine, so no request may name one.
 pub fn player_config(text: &str) -> ApiResult<PlayerConfig> {
-    if let Some((kind @ ("js" | "strategy"), _)) = text.split_once(':') {
+    if let Some((kind @ ("js" | "python" | "strategy"), _)) = text.split_once(':') {
         return Err(ApiError::refused(format!("{kind}: players can come only from the command line")));
     }
     PlayerConfig::parse(text, "".as_ref(), None).map_err(ApiError::refused)
@@ -134,8 +134,10 @@ impl Tournaments {
     }
 
     pub fn resume(self: &Arc<Self>, mut plan: Plan, retries_failures: bool) -> ApiResult<i64> {
-        if plan.players.iter().any(|player| matches!(player.config, PlayerConfig::Script(_))) {
-            return Err(ApiError::refused("it has js: players, so resume it from the command line"));
+        if plan.players.iter().any(|player| player.config.is_code()) {
+            return Err(ApiError::refused(
+                "it has js: or python: players, so resume it from the command line",
+            ));
         }
         // A registered player's address may have been corrected meanwhile.
         let registered = self.store.players()?;

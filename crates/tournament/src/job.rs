@@ -1,11 +1,14 @@
 //! One match of a tournament, with all that it takes to play it anywhere.
 
+use anygame_engine::Game;
+use anygame_players::Player;
 use anygame_protocol::PlayerConfig;
-use anygame_referee::Opening;
-use anygame_referee::driver::Conditions;
+use anygame_referee::driver::{self, Conditions};
 use anygame_referee::transcript::Transcript;
+use anygame_referee::{Ending, Opening};
 use serde::{Deserialize, Serialize};
 
+use crate::error::JobError;
 use crate::plan::Plan;
 use crate::schedule::Pairing;
 
@@ -69,9 +72,33 @@ impl Job {
         Self::of(plan, pairing, rulesheet, |player| plan.players[player].config.clone())
     }
 
+    /// A fault of the rules is a result, not an error. `may_go_on` is asked after each step.
+    pub fn play(
+        &self,
+        game: &Game,
+        players: &mut [Box<dyn Player>],
+        may_go_on: impl Fn() -> bool,
+    ) -> Result<Transcript, JobError> {
+        let mut players: Vec<_> = players.iter_mut().map(|player| &mut **player as &mut dyn Player).collect();
+        let mut game_match = match self.conditions.new_match(game) {
+            Ok(game_match) => game_match,
+            Err(error) => return Ok(Transcript::failed(format!("the rules went wrong: {error}"))),
+        };
+        let played = self
+            .opening
+            .play(&mut game_match)
+            .and_then(|()| driver::run(&mut game_match, &mut players, self.conditions, |_| may_go_on()));
+        let view = game_match.referee_view();
+        match (view.end().map(|end| end.ending), played) {
+            (None, Err(error)) => Ok(Transcript::failed(error.to_string())),
+            (None | Some(Ending::Abort), _) => Err(JobError::BrokenOff),
+            _ => Ok(Transcript::of(view)),
+        }
+    }
+
     /// Built-in players think in turn, but scripts may all think at once.
     pub fn cores(&self) -> usize {
-        let scripts = self.players.iter().filter(|player| matches!(player, PlayerConfig::Script(_))).count();
+        let scripts = self.players.iter().filter(|player| player.is_code()).count();
         self.players.iter().map(|player| player.cores(1)).fold(scripts, usize::max)
     }
 }

@@ -23,13 +23,14 @@ mod swiss;
 mod trial;
 
 pub use coordinator::{Finish, coordinate};
-pub use error::TournamentError;
+pub use error::{JobError, TournamentError};
 pub use executor::Executor;
+pub use job::{Finished, Job};
 pub use local::Local;
 pub use plan::{Format, Plan};
 pub use request::{FoundGame, Mistake, Request, Resolver, Unresolved};
 pub use results::{MatchResult, Results, SeatResult};
-pub use schedule::Schedule;
+pub use schedule::{Pairing, Schedule};
 pub use standings::{Standing, Standings};
 pub use stored::{Progress, Tournament, delete, is_running};
 pub use trial::try_players;

@@ -6,9 +6,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anygame_engine::{Game, GameCache};
-use anygame_players::Player;
 use anygame_referee::transcript::Transcript;
-use anygame_referee::{Ending, MatchError, driver};
 use anygame_rules::Diagnostic;
 use parking_lot::{Condvar, Mutex};
 
@@ -68,22 +66,9 @@ impl Runner {
     fn referee(&self, job: &Job, is_stopped: &AtomicBool) -> Result<Transcript, JobError> {
         let mut players =
             job.players.iter().map(|player| player.build(Some(1))).collect::<Result<Vec<_>, _>>()?;
-        let mut players: Vec<_> = players.iter_mut().map(|player| &mut **player as &mut dyn Player).collect();
-        let mut game_match =
-            match self.game(job).map_err(MatchError::from).and_then(|game| job.conditions.new_match(&game)) {
-                Ok(game_match) => game_match,
-                Err(error) => return Ok(Transcript::failed(format!("the rules went wrong: {error}"))),
-            };
-        let played = job.opening.play(&mut game_match).and_then(|()| {
-            driver::run(&mut game_match, &mut players, job.conditions, |_| {
-                !is_stopped.load(Ordering::Relaxed)
-            })
-        });
-        let view = game_match.referee_view();
-        match (view.end().map(|end| end.ending), played) {
-            (None, Err(error)) => Ok(Transcript::failed(error.to_string())),
-            (None | Some(Ending::Abort), _) => Err(JobError::BrokenOff),
-            _ => Ok(Transcript::of(view)),
+        match self.game(job) {
+            Ok(game) => job.play(&game, &mut players, || !is_stopped.load(Ordering::Relaxed)),
+            Err(error) => Ok(Transcript::failed(format!("the rules went wrong: {error}"))),
         }
     }
 

@@ -20,7 +20,7 @@ pub fn try_players(plan: &Plan, cores: usize) -> Result<Vec<String>, TournamentE
     let queue = Mutex::new(
         plan.players
             .iter()
-            .filter(|entrant| matches!(entrant.config, PlayerConfig::Http(_) | PlayerConfig::Script(_))),
+            .filter(|entrant| entrant.config.is_code() || matches!(entrant.config, PlayerConfig::Http(_))),
     );
     let outcomes = Mutex::new(BTreeMap::new());
     std::thread::scope(|scope| {

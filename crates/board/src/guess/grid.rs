@@ -25,6 +25,7 @@ pub struct Step {
 
 /// A sample, taken apart.
 pub struct Play {
+    pub reader: Reader,
     pub roles: Vec<String>,
     pub facts: Vec<Parts>,
     /// Those that a view has in place of facts.
@@ -63,6 +64,7 @@ impl Play {
             moves: reader.read_all(&sample.moves),
             steps,
             states,
+            reader,
         }
     }
 

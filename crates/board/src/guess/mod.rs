@@ -4,6 +4,7 @@ mod grid;
 mod looks;
 mod moves;
 mod parts;
+pub mod planes;
 
 use anygame_engine::Game;
 use indexmap::{IndexMap, IndexSet};

@@ -90,6 +90,19 @@ impl Parts {
         self.term.args.is_empty()
     }
 
+    /// The term with `_` for these leaves.
+    pub fn with_open(&self, open: &[usize]) -> String {
+        let leaf = |place: usize| if open.contains(&place) { "_" } else { &self.leaves[place] };
+        let mut leaves = (0..self.leaves.len()).map(leaf);
+        if self.is_spelt_out() {
+            return format!("{}({})", self.name, leaves.collect::<Vec<_>>().join(","));
+        }
+        let mut squares = self.squares.iter();
+        let mut next =
+            |_: &Term| leaves.by_ref().take(1 + usize::from(squares.next() == Some(&true))).collect();
+        printed(&with_leaves(&self.term, &mut next))
+    }
+
     /// `variable` names the leaves that are to vary, which a name that spells them out cannot.
     pub fn pattern(&self, variable: impl Fn(usize) -> Option<String>) -> Pattern {
         let variable = |place| variable(place).filter(|_| !self.is_spelt_out());
@@ -139,7 +152,7 @@ impl Reader {
         texts.into_iter().map(|text| self.read(text)).collect()
     }
 
-    fn read(&self, text: &str) -> Parts {
+    pub fn read(&self, text: &str) -> Parts {
         let term = parse_ground_term(text, self.dialect)
             .unwrap_or_else(|_| Term::symbol("unreadable", Span::default()));
         let mut parts = Parts::of(term);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grid::Grid;
 use super::lanes::LANES;
@@ -14,7 +14,7 @@ use super::single::SingleProgram;
 use super::step_program::StepProgram;
 use super::{Circuit, FixedBits, PhaseCode, SeatMoves};
 use crate::budget::{Meter, Obstacle};
-use crate::ground::{GroundGame, ground};
+use crate::ground::{GroundGame, Universe, ground};
 use crate::interpreter::Definition;
 use crate::kernel::Kernel;
 use crate::logic::{Logic, Node, Phase, clock_facts, count_uses};
@@ -108,6 +108,7 @@ impl Circuit {
             refill_at: refills.then(|| refill_threshold(&samples, packing.planes.len(), step_cost)),
             size: step_cost,
             bits: FxHashMap::default(),
+            chance_moves: chance_moves(definition, &logic, &universe, &terms),
             facts: universe.facts,
             within_bounds: universe.within_bounds,
             leaves_goals: logic.leaves_goals(),
@@ -130,6 +131,23 @@ impl Circuit {
         };
         Ok(circuit.linked())
     }
+}
+
+/// The moves that only chance can have: in KIF those of its seat alone, and in Epilog those that need its control.
+fn chance_moves(definition: &Definition, logic: &Logic, universe: &Universe, terms: &Terms) -> Vec<TermId> {
+    let Some((role, seat)) = definition.chance.zip(definition.chance_seat()) else { return Vec::new() };
+    let is_its_control =
+        |&fact: &TermId| terms.name(fact) == "control" && terms.args(fact) == [definition.roles[role]];
+    let of_players: FxHashSet<_> = if !definition.is_epilog() {
+        let others = universe.moves.iter().enumerate().filter(|&(other, _)| other != seat);
+        others.flat_map(|(_, moves)| moves).collect()
+    } else if let Some(control) = universe.facts.iter().position(is_its_control) {
+        let possible = logic.in_phase(vec![(control, false)], &[]).moves;
+        possible[seat].iter().map(|&place| &universe.moves[seat][place]).collect()
+    } else {
+        return Vec::new();
+    };
+    universe.moves[seat].iter().filter(|action| !of_players.contains(action)).copied().collect()
 }
 
 /// By seat, the grid that `split` has for it, or else the one that suits the logic's sets of moves.

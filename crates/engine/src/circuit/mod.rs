@@ -16,6 +16,7 @@ mod wiring;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+pub use grid::Spelling;
 use packing::Packing;
 use playout_program::{PlayoutProgram, Slots};
 use scale::GoalScale;
@@ -23,7 +24,7 @@ use single::SingleProgram;
 use step_program::StepProgram;
 
 use crate::costs::RuleCost;
-use crate::kernel::Kernel;
+use crate::kernel::{Fallback, Kernel};
 use crate::question::{PossibleAnswers, Question};
 use crate::terms::{TermId, Terms};
 
@@ -69,6 +70,17 @@ pub struct PhaseCode {
     playout: PlayoutProgram,
 }
 
+impl PhaseCode {
+    /// The facts that it takes to hold, or not to.
+    pub fn fixed_facts(&self) -> Vec<(usize, bool)> {
+        let mut facts = Vec::new();
+        for &FixedBits { word, mask, values } in &self.fixed {
+            crate::for_each_bit(&[mask], 0..64, |bit| facts.push((64 * word + bit, values >> bit & 1 == 1)));
+        }
+        facts
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Circuit {
     /// The fact for each bit of a state.
@@ -77,6 +89,8 @@ pub struct Circuit {
     pub bits: FxHashMap<TermId, usize>,
     pub words: usize,
     pub phases: Vec<PhaseCode>,
+    /// The moves that are proved never to be legal for a player.
+    pub chance_moves: Vec<TermId>,
     /// One for each bit that a question's program gives after its escape.
     pub answers: PossibleAnswers,
     pub scale: GoalScale,
@@ -104,7 +118,11 @@ impl Circuit {
     pub fn term_ids(&mut self) -> impl Iterator<Item = &mut TermId> {
         let seats = self.phases.iter_mut().flat_map(|phase| &mut phase.seats);
         let answers = self.answers.iter_mut().flatten().map(|(_, answer)| answer);
-        self.facts.iter_mut().chain(seats.flat_map(|seat| &mut seat.moves)).chain(answers)
+        self.facts
+            .iter_mut()
+            .chain(seats.flat_map(|seat| &mut seat.moves))
+            .chain(&mut self.chance_moves)
+            .chain(answers)
     }
 
     /// With the parts that follow from the rest, and are not stored.
@@ -114,7 +132,21 @@ impl Circuit {
             phase.seats.iter_mut().for_each(SeatMoves::index);
             phase.single.iter_mut().for_each(|single| single.code.assemble(self.kernel));
         }
+        self.fallback().into_iter().for_each(Fallback::report);
         self
+    }
+
+    /// Why some of it is not machine code, unless that was a choice.
+    pub fn fallback(&self) -> Option<Fallback> {
+        let is_native = |phase: &PhaseCode| {
+            phase.step.code.is_native()
+                && phase.playout.code.is_native()
+                && phase.single.iter().all(|single| single.code.is_native())
+        };
+        match self.kernel {
+            Kernel::Portable => Kernel::fallback(),
+            _ => (!self.phases.iter().all(is_native)).then_some(Fallback::Refused),
+        }
     }
 
     /// The phase whose circuit applies to a state, if any does.

@@ -1,5 +1,5 @@
 //! The program for chosen moves rather than random ones: the path of tree search and the referee.
-//! It takes from one to 64 states at a time, for about the price of one.
+//! It takes from one to 64 states at a time, for about the price of one. A batch runs it on 512.
 
 use std::ops::Range;
 
@@ -17,11 +17,11 @@ pub const STEP_LANES: usize = 64;
 /// Up to this many states, moving their bits one by one beats a transposition.
 const FEW: usize = 2;
 
-const INSPECT: usize = 0;
-const SCORE: usize = 1;
+pub const INSPECT: usize = 0;
+pub const SCORE: usize = 1;
 /// The sections of the questions come next.
-const FIRST_QUESTION: usize = 2;
-const ADVANCE: usize = FIRST_QUESTION + Question::ALL.len();
+pub const FIRST_QUESTION: usize = 2;
+pub const ADVANCE: usize = FIRST_QUESTION + Question::ALL.len();
 
 /// The bits that `inspect` gives for a state: these two, each role's control, each seat's moves.
 pub const ESCAPE_BIT: usize = 0;
@@ -33,15 +33,15 @@ pub type NarrowSlots = [[u64; 2]];
 #[derive(Serialize, Deserialize)]
 pub struct StepProgram {
     pub code: Executable<2>,
-    facts: Range<Slot>,
+    pub facts: Range<Slot>,
     pub findings: Range<Slot>,
     /// Whether the goals escape, then for each role the digits of its value's place.
-    scores: Range<Slot>,
+    pub scores: Range<Slot>,
     /// For each role, 0 and then the other values that it can score.
-    values: Vec<Vec<f64>>,
+    pub values: Vec<Vec<f64>>,
     /// For each seat, the first slots of its rows and of its columns.
     lines: Vec<[Slot; 2]>,
-    all_lines: Range<Slot>,
+    pub all_lines: Range<Slot>,
     /// Whether the answers escape, then whether each is given. Empty if the interpreter gives them.
     pub answers: ByQuestion<Range<Slot>>,
     /// Of inspecting and advancing a batch, roughly in cycles.
@@ -165,9 +165,15 @@ impl StepProgram {
         slots[self.all_lines.clone()].fill([0; 2]);
     }
 
+    /// Those of a move's row and column.
+    #[inline(always)]
+    pub fn slots_of(&self, seat: usize, cell: [u32; 2]) -> [Slot; 2] {
+        [0, 1].map(|axis| self.lines[seat][axis] + cell[axis] as usize)
+    }
+
     pub fn set_move(&self, slots: &mut NarrowSlots, lane: usize, seat: usize, cell: [u32; 2]) {
-        for (first, line) in self.lines[seat].into_iter().zip(cell) {
-            let plane = &mut slots[first + line as usize];
+        for slot in self.slots_of(seat, cell) {
+            let plane = &mut slots[slot];
             *plane = [plane[0] | 1 << lane; 2];
         }
     }

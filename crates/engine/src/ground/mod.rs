@@ -25,7 +25,7 @@ pub use rigid::rigid_facts;
 use samples::Sample;
 use signatures::Signatures;
 use symbolic::Symbolics;
-pub use universe::Universe;
+pub use universe::{Universe, natural_order};
 
 use crate::budget::{Meter, Obstacle};
 use crate::interpreter::{Definition, Interpreter};

@@ -76,7 +76,7 @@ pub fn discover(
 }
 
 /// By functor, then by arguments, with numbers in their own order: neighbours stay together.
-fn natural_order(left: TermId, right: TermId, terms: &Terms) -> Ordering {
+pub fn natural_order(left: TermId, right: TermId, terms: &Terms) -> Ordering {
     let key = |id| (terms.number(id).unwrap_or(f64::INFINITY), terms.name(id), terms.args(id).len());
     key(left).partial_cmp(&key(right)).unwrap_or(Ordering::Equal).then_with(|| {
         let difference = terms.args(left).iter().zip(terms.args(right)).find(|(a, b)| a != b);

@@ -2,17 +2,16 @@
 
 use std::ops::Range;
 
-use memmap2::Mmap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::code_memory::CodeMemory;
 use super::listing::{Listing, Recorder};
 use super::portable::{self, Bytecode};
-use super::registers::{Emitter, allocate};
-use super::x86::Assembler;
-use super::{Kernel, make_executable};
+use super::registers::{Assemble, Emitter, MachineCode, allocate};
+use super::{Kernel, neon, x86};
 use crate::netlist::{ACTIVE_SLOT, Boundary, GROWTH_SLOT, Library, Mapped, NEED_SLOT, Netlist};
 
-/// AVX2 runs a piece of long code on both halves of the lanes before it goes on, while its slots are in the cache.
+/// AVX2 and NEON run a piece of long code on all parts of the lanes before they go on, while its slots are cached.
 const OPS_BETWEEN_PAUSES: usize = 800;
 /// With fewer slots than this, they stay in the first-level cache anyway.
 const CACHED_SLOTS: usize = 768;
@@ -20,7 +19,7 @@ const CACHED_SLOTS: usize = 768;
 const MAX_NATIVE_SLOTS: usize = 1 << 24;
 
 /// All that the code is made from.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Source {
     kernel: Kernel,
     listing: Listing,
@@ -31,7 +30,7 @@ struct Source {
 
 enum Code {
     Portable(Box<Bytecode>),
-    Native { code: Mmap, entries: Vec<usize> },
+    Native { code: CodeMemory, entries: Vec<usize> },
 }
 
 #[derive(Clone, Copy)]
@@ -46,6 +45,9 @@ pub struct Executable<const WORDS: usize> {
     source: Source,
     code: Code,
     sections: Vec<Section>,
+    /// The words of a slot that the code takes at a time.
+    part_words: usize,
+    parts: usize,
 }
 
 impl<const WORDS: usize> Serialize for Executable<WORDS> {
@@ -67,13 +69,26 @@ fn record(program: &Mapped, kernel: Kernel, first_spill: usize, emitter: &impl E
     Source { kernel, listing: recorder.listing, first_spill, slot_count, gate_count: program.gate_count() }
 }
 
+fn native(source: &Source, mut assembler: impl Assemble) -> Option<Code> {
+    source.listing.replay(source.slot_count, &mut assembler)?;
+    let MachineCode { bytes, entries } = assembler.finish()?;
+    Some(Code::Native { code: CodeMemory::new(&bytes)?, entries })
+}
+
+impl Executable<2> {
+    /// The same program on 512 lanes. `None` if the system refuses to run more generated code.
+    pub fn widened(&self) -> Option<Executable<8>> {
+        Executable::assemble(self.source.clone())
+    }
+}
+
 impl<const WORDS: usize> Executable<WORDS> {
     /// Falls back on the portable kernel if the system refuses to run generated code.
     pub fn new(netlist: &Netlist, kernel: Kernel) -> Self {
         const { assert!(WORDS == 2 || WORDS == 8) };
         let mut program =
             netlist.mapped(if kernel == Kernel::Avx512 { Library::ThreeInput } else { Library::TwoInput });
-        if Self::runs_twice(kernel) && program.inputs.len() > CACHED_SLOTS {
+        if Self::part_words(kernel) < WORDS && program.inputs.len() > CACHED_SLOTS {
             program.add_pauses(OPS_BETWEEN_PAUSES);
         }
         let first_free = program.inputs.len();
@@ -81,19 +96,27 @@ impl<const WORDS: usize> Executable<WORDS> {
             Kernel::Portable => {
                 record(&program, kernel, first_free + portable::REGISTERS, &Bytecode::new(first_free))
             }
-            _ => record(&program, kernel, first_free, &Self::assembler(kernel, first_free)),
+            Kernel::Neon => record(&program, kernel, first_free, &Self::neon(first_free)),
+            _ => record(&program, kernel, first_free, &Self::x86(kernel, first_free)),
         };
         Self::assemble(source).unwrap_or_else(|| Self::new(netlist, Kernel::Portable))
     }
 
-    /// AVX2 takes a wide slot in two halves.
-    #[inline(always)]
-    fn runs_twice(kernel: Kernel) -> bool {
-        kernel == Kernel::Avx2 && WORDS == 8
+    /// AVX2 takes a wide slot in halves, and NEON in quarters.
+    fn part_words(kernel: Kernel) -> usize {
+        match kernel {
+            Kernel::Avx2 => WORDS.min(4),
+            Kernel::Neon => 2,
+            Kernel::Avx512 | Kernel::Portable => WORDS,
+        }
     }
 
-    fn assembler(kernel: Kernel, first_spill: usize) -> Assembler {
-        Assembler::new(kernel == Kernel::Avx512, WORDS * 8, first_spill)
+    fn x86(kernel: Kernel, first_spill: usize) -> x86::Assembler {
+        x86::Assembler::new(kernel == Kernel::Avx512, WORDS * 8, first_spill)
+    }
+
+    fn neon(first_spill: usize) -> neon::Assembler {
+        neon::Assembler::new(WORDS * 8, first_spill)
     }
 
     fn assemble(source: Source) -> Option<Self> {
@@ -102,12 +125,12 @@ impl<const WORDS: usize> Executable<WORDS> {
             let mut bytecode = Bytecode::new(first_spill.checked_sub(portable::REGISTERS)?);
             listing.replay(slot_count, &mut bytecode)?;
             Code::Portable(Box::new(bytecode))
-        } else if kernel.has_instructions() && first_spill <= slot_count && slot_count < MAX_NATIVE_SLOTS {
-            let mut assembler = Self::assembler(kernel, first_spill);
-            listing.replay(slot_count, &mut assembler)?;
-            Code::Native { code: make_executable(&assembler.code)?, entries: assembler.entries }
-        } else {
+        } else if !kernel.has_instructions() || first_spill > slot_count || slot_count >= MAX_NATIVE_SLOTS {
             return None;
+        } else if kernel == Kernel::Neon {
+            native(&source, Self::neon(first_spill))?
+        } else {
+            native(&source, Self::x86(kernel, first_spill))?
         };
         let section = |first: usize| {
             let entry = match (&code, listing.boundaries[first]) {
@@ -120,9 +143,15 @@ impl<const WORDS: usize> Executable<WORDS> {
             |&stretch: &usize| stretch == 0 || listing.boundaries[stretch - 1] == Boundary::Section;
         Some(Self {
             sections: (0..listing.boundaries.len()).filter(starts_section).map(section).collect(),
+            part_words: Self::part_words(kernel),
+            parts: WORDS / Self::part_words(kernel),
             source,
             code,
         })
+    }
+
+    pub fn is_native(&self) -> bool {
+        matches!(self.code, Code::Native { .. })
     }
 
     pub fn slot_count(&self) -> usize {
@@ -138,7 +167,7 @@ impl<const WORDS: usize> Executable<WORDS> {
         assert!(slots.len() >= self.source.slot_count && slots.as_ptr().addr().is_multiple_of(WORDS * 8));
         match (self.sections[section], &self.code) {
             (Section { entry: Some(entry), .. }, Code::Native { code, .. }) => {
-                self.call(code, entry, 0..2, slots)
+                self.call(code, entry, 0..self.parts, slots)
             }
             (Section { first, .. }, _) => self.run_stretches(first, slots),
         }
@@ -148,17 +177,18 @@ impl<const WORDS: usize> Executable<WORDS> {
     #[inline(never)]
     fn run_stretches(&self, mut stretch: usize, slots: &mut [[u64; WORDS]]) {
         loop {
-            self.run_stretch(stretch, 0..2, slots);
+            self.run_stretch(stretch, 0..self.parts, slots);
             stretch += self.skipped_blocks(stretch, slots);
             match self.source.listing.boundaries[stretch] {
                 Boundary::Section => return,
                 Boundary::Loop { first, count } => {
                     let (sweeps, values) = ([stretch + 1, stretch + 2], first..first + count);
-                    if Self::runs_twice(self.source.kernel) {
-                        self.run_loop::<4>(sweeps, values.clone(), 0, slots);
-                        self.run_loop::<4>(sweeps, values, 1, slots);
-                    } else {
-                        self.run_loop::<WORDS>(sweeps, values, 0, slots);
+                    for part in 0..self.parts {
+                        match self.part_words {
+                            2 => self.run_loop::<2>(sweeps, values.clone(), part, slots),
+                            4 if WORDS > 4 => self.run_loop::<4>(sweeps, values.clone(), part, slots),
+                            _ => self.run_loop::<WORDS>(sweeps, values.clone(), part, slots),
+                        }
                     }
                     stretch += 3;
                 }
@@ -186,10 +216,10 @@ impl<const WORDS: usize> Executable<WORDS> {
         &self,
         sweeps: [usize; 2],
         values: Range<usize>,
-        half: usize,
+        part: usize,
         slots: &mut [[u64; WORDS]],
     ) {
-        let words = half * PART..(half + 1) * PART;
+        let words = part * PART..(part + 1) * PART;
         let is_any_set = |slots: &[[u64; WORDS]], flag: usize| {
             let lanes = |word: usize| slots[ACTIVE_SLOT][word] & slots[NEED_SLOT][word] & slots[flag][word];
             words.clone().fold(0, |any, word| any | lanes(word)) != 0
@@ -199,40 +229,52 @@ impl<const WORDS: usize> Executable<WORDS> {
         }
         slots[values].iter_mut().for_each(|slot| slot[words.clone()].fill(0));
         for sweep in sweeps.into_iter().cycle() {
-            self.run_stretch(sweep, half..half + 1, slots);
+            self.run_stretch(sweep, part..part + 1, slots);
             if !is_any_set(slots, GROWTH_SLOT) {
                 return;
             }
         }
     }
 
-    /// Only a kernel that runs twice takes notice of `halves`, which is not empty.
+    /// `parts` is not empty.
     #[inline(always)]
-    fn run_stretch(&self, stretch: usize, halves: Range<usize>, slots: &mut [[u64; WORDS]]) {
+    fn run_stretch(&self, stretch: usize, parts: Range<usize>, slots: &mut [[u64; WORDS]]) {
         match &self.code {
             Code::Portable(bytecode) => bytecode.run(stretch, slots),
-            Code::Native { code, entries } => self.call(code, entries[stretch], halves, slots),
+            Code::Native { code, entries } => self.call(code, entries[stretch], parts, slots),
         }
     }
 
     /// `run` has checked the slots.
     #[inline(always)]
-    fn call(&self, code: &Mmap, entry: usize, halves: Range<usize>, slots: &mut [[u64; WORDS]]) {
+    fn call(&self, code: &CodeMemory, entry: usize, parts: Range<usize>, slots: &mut [[u64; WORDS]]) {
         let Source { first_spill, slot_count, .. } = self.source;
-        let half_words = WORDS / 2;
-        let spill_words = (slot_count - first_spill) * half_words;
+        let spill_words = (slot_count - first_spill) * self.part_words;
         let start = slots.as_mut_ptr().cast::<u64>();
-        let own = start.wrapping_add(halves.start * half_words);
-        let spills = start.wrapping_add(first_spill * WORDS + halves.start * spill_words);
+        let own = start.wrapping_add(parts.start * self.part_words);
+        let spills = start.wrapping_add(first_spill * WORDS + parts.start * spill_words);
+        let function = code.as_ptr().wrapping_add(entry);
+        // SAFETY, for both: the assembler put a function at each entry, in instructions that this processor has. It
+        // touches only the first `slot_count` slots, which exist and are aligned.
         #[cfg(target_arch = "x86_64")]
-        // SAFETY: the assembler put a function at each entry, in instructions that this processor has. It touches
-        // only the first `slot_count` slots, which exist and are aligned.
         unsafe {
             type Function = unsafe extern "sysv64" fn(*mut u64, *mut u64, usize, usize);
-            let function = std::mem::transmute::<*const u8, Function>(code.as_ptr().add(entry));
-            function(own, spills, 8 * spill_words, halves.len());
+            std::mem::transmute::<*const u8, Function>(function)(own, spills, 8 * spill_words, parts.len());
         }
-        #[cfg(not(target_arch = "x86_64"))]
-        unreachable!("x86 code: {:?}", (code, entry, own, spills));
+        // Unlike a plain call, this expects no vector register to be kept.
+        #[cfg(target_arch = "aarch64")]
+        unsafe {
+            std::arch::asm!(
+                "blr {}",
+                in(reg) function,
+                in("x0") own,
+                in("x1") spills,
+                in("x2") 8 * spill_words,
+                in("x3") parts.len(),
+                clobber_abi("C"),
+            );
+        }
+        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+        unreachable!("no machine code is made here: {:?}", (function, own, spills));
     }
 }

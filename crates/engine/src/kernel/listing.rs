@@ -21,7 +21,7 @@ enum Instruction {
     End,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Listing {
     instructions: Vec<Instruction>,
     /// What follows each stretch.

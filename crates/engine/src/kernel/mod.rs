@@ -1,8 +1,12 @@
 //! Runs netlists on the processor at hand. All of the project's `unsafe` code is in this module.
 #![allow(unsafe_code)]
 
+mod a64;
+mod code_memory;
 mod executable;
+mod fallback;
 mod listing;
+mod neon;
 mod portable;
 mod registers;
 mod scalar;
@@ -13,11 +17,12 @@ mod x86;
 use std::fmt;
 use std::str::FromStr;
 
-use memmap2::{Mmap, MmapMut};
 use serde::{Deserialize, Serialize};
 
+use code_memory::CodeMemory;
 pub use executable::Executable;
-pub use vector::{Block, Task, Vector, transpose};
+pub use fallback::Fallback;
+pub use vector::{Block, Task, Vector, swap_corners, transpose};
 
 use crate::netlist::{FIRST_FREE_SLOT, ONES_SLOT};
 
@@ -26,11 +31,12 @@ use crate::netlist::{FIRST_FREE_SLOT, ONES_SLOT};
 pub enum Kernel {
     Avx512,
     Avx2,
+    Neon,
     Portable,
 }
 
 impl Kernel {
-    const ALL: [Self; 3] = [Self::Avx512, Self::Avx2, Self::Portable];
+    const ALL: [Self; 4] = [Self::Avx512, Self::Avx2, Self::Neon, Self::Portable];
 
     /// Those that work here, fastest first.
     pub fn available() -> impl Iterator<Item = Self> {
@@ -43,23 +49,34 @@ impl Kernel {
 
     pub fn is_available(self) -> bool {
         static MAY_MAKE_CODE: std::sync::LazyLock<bool> =
-            std::sync::LazyLock::new(|| make_executable(&[0]).is_some());
+            std::sync::LazyLock::new(|| CodeMemory::new(&[0; 4]).is_some());
         self == Self::Portable || (self.has_instructions() && *MAY_MAKE_CODE)
+    }
+
+    /// Why only the portable kernel works here, if that is so.
+    pub(crate) fn fallback() -> Option<Fallback> {
+        let has_instructions = Self::ALL.into_iter().any(Self::has_instructions);
+        let reason = if has_instructions { Fallback::Refused } else { Fallback::NoInstructions };
+        (Self::best() == Self::Portable).then_some(reason)
     }
 
     #[cfg(target_arch = "x86_64")]
     fn has_instructions(self) -> bool {
-        is_x86_feature_detected!("avx2")
+        matches!(self, Self::Avx512 | Self::Avx2)
+            && is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("popcnt")
             && is_x86_feature_detected!("bmi1")
             && is_x86_feature_detected!("bmi2")
             && (self != Self::Avx512
-                || (is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vl")))
+                || (is_x86_feature_detected!("avx512f")
+                    && is_x86_feature_detected!("avx512vl")
+                    && is_x86_feature_detected!("avx512bw")))
     }
 
     #[cfg(not(target_arch = "x86_64"))]
     fn has_instructions(self) -> bool {
-        false
+        self == Self::Neon
+            && cfg!(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))
     }
 
     pub(crate) fn run(self, task: impl Task) {
@@ -69,6 +86,8 @@ impl Kernel {
             Self::Avx512 if self.has_instructions() => unsafe { vector::x86::run_avx512(task) },
             #[cfg(target_arch = "x86_64")]
             Self::Avx2 if self.has_instructions() => unsafe { vector::x86::run_avx2(task) },
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            Self::Neon => task.run::<vector::arm::Neon>(),
             _ => task.run::<vector::Portable>(),
         }
     }
@@ -79,6 +98,7 @@ impl fmt::Display for Kernel {
         f.pad(match self {
             Self::Avx512 => "avx512",
             Self::Avx2 => "avx2",
+            Self::Neon => "neon",
             Self::Portable => "portable",
         })
     }
@@ -86,7 +106,7 @@ impl fmt::Display for Kernel {
 
 /// The text names no [`Kernel`].
 #[derive(Clone, Copy, Debug, thiserror::Error)]
-#[error("the kernels are auto, avx512, avx2 and portable")]
+#[error("the kernels are auto, avx512, avx2, neon and portable")]
 pub struct UnknownKernel;
 
 impl FromStr for Kernel {
@@ -97,13 +117,6 @@ impl FromStr for Kernel {
         let named = Self::ALL.into_iter().find(|kernel| kernel.to_string() == plain);
         named.or((plain == "auto").then(Self::best)).ok_or(UnknownKernel)
     }
-}
-
-/// Copies code to memory that is first writable and then executable, never both.
-fn make_executable(code: &[u8]) -> Option<Mmap> {
-    let mut memory = MmapMut::map_anon(code.len()).ok()?;
-    memory.copy_from_slice(code);
-    memory.make_exec().ok()
 }
 
 /// The slots of programs, aligned to cache lines. A slot is `WORDS` words: 8, or 2.

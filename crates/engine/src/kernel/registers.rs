@@ -30,6 +30,18 @@ pub trait Emitter {
     fn end(&mut self, boundary: Boundary);
 }
 
+pub struct MachineCode {
+    pub bytes: Vec<u8>,
+    /// Where each stretch starts.
+    pub entries: Vec<usize>,
+}
+
+/// An emitter of machine code.
+pub trait Assemble: Emitter {
+    /// `None` if the code is too long for the processor's jumps.
+    fn finish(self) -> Option<MachineCode>;
+}
+
 #[derive(Clone, Copy)]
 struct Whereabouts {
     register: Option<Register>,

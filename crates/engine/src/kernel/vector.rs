@@ -5,6 +5,11 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Shl, Shr};
 /// One bit for each of 512 lanes. Lane `n` is bit `n % 64` of word `n / 64`.
 pub type Block = [u64; 8];
 
+/// The lowest bit of each byte.
+const LOW_BITS: u64 = 0x0101_0101_0101_0101;
+/// Bit `n` of each byte `n`.
+const RISING_BITS: u64 = 0x8040_2010_0804_0201;
+
 /// Independent 64-bit words.
 pub trait Words:
     Copy
@@ -55,6 +60,17 @@ pub trait Vector: Words + BitOr<Output = Self> + Not<Output = Self> + Add<Output
         (0..skipped).fold(word, |bits, _| bits & bits.wrapping_sub(1)).trailing_zeros()
     }
 
+    /// A byte of 0 or 1 for each bit of a word.
+    #[inline(always)]
+    fn spread(word: u64) -> [u8; 64] {
+        let mut bytes = [0; 64];
+        for (eight, bits) in bytes.as_chunks_mut().0.iter_mut().zip(word.to_le_bytes()) {
+            let own_bits = u64::from(bits).wrapping_mul(LOW_BITS) & RISING_BITS;
+            *eight = ((own_bits + 0x7f * LOW_BITS) >> 7 & LOW_BITS).to_le_bytes();
+        }
+        bytes
+    }
+
     #[inline(always)]
     fn count(self) -> u32 {
         let mut count = 0;
@@ -82,8 +98,9 @@ pub fn transpose<W: Words>(rows: &mut [W; 64]) {
     swap_corners::<W, 1>(rows);
 }
 
+/// One round of a transposition, within squares of twice `SIDE`. It does nothing if the rows are fewer than that.
 #[inline(always)]
-fn swap_corners<W: Words, const SIDE: usize>(rows: &mut [W; 64]) {
+pub fn swap_corners<W: Words, const SIDE: usize>(rows: &mut [W]) {
     let low_halves = W::from(u64::MAX / ((1 << SIDE) + 1));
     for square in rows.chunks_exact_mut(2 * SIDE) {
         for row in 0..SIDE {
@@ -99,7 +116,7 @@ macro_rules! vector {
     ($name:ident: [$part:ty; $count:literal], splat $splat:expr, any $any:expr, { $($overrides:item)* },
      $($operator:ident $method:ident $right:ident $apply:expr),*) => {
         #[derive(Clone, Copy)]
-        pub(super) struct $name([$part; $count]);
+        pub struct $name([$part; $count]);
 
         impl Words for $name {}
 
@@ -191,6 +208,19 @@ pub(super) mod x86 {
         unsafe { _pdep_u64(1 << skipped, word) }.trailing_zeros()
     }
 
+    /// The low half of the word.
+    #[inline(always)]
+    fn spread_256(word: u64) -> __m256i {
+        let byte = LOW_BITS as i64;
+        unsafe {
+            let copies = _mm256_shuffle_epi8(
+                _mm256_set1_epi32(word as i32),
+                _mm256_setr_epi64x(0, byte, 2 * byte, 3 * byte),
+            );
+            _mm256_min_epu8(_mm256_and_si256(copies, splat_256(RISING_BITS)), splat_256(LOW_BITS))
+        }
+    }
+
     #[inline(always)]
     fn splat_512(word: u64) -> __m512i {
         unsafe { _mm512_set1_epi64(word as i64) }
@@ -207,6 +237,11 @@ pub(super) mod x86 {
             fn nth_bit(word: u64, skipped: u32) -> u32 {
                 deposited_bit(word, skipped)
             }
+
+            #[inline(always)]
+            fn spread(word: u64) -> [u8; 64] {
+                unsafe { std::mem::transmute([spread_256(word), spread_256(word >> 32)]) }
+            }
         },
         BitAnd bitand Avx2 _mm256_and_si256, BitOr bitor Avx2 _mm256_or_si256, BitXor bitxor Avx2 _mm256_xor_si256,
         Add add Avx2 _mm256_add_epi64, Shl shl u32 _mm256_sllv_epi64, Shr shr u32 _mm256_srlv_epi64);
@@ -216,6 +251,11 @@ pub(super) mod x86 {
             #[inline(always)]
             fn nth_bit(word: u64, skipped: u32) -> u32 {
                 deposited_bit(word, skipped)
+            }
+
+            #[inline(always)]
+            fn spread(word: u64) -> [u8; 64] {
+                unsafe { std::mem::transmute(_mm512_maskz_set1_epi8(word, 1)) }
             }
 
             // Left to itself, the compiler spends two instructions on each of these.
@@ -237,8 +277,57 @@ pub(super) mod x86 {
         task.run::<Avx2>();
     }
 
-    #[target_feature(enable = "avx512f,avx512vl,popcnt,bmi1,bmi2")]
+    #[target_feature(enable = "avx512f,avx512vl,avx512bw,popcnt,bmi1,bmi2")]
     pub fn run_avx512(task: impl Task) {
         task.run::<Avx512>();
     }
+}
+
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+pub(super) mod arm {
+    use std::arch::aarch64::*;
+
+    use super::*;
+
+    // SAFETY, for the intrinsics here: the whole program is compiled for NEON.
+    #[inline(always)]
+    fn splat(word: u64) -> uint64x2_t {
+        unsafe { vdupq_n_u64(word) }
+    }
+
+    #[inline(always)]
+    fn any([a, b, c, d]: [uint64x2_t; 4]) -> bool {
+        unsafe { vmaxvq_u32(vreinterpretq_u32_u64(vorrq_u64(vorrq_u64(a, b), vorrq_u64(c, d)))) != 0 }
+    }
+
+    #[inline(always)]
+    fn shift_left(words: uint64x2_t, bits: uint64x2_t) -> uint64x2_t {
+        unsafe { vshlq_u64(words, vreinterpretq_s64_u64(bits)) }
+    }
+
+    #[inline(always)]
+    fn shift_right(words: uint64x2_t, bits: uint64x2_t) -> uint64x2_t {
+        unsafe { vshlq_u64(words, vnegq_s64(vreinterpretq_s64_u64(bits))) }
+    }
+
+    /// Bytes `first` and `first + 1` of the word.
+    #[inline(always)]
+    fn spread_128(word: u64, first: u8) -> uint8x16_t {
+        unsafe {
+            let places = vcombine_u8(vdup_n_u8(first), vdup_n_u8(first + 1));
+            let copies = vqtbl1q_u8(vreinterpretq_u8_u64(splat(word)), places);
+            vminq_u8(vandq_u8(copies, vreinterpretq_u8_u64(splat(RISING_BITS))), vdupq_n_u8(1))
+        }
+    }
+
+    vector!(Neon: [uint64x2_t; 4], splat splat, any any,
+        {
+            #[inline(always)]
+            fn spread(word: u64) -> [u8; 64] {
+                let parts = [spread_128(word, 0), spread_128(word, 2), spread_128(word, 4), spread_128(word, 6)];
+                unsafe { std::mem::transmute(parts) }
+            }
+        },
+        BitAnd bitand Neon vandq_u64, BitOr bitor Neon vorrq_u64, BitXor bitxor Neon veorq_u64,
+        Add add Neon vaddq_u64, Shl shl u32 shift_left, Shr shr u32 shift_right);
 }

@@ -154,6 +154,10 @@ impl WordExecutable {
         self.native = (kernel != super::Kernel::Portable).then(|| scalar::Code::new(&self.program)).flatten();
     }
 
+    pub fn is_native(&self) -> bool {
+        self.native.is_some()
+    }
+
     /// `next` is empty unless the routine has changes.
     #[inline(always)]
     pub fn run(&self, routine: usize, words: &mut [u64], state: &[u64], next: &mut [u64]) {

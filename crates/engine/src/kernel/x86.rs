@@ -1,8 +1,8 @@
-//! The JIT compiler: encodes gates as AVX-512 or AVX2 instructions. Each stretch is a function in the System V
+//! The JIT compiler for x86: encodes gates as AVX-512 or AVX2 instructions. Each stretch is a function in the System V
 //! convention. Its first argument is the address of slot 0. AVX2 takes wide slots in halves, and has three more: the
 //! address of the first spill slot, the bytes from there to the other half's, and the number of halves to do.
 
-use super::registers::{Emitter, Operand, Register};
+use super::registers::{Assemble, Emitter, MachineCode, Operand, Register};
 use crate::netlist::{Boundary, Op, Slot};
 
 const RSI: u8 = 6;
@@ -26,8 +26,8 @@ pub struct Assembler {
     body: Vec<u8>,
     begins_section: bool,
     uses_window: [bool; WINDOW_BASES.len()],
-    pub code: Vec<u8>,
-    pub entries: Vec<usize>,
+    code: Vec<u8>,
+    entries: Vec<usize>,
 }
 
 fn two_input_opcode(table: u8) -> Option<u8> {
@@ -168,5 +168,11 @@ impl Emitter for Assembler {
             self.code.extend([0xc5, 0xf8, 0x77]);
         }
         self.code.push(RETURN);
+    }
+}
+
+impl Assemble for Assembler {
+    fn finish(self) -> Option<MachineCode> {
+        Some(MachineCode { bytes: self.code, entries: self.entries })
     }
 }

@@ -11,7 +11,7 @@ use crate::terms::{TermId, Terms};
 
 impl Machine {
     /// Calls `visit` with the place of a step, a role, and one of its answers. Only `Told` needs the moves.
-    pub(super) fn ask_all(
+    pub(crate) fn ask_all(
         &mut self,
         question: Question,
         steps: &[(&State, &[Move])],

@@ -16,6 +16,7 @@ use std::time::Instant;
 use anygame_rules::{Diagnostic, Span, Term};
 
 pub use observing::{Observation, Passage, Percept};
+pub(crate) use paths::append_path;
 pub use playouts::{MAX_STEPS, Scores};
 pub use turn::{Ending, Goals, JointMove, Turn};
 
@@ -128,6 +129,12 @@ impl Machine {
         Some(self.game.state_of(&facts))
     }
 
+    /// A hash of a state's facts that is the same on every engine and in every run.
+    pub fn position_key(&mut self, state: &State) -> u64 {
+        let facts = self.fact_ids(state);
+        self.key_of_set(facts.into_iter())
+    }
+
     /// A move as text, such as `mark(1,1)`.
     pub fn move_text(&mut self, action: Move) -> String {
         self.terms_with(action.0).text(action.0)
@@ -154,7 +161,7 @@ impl Machine {
         interpreter
     }
 
-    fn fact_ids(&mut self, state: &State) -> Vec<TermId> {
+    pub(crate) fn fact_ids(&mut self, state: &State) -> Vec<TermId> {
         let game = self.game.clone();
         let mut facts = Vec::new();
         game.facts_of(state, self.interpreter().terms(), &mut facts);
@@ -211,6 +218,30 @@ impl Machine {
         let mut facts = self.initial_ids();
         canonicalise(&mut facts, self.interpreter().terms());
         self.game.state_of(&facts)
+    }
+
+    /// The first state of a game of its own, in which the built-in `random` may deal differently each time.
+    pub fn varied_initial_state(&mut self) -> State {
+        self.salt = self.salt_for_effects();
+        let state = self.initial_state();
+        self.salt = self.game.salt();
+        state
+    }
+
+    /// Goes on with other values for the built-in `random`.
+    pub(crate) fn set_salt(&mut self, salt: u64) {
+        self.game = self.game.salted(salt);
+        self.salt = salt;
+    }
+
+    /// What the interpreter has done so far, in a measure that is the same on every machine.
+    pub(crate) fn work(&self) -> u64 {
+        self.interpreter.as_ref().map_or(0, |interpreter| interpreter.work())
+    }
+
+    /// A view in which all that this machine has met is readable.
+    pub(crate) fn all_terms(&mut self) -> Terms {
+        self.interpreter().terms().clone()
     }
 
     fn initial_ids(&mut self) -> Vec<TermId> {

@@ -13,7 +13,7 @@ use crate::terms::TermId;
 
 /// Something that the rules let a role see.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Percept(TermId);
+pub struct Percept(pub(crate) TermId);
 
 /// All that a role learns from a step, or before the first.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -144,7 +144,7 @@ impl Machine {
     }
 
     #[inline]
-    fn key_of_set(&mut self, terms: impl Iterator<Item = TermId>) -> u64 {
+    pub(super) fn key_of_set(&mut self, terms: impl Iterator<Item = TermId>) -> u64 {
         terms.fold(0, |key, term| key.wrapping_add(mix(self.terms_with(term).fingerprint(term))))
     }
 

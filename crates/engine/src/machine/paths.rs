@@ -9,7 +9,7 @@ use crate::terms::TermId;
 
 type States = SmallVec<[State; 1]>;
 
-pub(super) fn append_path(state: &mut State, earlier: &[u64], last: Option<u64>) {
+pub(crate) fn append_path(state: &mut State, earlier: &[u64], last: Option<u64>) {
     let length = earlier.len() + usize::from(last.is_some());
     if length > 0 {
         state.0.reserve_exact(length + 1);

@@ -111,6 +111,10 @@ impl Terms {
         terms
     }
 
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
     pub fn len(&self) -> usize {
         self.local.entries.len()
     }

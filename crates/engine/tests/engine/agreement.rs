@@ -20,7 +20,7 @@ fn generated() -> impl Iterator<Item = (u64, String)> {
     (0..seed_count()).map(|seed| (seed, Generator::game(Random::seed_from_u64(seed), seed % 2 == 1)))
 }
 
-fn seed_count() -> u64 {
+pub fn seed_count() -> u64 {
     std::env::var("ANYGAME_SEEDS").map_or(200, |count| count.parse().unwrap())
 }
 
@@ -91,7 +91,9 @@ fn exact_moments(machine: &mut Machine, horizon: usize) -> Vec<[f64; 2]> {
 
 #[test]
 fn generated_games_mean_the_same_everywhere() {
-    for kernel in [Kernel::Avx512, Kernel::Avx2].into_iter().filter(|kernel| !kernel.is_available()) {
+    let native =
+        if cfg!(target_arch = "aarch64") { &[Kernel::Neon][..] } else { &[Kernel::Avx512, Kernel::Avx2] };
+    for kernel in native.iter().filter(|kernel| !kernel.is_available()) {
         // Unlike `eprintln`, this shows even when the test passes.
         writeln!(std::io::stderr(), "note: the {kernel} kernel cannot run here, and is not tested").unwrap();
     }

@@ -1,6 +1,7 @@
 //! The engine, from rulesheet text to answers.
 
 mod agreement;
+mod batches;
 mod boards;
 mod cache;
 mod games;

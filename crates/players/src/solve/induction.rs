@@ -1,11 +1,10 @@
 //! Backward induction, depth first. It assumes nothing about the goals, but gives up at a cycle.
 
-use std::time::Instant;
-
 use anygame_engine::{Machine, State, Turn};
 
 use super::decision::{Choosers, Decision, MAX_JOINT_MOVES, Value};
 use super::unsolved::Unsolved;
+use crate::limits::Limits;
 use crate::lottery::Lottery;
 use crate::state_set::StateSet;
 use crate::successors::Successors;
@@ -17,19 +16,19 @@ struct Solved {
     steps: u16,
 }
 
-pub struct Induction {
+pub struct Induction<'a> {
     seen: StateSet,
     /// By state; `None` while its successors are being solved.
     solved: Vec<Option<Solved>>,
     /// By state and role.
     goals: Vec<f64>,
-    deadline: Instant,
+    limits: Limits<'a>,
     memory: usize,
 }
 
-impl Induction {
-    pub fn new(deadline: Instant, memory: usize) -> Self {
-        Self { seen: StateSet::default(), solved: Vec::new(), goals: Vec::new(), deadline, memory }
+impl<'a> Induction<'a> {
+    pub fn new(limits: Limits<'a>, memory: usize) -> Self {
+        Self { seen: StateSet::default(), solved: Vec::new(), goals: Vec::new(), limits, memory }
     }
 
     /// The number of the joint move that best play makes in a state that has been solved.
@@ -48,7 +47,7 @@ impl Induction {
         }
 
         // 2. Check the limits, and mark the state so that a cycle is noticed.
-        if Instant::now() > self.deadline {
+        if self.limits.is_out_of_time() {
             return Err(Unsolved::OutOfTime);
         } else if turn.joint_count() > MAX_JOINT_MOVES
             || self.seen.bytes() + 12 * self.goals.len() > self.memory / 2

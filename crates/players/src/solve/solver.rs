@@ -1,7 +1,7 @@
 //! Picks the method that suits the game: beam search, retrograde analysis, alpha-beta or backward induction.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anygame_engine::random::Random;
 use anygame_engine::{Game, Goals, JointMove, MAX_STEPS, Machine, Role, State, Turn};
@@ -33,8 +33,7 @@ pub struct Solution {
     pub line: Vec<JointMove>,
 }
 
-pub fn solve(game: &Game, state: &State, deadline: Instant, memory: usize) -> Result<Solution, Diagnostic> {
-    let limits = Limits::until(deadline, None);
+pub fn solve(game: &Game, state: &State, limits: Limits<'_>, memory: usize) -> Result<Solution, Diagnostic> {
     let mut solver = Solver { machine: game.machine(), limits, memory, retrograde: Retrograde::new(state) };
     match solver.solve(state) {
         Ok(solution) => Ok(solution),
@@ -43,15 +42,15 @@ pub fn solve(game: &Game, state: &State, deadline: Instant, memory: usize) -> Re
     }
 }
 
-struct Solver {
+struct Solver<'a> {
     machine: Machine,
-    limits: Limits<'static>,
+    limits: Limits<'a>,
     memory: usize,
     /// Its list of positions grows from one phase to the next.
     retrograde: Retrograde,
 }
 
-impl Solver {
+impl Solver<'_> {
     fn solve(&mut self, state: &State) -> Result<Solution, Unsolved> {
         let turn = self.machine.turn(state)?;
         let roles: Vec<_> = self.machine.game().roles().collect();
@@ -98,14 +97,14 @@ impl Solver {
                 Err(Unsolved::Repeats) => {}
                 outcome => return outcome,
             }
-            self.retrograde.explore(&mut self.machine, usize::MAX, self.limits.stop_at, self.memory / 2)?;
+            self.retrograde.explore(&mut self.machine, usize::MAX, self.limits, self.memory / 2)?;
         }
         self.by_retrograde_analysis(state)
     }
 
     /// Lists positions in the memory that the other methods leave. Returns whether it has them all.
     fn try_to_list(&mut self, steps: usize, limits: Limits<'_>) -> Result<bool, Unsolved> {
-        match self.retrograde.explore(&mut self.machine, steps, limits.stop_at, self.memory / 8) {
+        match self.retrograde.explore(&mut self.machine, steps, limits, self.memory / 8) {
             Ok(()) | Err(Unsolved::OutOfTime | Unsolved::TooLarge) => Ok(self.retrograde.is_complete()),
             Err(reason) => Err(reason),
         }
@@ -129,14 +128,14 @@ impl Solver {
     }
 
     fn by_retrograde_analysis(&mut self, state: &State) -> Result<Solution, Unsolved> {
-        let goals = self.retrograde.solve(self.machine.game(), self.limits.stop_at)?.goals;
+        let goals = self.retrograde.solve(self.machine.game(), self.limits)?.goals;
         let line = line_from(&mut self.machine, state, |state| self.retrograde.best_joint(state))?;
         Ok(Solution { unsolved: None, goals, line })
     }
 
     fn by_induction(&mut self, state: &State, turn: &Turn) -> Result<Solution, Unsolved> {
         self.machine.set_deadline(Some(self.limits.stop_at));
-        let mut induction = Induction::new(self.limits.stop_at, self.memory);
+        let mut induction = Induction::new(self.limits, self.memory);
         let goals = induction.value(&mut self.machine, state, turn)?.goals;
         let line = line_from(&mut self.machine, state, |state| induction.best_joint(state))?;
         Ok(Solution { unsolved: None, goals, line })

@@ -3,6 +3,7 @@
 use std::io;
 use std::net::{TcpListener, TcpStream};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anygame_rules::MAX_SOURCE_BYTES;
@@ -21,11 +22,11 @@ const TRANSFER_TIME: Duration = Duration::from_secs(20);
 const CROSS_ORIGIN: &str = "Access-Control-Allow-Origin: *\r\nAccess-Control-Allow-Methods: POST, GET, OPTIONS\r\n\
     Access-Control-Allow-Headers: Content-Type\r\nAccess-Control-Allow-Private-Network: true\r\nAccess-Control-Max-Age: 86400";
 
-/// Serves for ever. `report` hears of each message that is refused.
-pub fn serve(listener: &TcpListener, player: ServedPlayer, report: fn(&str)) {
+/// `report` hears of each message that is refused. It serves until a connection finds `is_stopped` set.
+pub fn serve(listener: &TcpListener, player: ServedPlayer, report: fn(&str), is_stopped: &AtomicBool) {
     let player = Arc::new(player);
     let limit = AddressLimit::new(MAX_FROM_AN_ADDRESS);
-    loop {
+    while !is_stopped.load(Ordering::Relaxed) {
         let Ok((stream, peer)) = listener.accept() else {
             std::thread::sleep(Duration::from_millis(50));
             continue;

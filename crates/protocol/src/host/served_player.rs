@@ -1,6 +1,7 @@
 //! Answers other people's referees, in several matches at once.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -80,13 +81,14 @@ impl ServedPlayer {
         Self { name, new_player: Box::new(new_player), margin, max_matches, games, matches: Mutex::default() }
     }
 
+    /// It keeps circuits in this data folder.
+    #[must_use]
+    pub fn keeping_circuits_in(self, data: &Path) -> Self {
+        Self { games: self.games.kept_in(Some(data)), ..self }
+    }
+
     /// The reply to a message that came at `received_at`.
-    pub(crate) fn answer(
-        &self,
-        message: &str,
-        receiver: &str,
-        received_at: Instant,
-    ) -> Result<String, Refusal> {
+    pub fn answer(&self, message: &str, receiver: &str, received_at: Instant) -> Result<String, Refusal> {
         let Message { form, match_id, request } = request::parse(message)?;
         let key = Key { match_id: match_id.to_owned(), receiver: receiver.to_owned() };
         let deadline = |clock: Duration| {

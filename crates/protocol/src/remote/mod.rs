@@ -5,4 +5,6 @@ mod channel;
 mod news;
 pub mod node;
 pub mod player;
+pub mod process;
+pub mod python;
 pub mod script;

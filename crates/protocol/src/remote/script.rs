@@ -58,7 +58,7 @@ pub enum ScriptError {
     Empty(String),
 }
 
-fn read(path: &Path) -> Result<String, ScriptError> {
+pub(super) fn read(path: &Path) -> Result<String, ScriptError> {
     if path.metadata().is_ok_and(|about| !about.is_file() || about.len() > MAX_FILE_BYTES) {
         return Err(ScriptError::TooLarge(path.to_owned()));
     }

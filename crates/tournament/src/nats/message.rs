@@ -13,31 +13,32 @@ const MAX_UNPACKED: usize = 256 << 20;
 pub struct RemoteKinds {
     pub js: bool,
     pub http: bool,
+    pub python: bool,
 }
 
 impl RemoteKinds {
-    /// Those that fewest workers may take come first.
-    pub(crate) const ALL: [Self; 4] = [
-        Self { js: true, http: true },
-        Self { js: true, http: false },
-        Self { js: false, http: true },
-        Self { js: false, http: false },
-    ];
+    /// Every mix. Those that fewer workers may take come before those that they include.
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        (0..8).rev().map(|bits| Self { python: bits & 4 != 0, js: bits & 2 != 0, http: bits & 1 != 0 })
+    }
 
     pub(crate) fn of<'a>(players: impl IntoIterator<Item = &'a PlayerConfig>) -> Self {
         players.into_iter().fold(Self::default(), |kinds, player| Self {
             js: kinds.js || matches!(player, PlayerConfig::Script(_)),
             http: kinds.http || matches!(player, PlayerConfig::Http(_)),
+            python: kinds.python || matches!(player, PlayerConfig::Python(_)),
         })
     }
 
     pub(crate) fn includes(self, other: Self) -> bool {
-        self.js >= other.js && self.http >= other.http
+        self.js >= other.js && self.http >= other.http && self.python >= other.python
     }
 
     /// Each mix has a subject of its own, so a worker is offered only what it may run.
     pub(crate) fn subject(self) -> &'static str {
-        ["builtin", "js", "http", "js-http"][usize::from(self.js) + 2 * usize::from(self.http)]
+        const SUBJECTS: [&str; 8] =
+            ["builtin", "js", "http", "js-http", "python", "js-python", "http-python", "js-http-python"];
+        SUBJECTS[usize::from(self.js) + 2 * usize::from(self.http) + 4 * usize::from(self.python)]
     }
 }
 

@@ -107,7 +107,7 @@ impl Worker {
     }
 
     async fn consumers(&self, queue: Queue) -> Result<Vec<PullConsumer>, NatsError> {
-        let allowed = RemoteKinds::ALL.into_iter().filter(|&kinds| self.allowed.includes(kinds));
+        let allowed = RemoteKinds::all().filter(|&kinds| self.allowed.includes(kinds));
         try_join_all(allowed.map(|kinds| self.link.consumer(queue, kinds.subject()))).await
     }
 

@@ -3,11 +3,10 @@
 //! It runs twice: once counting endless play as bad for the first player, and once as good. The true value lies
 //! between the two, so where they meet it does not depend on what endless play is worth.
 
-use std::time::Instant;
-
 use anygame_engine::{Game, for_each_component};
 
 use super::{ROOT, Retrograde};
+use crate::limits::Limits;
 use crate::solve::decision::{Decision, Value};
 use crate::solve::unsolved::Unsolved;
 
@@ -17,7 +16,7 @@ const AGREED: f64 = 1e-8;
 
 impl Retrograde {
     /// Solves the positions that working back from the endings has left open.
-    pub(super) fn iterate_values(&mut self, game: &Game, deadline: Instant) -> Result<(), Unsolved> {
+    pub(super) fn iterate_values(&mut self, game: &Game, limits: Limits<'_>) -> Result<(), Unsolved> {
         let players: Vec<_> = game.player_roles().iter().map(|role| role.index()).collect();
         let endings: Vec<_> = (0..self.positions.len())
             .filter(|&id| self.positions[id].links.is_empty())
@@ -42,7 +41,7 @@ impl Retrograde {
                 (low, (best + range).min(ceiling(first)).max(low + 1.0))
             }
             // A lone player who plays for ever keeps no more than it has.
-            _ => (worst - range, worst.max(self.highest_open_goal(game, first, deadline)?)),
+            _ => (worst - range, worst.max(self.highest_open_goal(game, first, limits)?)),
         };
         let [low, high] = [low, high].map(|goal| {
             let mut value = ending.clone();
@@ -62,16 +61,16 @@ impl Retrograde {
                 components.push(members.to_vec());
             },
         );
-        let sweep = Sweep { game, components: &components, role: first, settled: SETTLED * range, deadline };
+        let sweep = Sweep { game, components: &components, role: first, settled: SETTLED * range, limits };
         let upper = self.iterate_from(&high, &sweep)?;
         let lower = self.iterate_from(&low, &sweep)?;
         if upper - lower > AGREED * range { Err(Unsolved::Repeats) } else { Ok(()) }
     }
 
     /// The most that a role's goal stands at in a position without a value.
-    fn highest_open_goal(&self, game: &Game, role: usize, deadline: Instant) -> Result<f64, Unsolved> {
+    fn highest_open_goal(&self, game: &Game, role: usize, limits: Limits<'_>) -> Result<f64, Unsolved> {
         let mut machine = game.machine();
-        machine.set_deadline(Some(deadline));
+        machine.set_deadline(Some(limits.stop_at));
         let mut open = (0..self.positions.len()).filter(|&id| self.value(id).is_none());
         open.try_fold(f64::NEG_INFINITY, |highest, id| Ok(highest.max(machine.goals(&self.state(id))?[role])))
     }
@@ -85,7 +84,7 @@ impl Retrograde {
             }
             let mut change = f64::INFINITY;
             while change > sweep.settled {
-                if Instant::now() > sweep.deadline {
+                if sweep.limits.is_out_of_time() {
                     return Err(Unsolved::OutOfTime);
                 }
                 change = 0.0;
@@ -107,5 +106,5 @@ struct Sweep<'a> {
     /// The role whose goal is watched.
     role: usize,
     settled: f64,
-    deadline: Instant,
+    limits: Limits<'a>,
 }

@@ -7,12 +7,12 @@ mod iteration;
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::time::Instant;
 
 use anygame_engine::{Game, Machine, State};
 
 use super::decision::{Choosers, Decision, MAX_JOINT_MOVES, Value};
 use super::unsolved::Unsolved;
+use crate::limits::Limits;
 use crate::lottery::Lottery;
 use crate::state_set::StateSet;
 use crate::successors::{Step, Successors};
@@ -69,13 +69,13 @@ impl Retrograde {
         &mut self,
         machine: &mut Machine,
         steps: usize,
-        deadline: Instant,
+        limits: Limits<'_>,
         memory: usize,
     ) -> Result<(), Unsolved> {
-        machine.set_deadline(Some(deadline));
+        machine.set_deadline(Some(limits.stop_at));
         let mut successors = Successors::default();
         while !self.is_complete() && self.links.len() <= steps {
-            if Instant::now() > deadline {
+            if limits.is_out_of_time() {
                 return Err(Unsolved::OutOfTime);
             } else if self.bytes() > memory {
                 return Err(Unsolved::TooLarge);
@@ -92,7 +92,7 @@ impl Retrograde {
 
     /// The root's value, once the list is complete. Positions are solved first in, first out, so the first
     /// win that a player is offered is its shortest.
-    pub fn solve(&mut self, game: &Game, deadline: Instant) -> Result<Value, Unsolved> {
+    pub fn solve(&mut self, game: &Game, limits: Limits<'_>) -> Result<Value, Unsolved> {
         let mut obstacle = Unsolved::Repeats;
         let mut solved: VecDeque<_> =
             (0..self.positions.len()).filter(|&id| self.positions[id].decision.is_some()).collect();
@@ -108,7 +108,7 @@ impl Retrograde {
             }
         }
         if self.value(ROOT).is_none() && matches!(obstacle, Unsolved::Repeats) && self.lotteries.len() > 1 {
-            self.iterate_values(game, deadline)?;
+            self.iterate_values(game, limits)?;
         }
         self.value(ROOT).cloned().ok_or(obstacle)
     }

@@ -65,7 +65,8 @@ pub fn run(args: &Args) -> CommandResult<Report> {
     }
     let state = game_match.referee_view().state().clone();
     let began = Instant::now();
-    let solution = solve(game, &state, began + args.seconds, (args.memory as usize) << 20);
+    let solution =
+        solve(game, &state, Limits::until(began + args.seconds, None), (args.memory as usize) << 20);
     let seconds = began.elapsed().as_secs_f64();
     let solution = solution.map_err(|error| loaded.fault(error))?;
     solution

@@ -51,6 +51,9 @@ pub struct Args {
     /// Take matches with js: players, and so run the code that comes with them
     #[arg(long)]
     allow_js: bool,
+    /// Take matches with python: players, and so run the code that comes with them, with no sandbox
+    #[arg(long)]
+    allow_python: bool,
     /// Take matches with http: players, and so call the addresses that they name
     #[arg(long)]
     allow_http: bool,
@@ -62,10 +65,9 @@ pub struct Args {
 
 pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
     let access = args.nats.access().ok_or_else(|| Failure::usage("a worker needs --nats URL"))?;
-    if args.allow_js {
-        // It would take those matches from other workers, only to fail them.
-        anygame_protocol::require_node()?;
-    }
+    // It would take those matches from other workers, only to fail them.
+    args.allow_js.then(anygame_protocol::require_node).transpose()?;
+    args.allow_python.then(anygame_protocol::require_python).transpose()?;
     let cores = cores(args.cores);
     let ready = Report {
         text: format!("playing matches on {cores} core(s) (Ctrl-C stops it)"),
@@ -75,7 +77,7 @@ pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
         &access,
         cores,
         &args.data.folder(),
-        RemoteKinds { js: args.allow_js, http: args.allow_http },
+        RemoteKinds { js: args.allow_js, http: args.allow_http, python: args.allow_python },
         warn,
         || drop(ready.print(as_json)),
     )?)

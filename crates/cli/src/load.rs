@@ -38,7 +38,7 @@ pub struct GameArgs {
     /// The reasoner
     #[arg(long, value_enum, default_value = "auto", help_heading = "Engine")]
     pub engine: Engine,
-    /// The instructions for the circuit: auto, avx512, avx2 or portable
+    /// The instructions for the circuit: auto, avx512, avx2, neon or portable
     #[arg(long, default_value = "auto", help_heading = "Engine")]
     kernel: Kernel,
     /// A limit on the time for building the circuit, besides that on its work

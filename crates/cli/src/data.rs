@@ -17,11 +17,16 @@ pub struct DataArgs {
     data: Option<PathBuf>,
 }
 
+pub fn default_data_folder() -> PathBuf {
+    let of_platform = || dirs::data_dir().map_or("anygame-data".into(), |folder| folder.join("anygame"));
+    std::env::var_os("ANYGAME_DATA")
+        .filter(|folder| !folder.is_empty())
+        .map_or_else(of_platform, PathBuf::from)
+}
+
 impl DataArgs {
     pub fn folder(&self) -> PathBuf {
-        self.data.clone().unwrap_or_else(|| {
-            dirs::data_dir().map_or("anygame-data".into(), |folder| folder.join("anygame"))
-        })
+        self.data.clone().unwrap_or_else(default_data_folder)
     }
 
     pub fn catalog(&self) -> Catalog {

@@ -47,7 +47,7 @@ fn symbol(text: &str) -> Result<String, &'static str> {
 pub fn run(args: Args, as_json: bool) -> CommandResult<()> {
     if let Some(path) = &args.page {
         let address = format!("http://{}:{}/", args.host, args.port);
-        let page = include_str!("relay.html").replace("{{script}}", include_str!("../../web/relay.js"));
+        let page = include_str!("relay.html").replace("{{script}}", include_str!("../../../web/relay.js"));
         write_file(path, page.replace("{{name}}", &args.name).replace("{{address}}", &escape(&address)))?;
         let text = format!("wrote {}, which plays as `{}` through {address}", path.display(), args.name);
         return Report { text, json: json!({ "page": path.to_string_lossy() }) }.print(as_json);
@@ -58,6 +58,6 @@ pub fn run(args: Args, as_json: bool) -> CommandResult<()> {
         .print(as_json)?;
     let player =
         ServedPlayer::new(args.name, move || args.player.build(), args.margin, args.max_matches.into());
-    host::serve(&listener, player, |reason| warn(&reason.escape_debug().to_string()));
+    host::serve(&listener, player, |reason| warn(&reason.escape_debug().to_string()), &false.into());
     Ok(())
 }

@@ -1,4 +1,9 @@
-//! The command line. Each command has a file.
+//! The command line, for the binary and for the Python package. Each command has a file.
+//!
+//! This crate is internal to anygame and is not an interface: use the `anygame` crate.
+
+// These macros panic when the reader has gone.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
 
 mod analyse;
 mod bench;
@@ -28,15 +33,16 @@ mod tournament;
 mod verify;
 mod worker;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
 
+pub use data::default_data_folder;
 use failure::CommandResult;
 
 /// Plays any game from its rules, in Gamemaster's Epilog or classic GDL.
 #[derive(Parser)]
-#[command(version, max_term_width = 100)]
+#[command(name = "anygame", version, max_term_width = 100)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -85,10 +91,11 @@ enum Command {
     Playtest(playtest::Args),
 }
 
-pub fn main() -> ExitCode {
-    let Cli { command, json } = Cli::parse();
+/// Gives the exit status. The first of `args` is the name of the program.
+pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
+    let Cli { command, json } = Cli::parse_from(args);
     match run(command, json) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) => 0,
         Err(failure) => failure.report(json),
     }
 }

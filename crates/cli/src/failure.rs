@@ -1,7 +1,6 @@
 //! How a command fails, and how that is shown.
 
 use std::io::{IsTerminal, Write};
-use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anygame_author::check::json::DiagnosticNote;
@@ -63,10 +62,11 @@ impl Failure {
         Self::Located { origin: origin.to_owned(), source: source.to_owned(), diagnostics: vec![diagnostic] }
     }
 
-    pub fn report(&self, as_json: bool) -> ExitCode {
+    /// Gives the exit status.
+    pub fn report(&self, as_json: bool) -> u8 {
         let (text, json) = match self {
-            Self::Reported => return ExitCode::FAILURE,
-            Self::Interrupted => return ExitCode::from(super::interrupt::EXIT_STATUS),
+            Self::Reported => return 1,
+            Self::Interrupted => return super::interrupt::EXIT_STATUS,
             Self::Input(message) | Self::Usage(message) => {
                 (format!("error: {message}"), json!({ "error": message }))
             }
@@ -88,7 +88,7 @@ impl Failure {
         if as_json {
             let _ = writeln!(std::io::stdout(), "{json}");
         }
-        ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
+        if matches!(self, Self::Usage(_)) { 2 } else { 1 }
     }
 }
 

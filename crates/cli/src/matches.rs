@@ -37,8 +37,8 @@ const MAX_WARNINGS: usize = 20;
 pub struct Args {
     #[command(flatten)]
     position: PositionArgs,
-    /// One for each role: best, mcts, alphabeta, uct, random, human, http://HOST:PORT, js:FILE or strategy:FILE, with options as in
-    /// best:time=0.1,threads=1
+    /// One for each role: best, mcts, alphabeta, uct, random, human, http://HOST:PORT, js:FILE, python:FILE or strategy:FILE, with
+    /// options as in best:time=0.1,threads=1
     /// [default: best for each]
     #[arg(value_name = "PLAYER", help_heading = "Arguments")]
     players: Vec<String>,
