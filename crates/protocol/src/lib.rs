@@ -12,3 +12,4 @@ mod wire;
 
 pub use address_limit::{AddressLimit, Admission};
 pub use player_config::{ConfigError, PlayerConfig, local_player, require_node, require_python};
+pub use remote::python::set_own_python;

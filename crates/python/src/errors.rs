@@ -1,4 +1,4 @@
-//! Makes the package's exceptions, which `errors.py` defines.
+//! Makes the package's exceptions, which `_errors.py` defines.
 
 use std::fmt::Display;
 
@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 
 fn exception(name: &str, args: impl for<'py> PyCallArgs<'py>) -> PyErr {
     Python::attach(|py| {
-        match py.import("anygame.errors").and_then(|errors| errors.call_method1(name, args)) {
+        match py.import("anygame._errors").and_then(|errors| errors.call_method1(name, args)) {
             Ok(exception) => PyErr::from_value(exception),
             Err(error) => error,
         }

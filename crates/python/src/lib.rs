@@ -1,6 +1,7 @@
 //! The module `anygame._native`. It is no interface: the package in `python/anygame` checks the arguments, and has the
 //! names and the docs that users see. `_native.pyi` lists what is here.
 
+mod arrays;
 mod batch;
 mod episode;
 mod errors;
@@ -38,6 +39,9 @@ mod _native {
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
         anygame_engine::Fallback::leave_reports_to_caller();
+        if let Ok(interpreter) = module.py().import("sys")?.getattr("executable")?.extract() {
+            anygame_protocol::set_own_python(interpreter);
+        }
         module.add("VERSION", env!("CARGO_PKG_VERSION"))
     }
 }

@@ -10,6 +10,7 @@ mod loose;
 mod plane;
 mod positions;
 mod program;
+mod work;
 
 use std::sync::Arc;
 
@@ -19,10 +20,10 @@ use rand_core::SeedableRng;
 use group::Group;
 use plane::LANES;
 use program::Program;
+use work::{Job, Work};
 
 use crate::encoding::Encoding;
 use crate::game::{Game, State};
-use crate::kernel::{Task, Vector};
 use crate::random::Random;
 
 /// Is asked now and then in slow steps, from any thread, and breaks them off by giving `false`.
@@ -73,61 +74,6 @@ pub struct Batch {
     is_half_stepped: bool,
 }
 
-/// One group's share of a call, with its rows of the caller's arrays.
-enum Work<'a> {
-    Read(&'a [i64]),
-    Step { rewards: Option<&'a mut [f32]>, may_go_on: MayGoOn<'a> },
-    Sample(&'a mut [i64]),
-    Observations(&'a mut [u8]),
-    Legal(&'a mut [u8]),
-    Roles(&'a mut [i64]),
-    Flags(Flag, &'a mut [u8]),
-}
-
-struct Job<'a, 'b> {
-    program: &'a Program,
-    group: &'a mut Group,
-    first_lane: usize,
-    work: Work<'b>,
-}
-
-impl Job<'_, '_> {
-    fn run(self) -> Result<(), BatchError> {
-        let mut outcome = Ok(());
-        self.program.kernel.run((self, &mut outcome));
-        outcome
-    }
-}
-
-impl Task for (Job<'_, '_>, &mut Result<(), BatchError>) {
-    #[inline(always)]
-    fn run<V: Vector>(self) {
-        let (Job { program, group, first_lane, work }, outcome) = self;
-        match work {
-            Work::Read(actions) => {
-                let illegal = group.live & !group.actions.read::<V>(actions);
-                if illegal.any() {
-                    let lane = illegal.to_vec().into_iter().min().unwrap_or(0);
-                    *outcome = Err(BatchError::Illegal { lane: first_lane + lane, action: actions[lane] });
-                }
-            }
-            Work::Step { rewards, may_go_on } => *outcome = group.step::<V>(program, rewards, may_go_on),
-            Work::Sample(actions) => group.actions.sample::<V>(&mut group.sampler, actions),
-            Work::Observations(observations) => group.write_observations::<V>(program, observations),
-            Work::Legal(legal) => group.actions.rows.spread::<V>(legal),
-            Work::Roles(roles) => group.write_roles::<V>(roles),
-            Work::Flags(flag, flags) => {
-                let lanes = match flag {
-                    Flag::Done => group.ends.all,
-                    Flag::CutShort => group.ends.cut_short,
-                    Flag::Overflow => group.positions.overflow,
-                };
-                group.write_flags::<V>(lanes, flags);
-            }
-        }
-    }
-}
-
 impl Batch {
     /// `game` is the encoding's, or that on the interpreter.
     pub fn new(
@@ -152,7 +98,7 @@ impl Batch {
         let mut seeds = Random::seed_from_u64(seed);
         let group = |first: usize| Group::new(&self.program, LANES.min(self.size - first), &mut seeds);
         self.groups = (0..self.size).step_by(LANES).map(group).collect();
-        self.advance(std::iter::repeat_with(|| Work::Step { rewards: None, may_go_on }))
+        self.advance(std::iter::repeat_with(|| work::Step { rewards: None, may_go_on }))
     }
 
     /// Takes an action in each lane. `rewards` are by lane and role, and are 0 unless a game ends.
@@ -164,34 +110,35 @@ impl Batch {
     ) -> Result<(), BatchError> {
         assert_eq!(actions.len(), self.size);
         self.ensure_whole()?;
-        self.run(1, actions.chunks(LANES).map(Work::Read))?;
+        let groups = actions.chunks(LANES).zip((0..).step_by(LANES));
+        self.run(1, groups.map(|(actions, first_lane)| work::Read { actions, first_lane }))?;
         let rewards = self.rows(rewards, self.program.game.roles().len());
-        self.advance(rewards.map(|rewards| Work::Step { rewards: Some(rewards), may_go_on }))
+        self.advance(rewards.map(|rewards| work::Step { rewards: Some(rewards), may_go_on }))
     }
 
     /// Draws one of each lane's legal actions, uniformly.
     pub fn sample(&mut self, actions: &mut [i64]) -> Result<(), BatchError> {
-        self.write(1, self.rows(actions, 1).map(Work::Sample))
+        self.write(1, self.rows(actions, 1).map(work::Sample))
     }
 
     /// What the role that is asked knows, as 0 or 1 for each of the encoding's columns.
     pub fn write_observations(&mut self, observations: &mut [u8]) -> Result<(), BatchError> {
         let rows = self.rows(observations, self.program.encoding.columns().len());
-        self.write(self.threads, rows.map(Work::Observations))
+        self.write(self.threads, rows.map(work::Observations))
     }
 
     /// 0 or 1 for each action.
     pub fn write_legal(&mut self, legal: &mut [u8]) -> Result<(), BatchError> {
-        self.write(self.threads, self.rows(legal, self.program.encoding.actions().len()).map(Work::Legal))
+        self.write(self.threads, self.rows(legal, self.program.encoding.actions().len()).map(work::Legal))
     }
 
     /// The place of the role that is asked.
     pub fn write_roles(&mut self, roles: &mut [i64]) -> Result<(), BatchError> {
-        self.write(1, self.rows(roles, 1).map(Work::Roles))
+        self.write(1, self.rows(roles, 1).map(work::Roles))
     }
 
     pub fn write_flags(&mut self, flag: Flag, flags: &mut [u8]) -> Result<(), BatchError> {
-        self.write(1, self.rows(flags, 1).map(|flags| Work::Flags(flag, flags)))
+        self.write(1, self.rows(flags, 1).map(|flags| work::Flags(flag, flags)))
     }
 
     /// Whether any lane has met something that has no number, even in the game that it has just ended.
@@ -215,32 +162,30 @@ impl Batch {
         array.chunks_mut(LANES * width.max(1))
     }
 
-    fn advance<'a>(&mut self, work: impl Iterator<Item = Work<'a>>) -> Result<(), BatchError> {
+    fn advance(&mut self, work: impl Iterator<Item: Work>) -> Result<(), BatchError> {
         self.is_half_stepped = true;
         self.run(self.threads, work)?;
         self.is_half_stepped = false;
         Ok(())
     }
 
-    fn write<'a>(&mut self, threads: usize, work: impl Iterator<Item = Work<'a>>) -> Result<(), BatchError> {
+    fn write(&mut self, threads: usize, work: impl Iterator<Item: Work>) -> Result<(), BatchError> {
         self.ensure_whole()?;
         self.run(threads, work)
     }
 
     /// The threads last only for the call, so a process that has a batch may fork.
-    fn run<'a>(&mut self, threads: usize, work: impl Iterator<Item = Work<'a>>) -> Result<(), BatchError> {
+    fn run(&mut self, threads: usize, work: impl Iterator<Item: Work>) -> Result<(), BatchError> {
         let program = &self.program;
         let share = self.groups.len().div_ceil(threads.max(1));
         let is_shared = share < self.groups.len();
-        let groups = self.groups.iter_mut().zip((0..).step_by(LANES));
-        let mut jobs =
-            groups.zip(work).map(|((group, first_lane), work)| Job { program, group, first_lane, work });
+        let mut jobs = self.groups.iter_mut().zip(work).map(|(group, work)| Job { program, group, work });
         if !is_shared {
             return jobs.try_for_each(Job::run);
         }
         let mut next_share =
             || Some(jobs.by_ref().take(share).collect::<Vec<_>>()).filter(|jobs| !jobs.is_empty());
-        let run_all = |jobs: Vec<Job<'_, '_>>| jobs.into_iter().try_for_each(Job::run);
+        let run_all = |jobs: Vec<Job<'_, _>>| jobs.into_iter().try_for_each(Job::run);
         let own = next_share().unwrap_or_default();
         std::thread::scope(|scope| {
             let others = std::iter::from_fn(next_share);

@@ -4,7 +4,7 @@
 
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, Not};
 
-use crate::kernel::{Block, Vector, swap_corners};
+use crate::kernel::{Block, Vector, keep_loop_plain, swap_corners};
 
 pub const LANES: usize = 512;
 
@@ -20,6 +20,7 @@ macro_rules! operators {
 
             #[inline(always)]
             fn $method(mut self, other: Self) -> Self {
+                keep_loop_plain();
                 for word in 0..8 {
                     self.0[word] = self.0[word].$method(other.0[word]);
                 }
@@ -233,34 +234,45 @@ impl Rows {
             2..=16 => self.spread_narrow::<V, 16>(bytes),
             17..=32 => self.spread_narrow::<V, 32>(bytes),
             33..=64 => self.spread_narrow::<V, 64>(bytes),
-            _ => {
-                for lane in 0..bytes.len() / self.width {
-                    for (place, words) in self.words.iter().enumerate() {
-                        spill::<V, 64>(words.lanes()[lane], &mut bytes[lane * self.width + 64 * place..]);
-                    }
-                }
-            }
+            _ => self.spread_wide::<V>(bytes),
         }
+    }
+
+    /// Each write is of a whole vector, which runs over into the next lanes' rows. Those are written afterwards.
+    #[inline(always)]
+    fn spread_narrow<V: Vector, const BYTES: usize>(&self, bytes: &mut [u8]) {
+        let roomy = self.lanes_with_room(BYTES, bytes);
+        let width = self.width;
+        for (lane, &word) in self.words[0].lanes()[..roomy].iter().enumerate() {
+            bytes[lane * width..][..BYTES].copy_from_slice(&V::spread(word)[..BYTES]);
+        }
+        self.spread_exactly::<V>(roomy, bytes);
     }
 
     #[inline(always)]
-    fn spread_narrow<V: Vector, const BYTES: usize>(&self, mut bytes: &mut [u8]) {
-        let width = self.width;
-        for &word in &self.words[0].lanes()[..bytes.len() / width] {
-            spill::<V, BYTES>(word, bytes);
-            bytes = &mut bytes[width..];
+    fn spread_wide<V: Vector>(&self, bytes: &mut [u8]) {
+        let (all_words, width) = (&self.words[..], self.width);
+        let roomy = self.lanes_with_room(64 * all_words.len(), bytes);
+        for lane in 0..roomy {
+            let room = bytes[lane * width..][..64 * all_words.len()].as_chunks_mut().0;
+            for (vector, words) in room.iter_mut().zip(all_words) {
+                *vector = V::spread(words.lanes()[lane]);
+            }
         }
+        self.spread_exactly::<V>(roomy, bytes);
     }
-}
 
-/// Writes a whole vector, which may run over into the next lanes' rows. Those are written afterwards.
-#[inline(always)]
-fn spill<V: Vector, const BYTES: usize>(word: u64, bytes: &mut [u8]) {
-    match bytes.first_chunk_mut::<BYTES>() {
-        Some(room) => room.copy_from_slice(&V::spread(word)[..BYTES]),
-        None => {
-            for (place, byte) in bytes.iter_mut().enumerate() {
-                *byte = (word >> place & 1) as u8;
+    /// How many lanes have so many bytes from the start of their rows on.
+    #[inline(always)]
+    fn lanes_with_room(&self, room: usize, bytes: &[u8]) -> usize {
+        bytes.len().checked_sub(room).map_or(0, |spare| spare / self.width + 1).min(LANES)
+    }
+
+    #[inline(always)]
+    fn spread_exactly<V: Vector>(&self, first_lane: usize, bytes: &mut [u8]) {
+        for (lane, row) in bytes.chunks_exact_mut(self.width).enumerate().skip(first_lane) {
+            for (part, words) in row.chunks_mut(64).zip(&self.words) {
+                part.copy_from_slice(&V::spread(words.lanes()[lane])[..part.len()]);
             }
         }
     }

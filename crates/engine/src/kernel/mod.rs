@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use code_memory::CodeMemory;
 pub use executable::Executable;
 pub use fallback::Fallback;
-pub use vector::{Block, Task, Vector, swap_corners, transpose};
+pub use vector::{Block, Task, Vector, keep_loop_plain, swap_corners, transpose};
 
 use crate::netlist::{FIRST_FREE_SLOT, ONES_SLOT};
 

@@ -87,6 +87,17 @@ pub trait Task {
     fn run<V: Vector>(self);
 }
 
+/// Does nothing, but keeps the compiler from vectorising the loop that it is in. A loop over blocks is best done a
+/// block at a time, and not with gathers across them.
+#[inline(always)]
+pub fn keep_loop_plain() {
+    // SAFETY: there is no instruction.
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    unsafe {
+        std::arch::asm!("", options(nomem, nostack, preserves_flags));
+    }
+}
+
 /// Transposes the 64×64 matrix of bits that each word's place in the rows makes.
 #[inline(always)]
 pub fn transpose<W: Words>(rows: &mut [W; 64]) {

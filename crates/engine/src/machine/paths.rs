@@ -20,15 +20,19 @@ pub(crate) fn append_path(state: &mut State, earlier: &[u64], last: Option<u64>)
 
 impl Machine {
     fn key(&mut self, position: &State) -> u64 {
-        let game = self.game.clone();
-        let Some(repetition) = &game.definition.repetition else { return 0 };
-        let facts = game.circuit.as_ref().map_or(&[][..], |circuit| &circuit.facts);
+        let Some(repetition) = &self.game.definition.repetition else { return 0 };
+        let facts = self.game.circuit.as_ref().map_or(&[][..], |circuit| &circuit.facts);
         if self.fact_keys.len() < facts.len() {
-            self.fact_keys = facts.iter().map(|&fact| repetition.key_of_fact(fact, game.terms())).collect();
+            let terms = self.game.terms();
+            self.fact_keys = facts.iter().map(|&fact| repetition.key_of_fact(fact, terms)).collect();
         }
         let (bits, others) = position.0.split_at(facts.len().div_ceil(64));
         let mut key = 0_u64;
         crate::for_each_bit(bits, 0..facts.len(), |bit| key = key.wrapping_add(self.fact_keys[bit]));
+        if others.is_empty() {
+            return key;
+        }
+        let repetition = repetition.clone();
         for fact in others.iter().map(|&id| TermId::from_index(id as usize)) {
             let terms = self.interpreter().terms();
             terms.catch_up(fact);

@@ -20,8 +20,16 @@ pub struct NoPython {
     cause: String,
 }
 
+static OWN_INTERPRETER: OnceLock<OsString> = OnceLock::new();
+
+/// Names the Python that this process runs in, which is then the default for players.
+pub fn set_own_python(interpreter: OsString) {
+    OWN_INTERPRETER.get_or_init(|| interpreter);
+}
+
 fn interpreter() -> OsString {
-    std::env::var_os("ANYGAME_PYTHON").unwrap_or(if cfg!(windows) { "python" } else { "python3" }.into())
+    let named = std::env::var_os("ANYGAME_PYTHON").or_else(|| OWN_INTERPRETER.get().cloned());
+    named.unwrap_or(if cfg!(windows) { "python" } else { "python3" }.into())
 }
 
 /// Runs Python's code without the present folder on its path, where anything might be called `anygame`.

@@ -1,0 +1,42 @@
+"""Checks on arguments, whose errors name the argument."""
+
+import math
+import numbers
+import operator
+import secrets
+from typing import Any
+
+# Of lanes, games or simulations. More could not be held in memory.
+MOST = 1 << 24
+LONGEST_CLOCK = 1e7
+
+
+def whole(name: str, value: Any, least: int = 1, most: int = MOST) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be a whole number, not {value!r}") from None
+    if not least <= number <= most:
+        raise ValueError(f"{name} must be from {least} to {most}, not {number}")
+    return number
+
+
+def real(name: str, value: Any, least: float = 0, most: float = 1e6) -> float:
+    if not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    if math.isnan(value) or not least <= float(value) <= most:
+        raise ValueError(f"{name} must be from {least:g} to {most:g}, not {value}")
+    return float(value)
+
+
+def clock(name: str, value: Any) -> float:
+    """In seconds."""
+    return real(name, value, 1e-6, LONGEST_CLOCK)
+
+
+def optional_seed(seed: Any) -> int | None:
+    return None if seed is None else whole("seed", seed, 0, 2**64 - 1)
+
+
+def seed_or_fresh(seed: Any) -> int:
+    return secrets.randbits(64) if seed is None else whole("seed", seed, 0, 2**64 - 1)
