@@ -52,6 +52,8 @@ class Game:
         self.is_hidden: bool = native.is_hidden
         self.kernel: str | None = native.kernel
         _games_by_handle[native.key] = self
+        if native.fallback is not None:
+            warn(native.fallback)
 
     @cached_property
     def facts(self) -> list[str]:
@@ -156,8 +158,6 @@ def _compile(name: str, origin: str, rules: str, board: str | None, data: str | 
     native = _native.Game(name, origin, rules, board, data)
     if native.obstacle is not None:
         warn(f"{name} runs on the interpreter, which is slower, because {native.obstacle}")
-    if native.fallback is not None:
-        warn(native.fallback)
     return Game(native)
 
 

@@ -38,7 +38,7 @@ mod _native {
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
-        anygame_engine::Fallback::leave_reports_to_caller();
+        anygame_engine::Fallback::leave_reports_to_caller(true);
         if let Ok(interpreter) = module.py().import("sys")?.getattr("executable")?.extract() {
             anygame_protocol::set_own_python(interpreter);
         }

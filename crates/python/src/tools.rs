@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anygame_author::check::json::CheckReport;
 use anygame_author::check::{Target, check_for};
 use anygame_catalog::Catalog;
-use anygame_engine::CircuitOptions;
+use anygame_engine::{CircuitOptions, Fallback};
 use anygame_players::{DEFAULT_EXPLOITABILITY, Limits, SolveLimits, solve_hidden};
 use anygame_referee::notation::write_line;
 use anygame_store::GameTexts;
@@ -78,5 +78,6 @@ pub fn check(
 /// Gives the exit status.
 #[pyfunction]
 pub fn run_command(py: Python<'_>, args: Vec<OsString>) -> u8 {
+    Fallback::leave_reports_to_caller(false);
     py.detach(|| anygame_cli::main(args))
 }

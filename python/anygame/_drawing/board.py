@@ -5,7 +5,7 @@ import textwrap
 from typing import Any
 
 from .pieces import contents
-from .shapes import INK, PALETTE, PAPER, Box, Line, Polygon, Rounded, Scene, Shape, Text, circle, ink_on
+from .shapes import INK, PALETTE, PAPER, Box, Line, Polygon, Rounded, Scene, Shape, Text, blend, circle, ink_on
 
 MARGIN = 0.35
 CAPTION_SIZE = 0.3
@@ -24,7 +24,9 @@ def box_of(space: dict[str, Any]) -> Box:
 def ground(space: dict[str, Any], rises: bool) -> list[Shape]:
     """A space without its pieces."""
     box, shape = box_of(space), space["shape"]
-    fill = PALETTE[space["tint"]] if space["tint"] else FILLS.get(shape)
+    fill = FILLS.get(shape)
+    if space["tint"]:
+        fill = blend(PALETTE[space["tint"]], fill or PAPER)
     if shape == "point":
         return [circle(box.scaled(0.5 if fill else 0.1), fill or INK)]
     if fill is None:

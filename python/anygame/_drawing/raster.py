@@ -12,6 +12,8 @@ from .shapes import PAPER, Line, Point, Polygon, Rounded, Scene
 SIDE = 512
 # Pillow does not smooth edges, so it draws this many times as large.
 OVERSAMPLING = 2
+# Its own font lacks these.
+PLAIN_SIGNS = str.maketrans("×–−", "x--")
 
 
 @cache
@@ -40,6 +42,6 @@ def to_pixels(scene: Scene) -> NDArray[np.uint8]:
         elif isinstance(shape, Line):
             canvas.line(placed(shape.start, shape.end), shape.stroke, pixels(shape.line))
         else:
-            text = " ".join((shape.plain or shape.text).split())
+            text = " ".join((shape.plain or shape.text).split()).translate(PLAIN_SIGNS)
             canvas.text(placed(shape.at)[0], text, shape.fill, font(pixels(shape.size)), anchor="mm")
     return np.array(image.reduce(OVERSAMPLING))

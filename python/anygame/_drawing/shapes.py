@@ -23,6 +23,11 @@ PALETTE = {
 }
 
 
+def blend(first: str, second: str) -> str:
+    pairs = zip(bytes.fromhex(first[1:]), bytes.fromhex(second[1:]), strict=True)
+    return "#" + bytes((a + b) // 2 for a, b in pairs).hex()
+
+
 def ink_on(fill: str) -> str:
     """A colour that can be read on this one."""
     return INK if sum(bytes.fromhex(fill[1:])) > 3 * 135 else PALETTE["white"]

@@ -107,8 +107,7 @@ impl Actions {
         let mut random = stream.clone();
         if let [only] = &self.rows.words[..] {
             for (action, &word) in actions.iter_mut().zip(only.lanes()) {
-                let skipped = below(&mut random, word.count_ones() as usize);
-                *action = V::nth_bit(word, skipped as u32).into();
+                *action = V::nth_bit(word, below(&mut random, word.count_ones() as usize) as u32).into();
             }
         } else {
             self.sample_wide::<V>(&mut random, actions);

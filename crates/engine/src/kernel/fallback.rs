@@ -17,9 +17,9 @@ pub enum Fallback {
 static IS_DEALT_WITH: AtomicBool = AtomicBool::new(false);
 
 impl Fallback {
-    /// Keeps the warning off standard error, for a caller that asks each game and warns in its own way.
-    pub fn leave_reports_to_caller() {
-        IS_DEALT_WITH.store(true, Ordering::Relaxed);
+    /// Whether the warning stays off standard error, for a caller that asks each game and warns in its own way.
+    pub fn leave_reports_to_caller(is_left: bool) {
+        IS_DEALT_WITH.store(is_left, Ordering::Relaxed);
     }
 
     /// Warns on standard error, once in a process.
