@@ -118,7 +118,7 @@ class Game:
 
     @cached_property
     def _encoding(self) -> _Encoding:
-        return _Encoding(*self._native.encoding())
+        return _Encoding(**json.loads(self._native.encoding()))
 
     def _role(self, role: str | SupportsIndex) -> int:
         """The place of a role that is given by its name or by that place."""

@@ -1,8 +1,11 @@
 import json
+import shutil
+import subprocess
 import time
+from contextlib import ExitStack
 
 import pytest
-from conftest import GAMES, command, each_kind
+from conftest import COMMAND, GAMES, command, each_kind
 
 import anygame
 
@@ -135,3 +138,22 @@ def test_a_file_enters_a_tournament_that_can_be_resumed(folder):
     (folder / "last.py").write_text("def (")
     (folder / "t.toml").write_text(plan.format("last.py").replace('"t"', '"u"'))
     assert "does not parse" in command("tournament", folder / "t.toml").stderr
+
+
+@pytest.mark.skipif(shutil.which("nats-server") is None, reason="it needs nats-server")
+def test_a_file_travels_to_a_worker_that_allows_python(tmp_path):
+    (tmp_path / "first.py").write_text("def choose(state, legal): return legal[0]")
+    plan = 'name = "n"\ngames = ["kuhn"]\nplay_clock = 30\nplayers = ["random", "python:first.py"]'
+    (tmp_path / "t.toml").write_text(plan)
+    with ExitStack() as stack:
+
+        def start(*args):
+            process = stack.enter_context(subprocess.Popen(args, stdout=subprocess.PIPE, stderr=subprocess.STDOUT))
+            stack.callback(process.kill)
+            return process
+
+        server = start("nats-server", "-js", "-a", "127.0.0.1", "-p", "-1", "-sd", tmp_path / "nats")
+        address = next(line for line in server.stdout if b"client connections" in line).split()[-1].decode()
+        start(COMMAND, "worker", "--nats", f"nats://{address}", "--allow-python").stdout.readline()
+        report = json.loads(command("tournament", tmp_path / "t.toml", "--nats", f"nats://{address}", "--json").stdout)
+    assert report["matches"] == 2 and not any(row["errors"] for row in report["standings"])

@@ -85,6 +85,12 @@ fn outside_players_wait_for_a_worker_that_allows_them_and_has_node() {
         !without_node.status.success()
             && String::from_utf8_lossy(&without_node.stderr).contains("needs Node")
     );
+    let without_python = anygame()
+        .args(["worker", "--nats", &url, "--allow-python"])
+        .env("ANYGAME_PYTHON", "none")
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&without_python.stderr).contains("needs a Python"));
     let _able = Service::of(&["worker", "--nats", &url, "--allow-js"]);
     wait_until(|| recorded(&data) == 6);
 }

@@ -136,24 +136,6 @@ fn a_served_player_echoes_the_spelling_and_survives_nonsense() {
     assert!(player.exchange("GET /(abort%20m1) HTTP/1.0\n\n").ends_with("aborted"));
 }
 
-#[test]
-#[ignore = "needs Python"]
-fn the_python_player_in_the_docs_plays() {
-    let scratch = Scratch::new();
-    let folder = std::path::Path::new(env!("CARGO_BIN_EXE_anygame")).parent().unwrap().display();
-    let script = scratch.file("player.py", code_in_docs("writing-players.md", "python"));
-    let player = Service::start(
-        Command::new("python3")
-            .stderr(std::process::Stdio::null())
-            .args([&script, "0"])
-            .env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap())),
-    );
-    assert_eq!(
-        json(&["match", "tictactoe", &player.url(), &player.url(), "--play-clock", "60"])["errors"],
-        json!([])
-    );
-}
-
 /// Stands in for Stanford's libraries: the messages, and just enough of a reasoner for `ONE_STEP`.
 fn library(scratch: &Scratch) -> String {
     scratch.file("lib/epilog.js", "var nil = 'nil'; function definemorerules() {}");

@@ -161,13 +161,11 @@ fn other_sites_and_large_or_garbled_bodies_are_refused() {
     assert!(!server.request("GET /library/..%2F../secret.svg", "", "").1.starts_with("secret"));
     let endless = json!({ "name": "a", "texts": { "rulesheet": "role(p) init(a) :- n(0) n(X) :- n(s(X))" } });
     assert!(server.api("POST /api/drafts", &endless)["game"]["fault"].is_string());
-    let script = json!({ "name": "a", "games": ["tictactoe"], "players": ["js:player.js", "random"] });
-    assert!(
-        server
-            .request("POST /api/tournaments", "", &script.to_string())
-            .1
-            .contains("only from the command line")
-    );
+    for player in ["js:player.js", "python:player.py"] {
+        let plan = json!({ "name": "a", "games": ["tictactoe"], "players": [player, "random"] });
+        let (_, refusal) = server.request("POST /api/tournaments", "", &plan.to_string());
+        assert!(refusal.contains("only from the command line"));
+    }
 }
 
 #[test]

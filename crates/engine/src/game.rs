@@ -98,6 +98,8 @@ pub struct CircuitSummary {
     /// The length of the cycle of turns that was proved, or 1.
     pub phases: usize,
     pub gates_per_step: usize,
+    /// With loads and stores, for all 512 lanes. It is 0 on the portable kernel.
+    pub instructions_per_step: usize,
     /// A step's size in a measure that is the same on every kernel, for choices that a seed must fix.
     pub size: usize,
     /// Whether the interpreter works out the goals.
@@ -359,6 +361,7 @@ impl Game {
             facts: circuit.facts.len(),
             phases: circuit.phases.len(),
             gates_per_step: circuit.gates_per_step(),
+            instructions_per_step: circuit.instructions_per_step(),
             size: circuit.size,
             leaves_goals: circuit.leaves_goals,
             leaves_percepts: Question::ALL

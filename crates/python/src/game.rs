@@ -134,12 +134,17 @@ impl Game {
         self.loaded.game.fallback().map(|reason| reason.to_string())
     }
 
-    /// The names of the columns and of the actions, the fingerprint, and whether it is complete and has parts.
-    fn encoding(&self, py: Python<'_>) -> PyResult<(Vec<String>, Vec<String>, String, bool, bool)> {
+    /// Gives JSON.
+    fn encoding(&self, py: Python<'_>) -> PyResult<String> {
         let encoding = self.loaded.encoding(py)?;
-        let columns = encoding.columns().iter().map(ToString::to_string).collect();
-        let fingerprint = format!("{:016x}", encoding.fingerprint());
-        Ok((columns, encoding.actions().to_vec(), fingerprint, encoding.is_complete(), encoding.has_parts()))
+        let described = json!({
+            "facts": encoding.columns().iter().map(ToString::to_string).collect::<Vec<_>>(),
+            "moves": encoding.actions(),
+            "fingerprint": format!("{:016x}", encoding.fingerprint()),
+            "is_complete": encoding.is_complete(),
+            "has_parts": encoding.has_parts(),
+        });
+        Ok(described.to_string())
     }
 
     fn planes(&self, py: Python<'_>) -> PyResult<String> {

@@ -175,6 +175,12 @@ impl Circuit {
         (!self.leaves_goals && self.within_bounds == self.facts.len()).then(|| self.ceilings[role])
     }
 
+    /// The mean number of machine instructions in one step of all lanes, with a loop's sweeps taken once.
+    pub fn instructions_per_step(&self) -> usize {
+        self.phases.iter().map(|phase| phase.playout.code.instruction_count()).sum::<usize>()
+            / self.phases.len()
+    }
+
     /// The mean number of instructions that compute something in one step of the playouts.
     pub fn gates_per_step(&self) -> usize {
         self.phases.iter().map(|phase| phase.playout.code.gate_count()).sum::<usize>() / self.phases.len()

@@ -30,7 +30,7 @@ struct Source {
 
 enum Code {
     Portable(Box<Bytecode>),
-    Native { code: CodeMemory, entries: Vec<usize> },
+    Native { code: CodeMemory, entries: Vec<usize>, instruction_count: usize },
 }
 
 #[derive(Clone, Copy)]
@@ -71,8 +71,8 @@ fn record(program: &Mapped, kernel: Kernel, first_spill: usize, emitter: &impl E
 
 fn native(source: &Source, mut assembler: impl Assemble) -> Option<Code> {
     source.listing.replay(source.slot_count, &mut assembler)?;
-    let MachineCode { bytes, entries } = assembler.finish()?;
-    Some(Code::Native { code: CodeMemory::new(&bytes)?, entries })
+    let MachineCode { bytes, entries, instruction_count } = assembler.finish()?;
+    Some(Code::Native { code: CodeMemory::new(&bytes)?, entries, instruction_count })
 }
 
 impl Executable<2> {
@@ -152,6 +152,14 @@ impl<const WORDS: usize> Executable<WORDS> {
 
     pub fn is_native(&self) -> bool {
         matches!(self.code, Code::Native { .. })
+    }
+
+    /// The machine instructions that all lanes take to go through each stretch once.
+    pub fn instruction_count(&self) -> usize {
+        match self.code {
+            Code::Native { instruction_count, .. } => self.parts * instruction_count,
+            Code::Portable(_) => 0,
+        }
     }
 
     pub fn slot_count(&self) -> usize {
@@ -241,7 +249,7 @@ impl<const WORDS: usize> Executable<WORDS> {
     fn run_stretch(&self, stretch: usize, parts: Range<usize>, slots: &mut [[u64; WORDS]]) {
         match &self.code {
             Code::Portable(bytecode) => bytecode.run(stretch, slots),
-            Code::Native { code, entries } => self.call(code, entries[stretch], parts, slots),
+            Code::Native { code, entries, .. } => self.call(code, entries[stretch], parts, slots),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Runs netlists on the processor at hand. All of the project's `unsafe` code is in this module.
+//! Runs netlists on the processor at hand. All of the engine's `unsafe` code is in this module.
 #![allow(unsafe_code)]
 
 mod a64;

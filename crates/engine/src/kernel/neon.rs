@@ -29,6 +29,7 @@ pub struct Assembler {
     code: Vec<u32>,
     /// The last is that of the stretch being written.
     entries: Vec<usize>,
+    instruction_count: usize,
 }
 
 impl Assembler {
@@ -36,7 +37,14 @@ impl Assembler {
     pub fn new(slot_bytes: usize, first_spill: Slot) -> Self {
         let is_wide = slot_bytes > VECTOR_BYTES;
         let first_quartered = if is_wide { first_spill } else { Slot::MAX };
-        Self { is_wide, first_quartered, windows: Vec::new(), code: Vec::new(), entries: vec![0] }
+        Self {
+            is_wide,
+            first_quartered,
+            windows: Vec::new(),
+            code: Vec::new(),
+            entries: vec![0],
+            instruction_count: 0,
+        }
     }
 
     fn access(&mut self, access: Access, register: Register, slot: Slot) {
@@ -112,6 +120,8 @@ impl Emitter for Assembler {
     }
 
     fn end(&mut self, _: Boundary) {
+        let start = self.entries[self.entries.len() - 1];
+        self.instruction_count += self.code.len() - start;
         if self.is_wide {
             self.code.extend([
                 a64::add(SLOTS, SLOTS, VECTOR_BYTES),
@@ -120,7 +130,6 @@ impl Emitter for Assembler {
                 // A conditional branch could not reach back over a long stretch.
                 a64::branch_if(Condition::Equal, 2),
             ]);
-            let start = self.entries[self.entries.len() - 1];
             self.code.push(a64::branch(start as isize - self.code.len() as isize));
         }
         self.code.push(a64::RETURN);
@@ -134,6 +143,10 @@ impl Assemble for Assembler {
     fn finish(self) -> Option<MachineCode> {
         let entries = self.entries.iter().map(|entry| 4 * entry).collect();
         let bytes = a64::to_bytes(&self.code);
-        (bytes.len() < a64::BRANCH_REACH).then_some(MachineCode { bytes, entries })
+        (bytes.len() < a64::BRANCH_REACH).then_some(MachineCode {
+            bytes,
+            entries,
+            instruction_count: self.instruction_count,
+        })
     }
 }

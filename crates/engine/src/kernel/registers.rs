@@ -34,6 +34,8 @@ pub struct MachineCode {
     pub bytes: Vec<u8>,
     /// Where each stretch starts.
     pub entries: Vec<usize>,
+    /// Those that load, store or compute, or that point a register at slots.
+    pub instruction_count: usize,
 }
 
 /// An emitter of machine code.

@@ -28,6 +28,7 @@ pub struct Assembler {
     uses_window: [bool; WINDOW_BASES.len()],
     code: Vec<u8>,
     entries: Vec<usize>,
+    instruction_count: usize,
 }
 
 fn two_input_opcode(table: u8) -> Option<u8> {
@@ -52,6 +53,7 @@ impl Assembler {
             uses_window: [false; 8],
             code: Vec::new(),
             entries: Vec::new(),
+            instruction_count: 0,
         }
     }
 
@@ -69,6 +71,7 @@ impl Assembler {
                 _ => (2, RDI, slot * self.slot_bytes),
             },
         };
+        self.instruction_count += 1;
         let reg = reg as u8;
         let source = source as u8;
         let is_wide = u8::from(self.slot_bytes == 64);
@@ -151,6 +154,7 @@ impl Emitter for Assembler {
             WINDOW_BASES.into_iter().zip(std::mem::take(&mut self.uses_window)).enumerate()
         {
             if is_used {
+                self.instruction_count += 1;
                 // lea base, [rdi + offset]
                 self.code.extend([0x48 | (base >> 3) << 2, 0x8d, 0x80 | (base & 7) << 3 | RDI]);
                 self.code.extend((((window + 1) * 256 * self.slot_bytes) as u32).to_le_bytes());
@@ -173,6 +177,10 @@ impl Emitter for Assembler {
 
 impl Assemble for Assembler {
     fn finish(self) -> Option<MachineCode> {
-        Some(MachineCode { bytes: self.code, entries: self.entries })
+        Some(MachineCode {
+            bytes: self.code,
+            entries: self.entries,
+            instruction_count: self.instruction_count,
+        })
     }
 }

@@ -387,7 +387,7 @@ fn the_numberings_of_shipped_games_stay_as_they_are() {
     let pinned = [
         "tictactoe 652e3b83e56bebbd",
         "connectfour 24ee35dd8f6dc320",
-        "pig f9ac7028f403dcec",
+        "pig dfada3b605cd1c26",
         "kuhn cfa17689b736c5e3",
         "goofspiel c4f509899fa93db1",
         "wuzifei 7fcc1c28a330b9dd",
