@@ -40,6 +40,8 @@ else:
 
     def __getattr__(name: str) -> object:
         """Imports the rest when it is first wanted, so that the `anygame` command does not wait for NumPy."""
+        if name in ("gymnasium", "pettingzoo"):
+            return import_module(f".{name}", __name__)
         if name not in __all__:
             raise AttributeError(f"module 'anygame' has no attribute {name!r}")
         for module in _MODULES:

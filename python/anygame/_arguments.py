@@ -4,11 +4,13 @@ import math
 import numbers
 import operator
 import secrets
+from collections.abc import Sequence
 from typing import Any
 
 # Of lanes, games or simulations. More could not be held in memory.
 MOST = 1 << 24
 LONGEST_CLOCK = 1e7
+PENALTIES = ("random", "forfeit")
 
 
 def whole(name: str, value: Any, least: int = 1, most: int = MOST) -> int:
@@ -27,6 +29,18 @@ def real(name: str, value: Any, least: float = 0, most: float = 1e6) -> float:
     if math.isnan(value) or not least <= float(value) <= most:
         raise ValueError(f"{name} must be from {least:g} to {most:g}, not {value}")
     return float(value)
+
+
+def one_of(name: str, value: Any, choices: Sequence[str | None]) -> Any:
+    if value not in choices:
+        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}")
+    return value
+
+
+def text(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{name} must be text, not {type(value).__name__}")
+    return value
 
 
 def clock(name: str, value: Any) -> float:

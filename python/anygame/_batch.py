@@ -1,6 +1,6 @@
 """Many games that are played in step."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -108,6 +108,9 @@ class Batch:
     def state(self, lane: int) -> State:
         """A lane's true position, with any secrets, and without the moves that are chosen for the step under way."""
         return State(self.game, self._native.state(whole("lane", lane, 0, self._size - 1)))
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a batch cannot be pickled or copied; its game and its states can")
 
     def __len__(self) -> int:
         return self._size

@@ -9,6 +9,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from . import _native
+from ._arguments import one_of
 from ._drawing import Drawing
 from ._errors import IllegalMoveError
 from ._game import Game
@@ -19,6 +20,13 @@ RENDER_MODES = ["human", "ansi", "rgb_array"]
 RENDER_FPS = 2
 
 Frame = str | NDArray[np.uint8] | None
+
+
+def _number(action: Any) -> int:
+    try:
+        return min(max(-1, operator.index(action)), 2**62)
+    except TypeError:
+        raise IllegalMoveError(f"an action is a place in game.moves, not {action!r}") from None
 
 
 class Episode:
@@ -33,16 +41,12 @@ class Episode:
         opponents: Sequence[str | Seat | None] | None = None,
         play_clock: float = 1,
     ) -> None:
-        if on_illegal not in ("forfeit", "raise"):
-            raise ValueError(f"on_illegal must be 'forfeit' or 'raise', not {on_illegal!r}")
-        if render_mode is not None and render_mode not in RENDER_MODES:
-            raise ValueError(f"render_mode must be one of {RENDER_MODES} or None, not {render_mode!r}")
         if not game._encoding.moves:
             raise ValueError(f"no player of {game.name} has a move")
         self.game = game
         self.planes = game._grid() if planes else None
-        self.forfeits = on_illegal == "forfeit"
-        self.render_mode = render_mode
+        self.forfeits = one_of("on_illegal", on_illegal, ("forfeit", "raise")) == "forfeit"
+        self.render_mode = one_of("render_mode", render_mode, (*RENDER_MODES, None))
         self.native = _native.Episode(game._native, opponents or [None] * len(game._roles), play_clock)
 
     def observation_space(self) -> "spaces.Space[Any]":
@@ -56,15 +60,16 @@ class Episode:
     def reset(self, generator: np.random.Generator, roles: list[int]) -> None:
         self.native.reset(int(generator.integers(2**63)), roles)
 
-    def act(self, actions: Mapping[int, Any]) -> int | None:
-        """Takes actions by role. Gives the role that has forfeited by an illegal one, if any has."""
-        try:
-            numbers = [(role, min(max(-1, operator.index(action)), 2**62)) for role, action in actions.items()]
-        except TypeError:
-            raise IllegalMoveError(
-                f"an action is a place in game.moves, not {next(iter(actions.values()))!r}"
-            ) from None
-        return self.native.act(numbers, self.forfeits)
+    def act(self, actions: Mapping[int, Any]) -> list[int]:
+        """Takes actions by role. Gives the roles that have forfeited by an illegal one."""
+        return self.native.act([(role, _number(action)) for role, action in actions.items()], self.forfeits)
+
+    def result(self, culprits: list[int]) -> tuple[list[float], bool] | None:
+        """The rewards of a game that has ended, and whether it was cut short."""
+        result = self.native.result()
+        if result is None:
+            return None
+        return [0.0 if role in culprits else reward for role, reward in enumerate(result[0])], result[1]
 
     def observe(self, role: int) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
         """A role's observation and its mask of actions."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, SupportsIndex
 from weakref import WeakValueDictionary
 
 from . import _native
+from ._arguments import text
 from ._batch import Batch
 from ._errors import IllegalMoveError, warn
 from ._planes import Planes
@@ -29,6 +30,8 @@ _games_by_handle: "WeakValueDictionary[int, Game]" = WeakValueDictionary()
 
 class Game:
     """A game that is ready to play. `load` makes one. It never changes, and can be pickled and shared by threads.
+
+    Two games are equal if they have the same rules in the same order, whatever their layout and comments.
 
     Attributes:
         name: What the game is called.
@@ -88,7 +91,7 @@ class Game:
 
     def actions(self, move: str) -> list[int]:
         """The places in `moves` of the one or two actions that make a move."""
-        actions = self._native.actions(move)
+        actions = self._native.actions(text("move", move))
         if actions is None:
             raise ValueError(f"`{move}` is no numbered move of a player of {self.name}")
         return actions
@@ -105,10 +108,10 @@ class Game:
         return f"<anygame.Game {self.name}, for {', '.join(self.players)}>"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Game) and self.rules == other.rules
+        return isinstance(other, Game) and self._native.digest == other._native.digest
 
     def __hash__(self) -> int:
-        return hash(self.rules)
+        return hash(self._native.digest)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore_game, self._native.texts
@@ -154,25 +157,33 @@ def game_of(native: _native.Game) -> Game:
 
 
 @lru_cache(maxsize=8)
-def _compile(name: str, origin: str, rules: str, board: str | None, data: str | None) -> Game:
+def _compile(name: str, origin: str, rules: str, board: str | None, data: str | None) -> _native.Game:
     native = _native.Game(name, origin, rules, board, data)
     if native.obstacle is not None:
         warn(f"{name} runs on the interpreter, which is slower, because {native.obstacle}")
-    return Game(native)
+    return native
 
 
 def _restore_game(name: str, origin: str, rules: str, board: str | None) -> Game:
     """Pickles name this function and its module, so neither may change."""
-    return _compile(name, origin, rules, board, None)
+    return game_of(_compile(name, origin, rules, board, None))
 
 
-def load(game: Path | None = None, *, rules: str | None = None, hidden: bool = False, data: Path | None = None) -> Game:
+def load(
+    game: Path | None = None,
+    *,
+    rules: str | None = None,
+    name: str | None = None,
+    hidden: bool = False,
+    data: Path | None = None,
+) -> Game:
     """Loads a game, and compiles it unless the data folder has that already.
 
     Args:
         game: As on the command line: the name of a shipped or stored game, a rulesheet's file, a game's folder or a
             saved Gamemaster page. `:NAME` after it picks a variant.
         rules: The text of a rulesheet in Epilog or KIF, in place of `game`.
+        name: What to call it in messages and standings, in place of its own name.
         hidden: Hides from each role all that `sees` does not tell it, as the fact `information(hidden)` does.
         data: The data folder, in place of `ANYGAME_DATA` or the platform's.
 
@@ -183,21 +194,20 @@ def load(game: Path | None = None, *, rules: str | None = None, hidden: bool = F
     folder = None if data is None else os.fspath(data)
     if (game is None) == (rules is None):
         raise TypeError("give either the name of a game or rules=")
-    name, origin, board = "game", "the rules", None
+    own_name, origin, board = "game", "the rules", None
     if game is not None:
-        name, origin, rules, board, warning = json.loads(_native.Game.find(reference(game), folder))
+        own_name, origin, rules, board, warning = json.loads(_native.Game.find(reference(game), folder))
         if warning is not None:
             warn(warning)
-    if not isinstance(rules, str):
-        raise TypeError(f"rules must be text, not {type(rules).__name__}")
-    return _compile(name, origin, _native.Game.hiding(rules) if hidden else rules, board, folder)
+    rules = _native.Game.hiding(text("rules", rules)) if hidden else text("rules", rules)
+    return Game(_compile(own_name if name is None else text("name", name), origin, rules, board, folder))
 
 
 def reference(game: Path) -> str:
-    text = os.fspath(game)
-    if "\n" in text:
+    path = text("a game's name", os.fspath(game) if isinstance(game, os.PathLike) else game)
+    if "\n" in path:
         raise ValueError("this looks like the text of a rulesheet, which goes in rules=")
-    return text
+    return path
 
 
 def as_game(game: Game | Path) -> Game:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from . import _native
-from ._arguments import clock, optional_seed, whole
+from ._arguments import PENALTIES, clock, one_of, optional_seed, whole
 from ._errors import warn
 from ._game import Game, Path, as_game
 from ._player import Entrant
@@ -141,7 +141,8 @@ def series(
         seed: Fixes all that is random.
     """
     game = as_game(game)
-    if isinstance(players, str) or len(players) != len(game.players) or not players:
+    is_list = isinstance(players, Sequence) and not isinstance(players, str)
+    if not is_list or len(players) != len(game.players) or not players:
         raise ValueError(f"{game.name} takes a list of {len(game.players)} player(s), for {', '.join(game.players)}")
     terms = {
         "matches": whole("matches", matches),
@@ -149,7 +150,7 @@ def series(
         "openings": whole("openings", openings, 0, 1000),
         "start_clock": clock("start_clock", start_clock),
         "play_clock": clock("play_clock", play_clock),
-        "penalty": str(penalty),
+        "penalty": one_of("penalty", penalty, PENALTIES),
         "seed": optional_seed(seed),
     }
     failures = FirstFailures()

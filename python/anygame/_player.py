@@ -1,5 +1,6 @@
 """The base of players that are written in Python."""
 
+import math
 import time
 from collections.abc import Callable
 from random import Random
@@ -23,7 +24,7 @@ class Player:
     game: Game
     role: str
     random: Random
-    _deadline: float
+    _deadline = math.inf
 
     def start(self) -> None:
         """Prepares for a match, within the start clock."""
@@ -33,7 +34,7 @@ class Player:
 
         `state` is a `State`, or a `View` if the game hides information. The answer is a move's text, or its place in
         `game.moves`. For an exception, an illegal move or a late one, the referee records an error and plays a random
-        move.
+        move. In KIF, where every role moves in every step, a role's only legal move is played without asking.
         """
         raise NotImplementedError(f"{type(self).__name__} has no method choose(self, state, legal)")
 

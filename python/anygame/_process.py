@@ -22,17 +22,21 @@ Request = tuple[dict[str, Any], float]
 
 
 def find_player(path: str, text: str, class_name: str | None) -> Any:
-    """Runs the file as a module, and gives its player: the class that is named, its only one, or its `choose`."""
-    module = types.ModuleType("anygame_player")
+    """Runs the file as a module, and gives what is named, its `player`, its only class, or its `choose`."""
+    # Under the file's own name, a process that the player starts can import what it is handed.
+    name = os.path.splitext(os.path.basename(path))[0]
+    module = types.ModuleType("anygame_player" if name in sys.modules or name in sys.stdlib_module_names else name)
     module.__file__ = path
     sys.modules[module.__name__] = module
     sys.path.insert(0, os.path.dirname(path))
-    exec(compile(text, path, "exec"), vars(module))
+    exec(compile(text.removeprefix("\ufeff"), path, "exec"), vars(module))
     file = os.path.basename(path)
     if class_name is not None:
         if not hasattr(module, class_name):
             raise LookupError(f"{file} has nothing called {class_name}")
         return getattr(module, class_name)
+    if isinstance(getattr(module, "player", None), Player):
+        return module.player
     own = [each for each in vars(module).values() if inspect.isclass(each) and each.__module__ == module.__name__]
     classes = [each for each in own if hasattr(each, "choose")]
     leaves = [each for each in classes if not any(each in other.__mro__[1:] for other in classes)]

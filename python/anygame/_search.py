@@ -1,14 +1,16 @@
 """Tree search and self-play, guided by a function that evaluates positions."""
 
-from collections.abc import Callable, Sequence
+import inspect
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from random import Random
 from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import MOST, clock, real, seed_or_fresh, whole
+from ._arguments import LONGEST_CLOCK, MOST, clock, real, seed_or_fresh, whole
 from ._game import Game, Path, as_game
 from ._player import Player
 from ._state import Role, State
@@ -150,7 +152,7 @@ def search(  # type: ignore[misc]
         batch_size: `evaluate` gets up to about this many positions at once, or one for each state if those are more.
         seconds: Ends the search early after this long.
     """
-    states = [state] if isinstance(state, State) else list(state)
+    states = list(state) if isinstance(state, Iterable) else [state]
     if not all(isinstance(each, State) for each in states):
         raise TypeError("search takes a State, or a list of them")
     if not states:
@@ -159,7 +161,8 @@ def search(  # type: ignore[misc]
     if any(each.game != game for each in states):
         raise ValueError("the states must all be of one game")
     handles = [
-        each._native if each.game is game else game._native.restore_state(*each._native.save()) for each in states
+        each._native if each.game._native.key == game._native.key else game._native.restore_state(*each._native.save())
+        for each in states
     ]
     settings = _settings(simulations, temperature, noise, noise_concentration, exploration, batch_size, seed, seconds)
     place = None if role is None else game._role(role)
@@ -218,6 +221,8 @@ class SearchPlayer(Player):
     """A player that chooses by `search`, which gets these arguments. It stops early if its clock runs short."""
 
     def __init__(self, evaluate: Evaluate, simulations: int = 200, **options: Any) -> None:
+        inspect.signature(search).bind(None, evaluate, simulations, **options)
+        self.random = Random()
         self.evaluate = evaluate
         self.simulations = simulations
         self.options = options
@@ -227,5 +232,9 @@ class SearchPlayer(Player):
             return legal[0]
         if not isinstance(state, State):
             raise ValueError("this search sees the whole state, and the game hides information")
-        own = {"seconds": max(1e-6, CLOCK_SHARE * self.time_left()), "seed": self.random.getrandbits(64)}
-        return search(state, self.evaluate, self.simulations, role=self.role, **(own | self.options)).move
+        own = {
+            "role": getattr(self, "role", None),
+            "seconds": min(max(1e-6, CLOCK_SHARE * self.time_left()), LONGEST_CLOCK),
+            "seed": self.random.getrandbits(64),
+        }
+        return search(state, self.evaluate, self.simulations, **(own | self.options)).move

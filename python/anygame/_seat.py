@@ -6,6 +6,7 @@ import os
 import time
 import traceback
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from random import Random
 from typing import Any
 
@@ -15,12 +16,23 @@ from ._player import Entrant, Player
 from ._state import Move, State, View
 
 
-class _Function(Player):
-    def __init__(self, function: Callable[[Any, list[str]], Move]) -> None:
-        self.function = function
+class _Adapter(Player):
+    """A function, or an object that has a player's methods without being a `Player`."""
+
+    def __init__(self, wrapped: Any) -> None:
+        self.wrapped = wrapped
+
+    def start(self) -> None:
+        if hasattr(self.wrapped, "choose") and hasattr(self.wrapped, "start"):
+            self.wrapped.start()
 
     def choose(self, state: Any, legal: list[str]) -> Move:
-        return self.function(state, legal)
+        move: Move = getattr(self.wrapped, "choose", self.wrapped)(state, legal)
+        return move
+
+    def observe(self, moves: dict[str, str]) -> None:
+        if hasattr(self.wrapped, "choose") and hasattr(self.wrapped, "observe"):
+            self.wrapped.observe(moves)
 
 
 def as_player(entrant: Any) -> Player:
@@ -28,10 +40,9 @@ def as_player(entrant: Any) -> Player:
     made = entrant() if inspect.isclass(entrant) else entrant
     if isinstance(made, Player):
         return made
-    choose = getattr(made, "choose", made)
-    if not callable(choose):
+    if not callable(getattr(made, "choose", made)):
         raise TypeError(f"a player is a name such as 'best', a Player, or a function of state and moves, not {made!r}")
-    return _Function(choose)
+    return _Adapter(made)
 
 
 def unshared(entrant: Entrant) -> Entrant:
@@ -61,26 +72,36 @@ class Seat:
         self.report = report
         self.player: Player | None = None
 
+    def thinking(self) -> AbstractContextManager[None]:
+        """Surrounds each call of the player's own code."""
+        return nullcontext()
+
     def start(self, game: _native.Game, role: int, seed: int, seconds: float) -> None:
         deadline = time.monotonic() + seconds
         self.game = game_of(game)
-        player = self.player = self.player or self.make()
-        player.game = self.game
-        player.role = self.game._roles[role]
-        player.random = Random(seed)
-        player._deadline = deadline
-        player.start()
+        with self.thinking():
+            player = self.player = self.player or self.make()
+            player.game = self.game
+            player.role = self.game._roles[role]
+            player.random = Random(seed)
+            player._deadline = deadline
+            player.start()
 
     def choose(self, known: _native.State | _native.View, legal: list[str], seconds: float) -> str:
         if self.player is None:
             raise RuntimeError("the player could not be made")
+        # KIF has every role move in every step, and a player written for turns would trip over its `noop`.
+        if len(legal) == 1 and self.game._native.is_kif:
+            return legal[0]
         self.player._deadline = time.monotonic() + seconds
         state = State(self.game, known) if isinstance(known, _native.State) else View(self.game, known, legal)
-        return self.game._move_text(self.player.choose(state, legal))
+        with self.thinking():
+            return self.game._move_text(self.player.choose(state, legal))
 
     def observe(self, moves: list[tuple[int, str]]) -> None:
         if self.player is not None:
-            self.player.observe({self.game._roles[role]: move for role, move in moves})
+            with self.thinking():
+                self.player.observe({self.game._roles[role]: move for role, move in moves})
 
     def failed(self, error: BaseException) -> str:
         self.report(error)

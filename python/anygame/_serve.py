@@ -1,15 +1,54 @@
 """Serves a Python player to other people's referees."""
 
+import atexit
+import ctypes
 import inspect
 import re
 import sys
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from . import _native
 from ._arguments import clock, whole
 from ._player import Entrant, Player
 from ._seat import Seat, as_player, explain, name_of, unshared
+
+# The seconds that Python's exit waits for players that are thinking.
+EXIT_PATIENCE = 2
+
+_open_servers: set["PlayerServer"] = set()
+_thinking_threads: set[int] = set()
+_is_exiting = threading.Event()
+
+
+class _ServedSeat(Seat):
+    @contextmanager
+    def thinking(self) -> Iterator[None]:
+        if _is_exiting.is_set():
+            raise SystemExit
+        _thinking_threads.add(threading.get_ident())
+        try:
+            yield
+        finally:
+            _thinking_threads.discard(threading.get_ident())
+
+
+@atexit.register
+def _end_thinking() -> None:
+    """Python aborts if it exits while one of the engine's threads is in a player's code."""
+    _is_exiting.set()
+    for server in list(_open_servers):
+        server.close()
+    for thread in list(_thinking_threads):
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(SystemExit))
+    deadline = time.monotonic() + EXIT_PATIENCE
+    was_thinking = bool(_thinking_threads)
+    while was_thinking and time.monotonic() < deadline:
+        was_thinking = bool(_thinking_threads)
+        time.sleep(0.05)
 
 
 class PlayerServer:
@@ -50,10 +89,11 @@ class PlayerServer:
             return as_player(unshared(player))
 
         def report(failure: BaseException | str) -> None:
-            print(explain(name_of(player), failure), file=sys.stderr)
+            if not _is_exiting.is_set():
+                print(explain(name_of(player), failure), file=sys.stderr)
 
         self._native = _native.Server(
-            lambda: Seat(make, report),
+            lambda: _ServedSeat(make, report),
             name,
             host,
             whole("port", port, 0, 65535),
@@ -61,9 +101,11 @@ class PlayerServer:
             whole("max_matches", max_matches),
         )
         self.url: str = self._native.url
+        _open_servers.add(self)
 
     def close(self) -> None:
         """Stops listening."""
+        _open_servers.discard(self)
         self._native.close()
 
     def __enter__(self) -> "PlayerServer":

@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 
 from . import _native
-from ._arguments import LONGEST_CLOCK, clock, real, whole
+from ._arguments import LONGEST_CLOCK, clock, real, text, whole
 from ._game import Game, Path, as_game, reference
 from ._state import State
 
@@ -114,6 +114,8 @@ def check(
         _, _, rules, board = game._native.texts
     elif game is not None:
         name = reference(game)
+    else:
+        text("rules", rules)
     time = real("seconds", seconds, 0, LONGEST_CLOCK)
     folder = None if data is None else os.fspath(data)
     report = json.loads(_native.check(name, rules or "", board, time, bool(gamemaster), folder))

@@ -7,7 +7,7 @@ the end, and else 0. The info has its `action_mask`, and its `role` as a place i
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,7 @@ except ModuleNotFoundError as error:
     error.msg += "; install anygame with its extra [gymnasium]"
     raise
 
-from ._arguments import clock, whole
+from ._arguments import clock, optional_seed, whole
 from ._episode import RENDER_FPS, RENDER_MODES, Episode, Frame
 from ._errors import IllegalMoveError, warn
 from ._game import Game, Path, as_game
@@ -33,7 +33,6 @@ ID = "anygame/Game-v0"
 
 Observation = NDArray[np.int8]
 Step = tuple[Observation, float, bool, bool, dict[str, Any]]
-T = TypeVar("T")
 
 
 class Env(gymnasium.Env[Observation, np.int64], gymnasium.utils.EzPickle):
@@ -68,8 +67,8 @@ class Env(gymnasium.Env[Observation, np.int64], gymnasium.utils.EzPickle):
         options = {"role": role, "play_clock": play_clock, "planes": planes, "on_illegal": on_illegal}
         gymnasium.utils.EzPickle.__init__(self, game, opponent, render_mode=render_mode, **options)
         players = [game._role(player) for player in game.players]
-        wanted = players[:1] if role is None else role
-        several = wanted if isinstance(wanted, Sequence) and not isinstance(wanted, str) else [wanted]
+        wanted: Any = players[:1] if role is None else role
+        several = wanted if np.ndim(np.asarray(wanted, object)) else [wanted]
         self._roles = [game._role(each) for each in several]
         if not self._roles or not set(self._roles) <= set(players):
             raise ValueError(f"the agent's role must be among {', '.join(game.players)}")
@@ -78,7 +77,6 @@ class Env(gymnasium.Env[Observation, np.int64], gymnasium.utils.EzPickle):
         opponents = [seats.get(place) for place in range(len(game._roles))]
         self._episode = Episode(game, planes, on_illegal, render_mode, opponents, clock("play_clock", play_clock))
         self._role = self._roles[0]
-        self._is_under_way = False
         self.render_mode = render_mode
         self.observation_space = self._episode.observation_space()
         self.action_space = self._episode.action_space()
@@ -86,23 +84,20 @@ class Env(gymnasium.Env[Observation, np.int64], gymnasium.utils.EzPickle):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        super().reset(seed=seed)
-        self._is_under_way = False
+        super().reset(seed=optional_seed(seed))
         self._role = self._roles[int(self.np_random.integers(len(self._roles)))]
         self._episode.reset(self.np_random, [self._role])
-        self._is_under_way = True
         return self._observe()
 
     def step(self, action: np.int64 | int) -> Step:
         if not self._is_under_way:
             raise gymnasium.error.ResetNeeded("no game is under way; call reset")
-        culprit = self._episode.act({self._role: action})
-        result = self._episode.native.result()
+        culprits = self._episode.act({self._role: action})
+        result = self._episode.result(culprits)
         observation, info = self._observe()
         if result is None:
             return observation, 0.0, False, False, info
-        self._is_under_way = False
-        if culprit is not None:
+        if culprits:
             info["illegal_action"] = True
         rewards, is_cut_short = result
         return observation, rewards[self._role], not is_cut_short, is_cut_short, info
@@ -122,6 +117,10 @@ class Env(gymnasium.Env[Observation, np.int64], gymnasium.utils.EzPickle):
             warn("render gives nothing unless the environment is made with a render_mode")
         return self._episode.render(self._role)
 
+    @property
+    def _is_under_way(self) -> bool:
+        return bool(self._episode.native.asked())
+
     def _observe(self) -> tuple[Observation, dict[str, Any]]:
         self._episode.show(self._role)
         observation, mask = self._episode.observe(self._role)
@@ -132,17 +131,27 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     """Several of `Env`, which takes the other arguments. Opponents think on up to `threads` threads at once.
 
     A game that has ended starts again in the next step, which ignores its action. That is Gymnasium's default.
+    With `max_episode_steps`, a game is truncated after so many of the agent's steps.
     """
 
     metadata = {**Env.metadata, "autoreset_mode": gymnasium.vector.AutoresetMode.NEXT_STEP}
 
     def __init__(
-        self, game: Game | Path, num_envs: int, opponent: Entrant = "random", *, threads: int = 1, **options: Any
+        self,
+        game: Game | Path,
+        num_envs: int,
+        opponent: Entrant = "random",
+        *,
+        threads: int = 1,
+        max_episode_steps: int | None = None,
+        **options: Any,
     ) -> None:
         self.game = as_game(game)
         self.num_envs = whole("num_envs", num_envs)
         self._threads = whole("threads", threads, 1, 1024)
         self.envs = [Env(self.game, unshared(opponent), **options) for _ in range(self.num_envs)]
+        self._most_steps = None if max_episode_steps is None else whole("max_episode_steps", max_episode_steps)
+        self._lengths = [0] * self.num_envs
         self._steps: list[Step] = []
         self.render_mode = self.envs[0].render_mode
         self.single_observation_space = self.envs[0].observation_space
@@ -155,11 +164,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     ) -> tuple[Observation, dict[str, Any]]:
         """A seed is one for each game, or the first of a run. `options["reset_mask"]` names the games to begin anew."""
         places = range(self.num_envs)
-        seeds = seed if isinstance(seed, Sequence) else [None if seed is None else int(seed) + i for i in places]
+        first: Any = seed
+        seeds = first if np.ndim(first) else [None if first is None else first + i for i in places]
         mask = (options or {}).get("reset_mask", [True] * self.num_envs)
         if len(seeds) != self.num_envs or len(mask) != self.num_envs:
             raise ValueError(f"a list of seeds or a reset_mask must have one for each of the {self.num_envs} games")
-        self._steps = self._each(lambda i: self._restart(i, seeds[i]) if mask[i] or not self._steps else self._steps[i])
+        last = self._steps
+        self._advance(lambda i: self._restart(i, seeds[i]) if mask[i] or not last else last[i])
         observations, _, _, _, infos = self._stacked()
         return observations, infos
 
@@ -171,9 +182,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         if np.shape(actions) != (self.num_envs,):
             raise ValueError(f"this takes {self.num_envs} actions in one row, not the shape {np.shape(actions)}")
         self._refuse_illegal(actions)
-        self._steps = self._each(
-            lambda i: self.envs[i].step(actions[i]) if self.envs[i]._is_under_way else self._restart(i, None)
-        )
+        self._advance(lambda i: self._step(i, actions[i]) if self._goes_on(i) else self._restart(i, None))
         return self._stacked()
 
     def action_masks(self) -> NDArray[np.bool_]:
@@ -188,19 +197,31 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     def _refuse_illegal(self, actions: Any) -> None:
         """Where that raises an error, it must do so before any game has changed."""
         for lane, each in enumerate(self.envs):
-            if each._is_under_way and not each._episode.forfeits:
+            if not each._episode.forfeits and self._goes_on(lane):
                 if actions[lane] not in np.flatnonzero(each.action_masks()):
                     raise IllegalMoveError(f"action {actions[lane]} is not legal in game {lane}", lane)
 
+    def _goes_on(self, place: int) -> bool:
+        return self.envs[place]._is_under_way and self._lengths[place] != self._most_steps
+
+    def _step(self, place: int, action: Any) -> Step:
+        observation, reward, terminated, truncated, info = self.envs[place].step(action)
+        self._lengths[place] += 1
+        return observation, reward, terminated, truncated or self._lengths[place] == self._most_steps, info
+
     def _restart(self, place: int, seed: int | None) -> Step:
         observation, info = self.envs[place].reset(seed=seed)
+        self._lengths[place] = 0
         return observation, 0.0, False, False, info
 
-    def _each(self, work: Callable[[int], T]) -> list[T]:
+    def _advance(self, work: Callable[[int], Step]) -> None:
+        """If it is broken off, some games have moved and others not, so that all need a reset."""
+        self._steps = []
         if self._threads == 1:
-            return [work(place) for place in range(self.num_envs)]
+            self._steps = [work(place) for place in range(self.num_envs)]
+            return
         with ThreadPoolExecutor(self._threads) as pool:
-            return list(pool.map(work, range(self.num_envs)))
+            self._steps = list(pool.map(work, range(self.num_envs)))
 
     def _stacked(self) -> tuple[Observation, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
         observations, rewards, terminations, truncations, infos = zip(*self._steps, strict=True)
@@ -217,7 +238,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
 def env(game: Game | Path, opponent: Entrant = "random", **options: Any) -> Env:
     """An `Env` with its `spec`, and with no wrapper."""
     made = Env(game, opponent, **options)
-    made.spec = replace(gymnasium.spec(ID), kwargs={"game": made.game, "opponent": opponent, **options})
+    made.spec = replace(gymnasium.spec(ID), kwargs={"game": game, "opponent": opponent, **options})
     return made
 
 

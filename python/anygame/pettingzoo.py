@@ -99,15 +99,15 @@ class _Env(gymnasium.utils.EzPickle):
 
     def _play(self, actions: dict[str, Any]) -> tuple[dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         """Gives the rewards, terminations, truncations and infos."""
-        culprit = self._episode.act({self._roles[agent]: action for agent, action in actions.items()})
+        culprits = self._episode.act({self._roles[agent]: action for agent, action in actions.items()})
         self._episode.show()
-        result = self._episode.native.result()
+        result = self._episode.result(culprits)
         is_cut_short = result is not None and result[1]
         return (
             {agent: 0.0 if result is None else result[0][role] for agent, role in self._roles.items()},
             dict.fromkeys(self._roles, result is not None and not is_cut_short),
             dict.fromkeys(self._roles, is_cut_short),
-            {agent: {"illegal_action": True} if role == culprit else {} for agent, role in self._roles.items()},
+            {agent: {"illegal_action": True} if role in culprits else {} for agent, role in self._roles.items()},
         )
 
 

@@ -1,8 +1,7 @@
+import anygame
 import numpy as np
 import pytest
 from conftest import COUNTER, GAMES, each_kind
-
-import anygame
 
 
 def arrays(batch):

@@ -1,15 +1,14 @@
 import pickle
 
+import anygame
+import anygame.gymnasium
+import anygame.pettingzoo
 import gymnasium
 import numpy as np
 import pytest
 from conftest import GAMES, WIDE, each_kind
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, render_test, seed_test
-
-import anygame
-import anygame.gymnasium
-import anygame.pettingzoo
 
 # Advice that PettingZoo's own classic games are excused from by name.
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo")
@@ -144,3 +143,40 @@ def test_an_agent_is_shown_only_its_own_card():
     empty = env.render()
     env.step(4)
     assert empty.shape == (512, 512, 3) and (empty != env.render()).any()
+
+
+def test_an_opponent_that_fails_ends_the_game_until_a_reset():
+    def nosy(state, legal):
+        return env.unwrapped.position.legal_moves()[0]
+
+    env = anygame.gymnasium.env("tictactoe", nosy)
+    env.reset(seed=np.int64(1))
+    with pytest.raises(RuntimeError, match="not ask the environment"):
+        env.step(0)
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step(1)
+    assert env.reset()[1]["action_mask"].all()
+
+    envs = anygame.gymnasium.vector_env("tictactoe", 2, lambda state, legal: 1 / 0)
+    envs.reset(seed=np.array([1, 2]))
+    with pytest.raises(ZeroDivisionError):
+        envs.step([0, 0])
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        envs.step([1, 1])
+
+
+def test_no_agent_gains_by_another_illegal_action_beside_its_own():
+    env = anygame.pettingzoo.parallel_env(GAMES / "roshambo.kif")
+    env.reset()
+    first, second = env.agents
+    with pytest.raises(anygame.IllegalMoveError, match="not 'rock'"):
+        env.step({first: 0, second: "rock"})
+    _, rewards, terminations, _, infos = env.step({first: 99, second: 99})
+    assert rewards == {first: 0, second: 0} and all(terminations.values())
+    assert all(info["illegal_action"] for info in infos.values())
+
+
+def test_a_vector_takes_a_limit_on_steps():
+    envs = gymnasium.make_vec(anygame.gymnasium.ID, 2, game="connectfour", max_episode_steps=2)
+    envs.reset(seed=0)
+    assert [envs.step([column, column])[3].all() for column in range(5)] == [False, True, False, False, True]

@@ -4,10 +4,9 @@ import subprocess
 import time
 from contextlib import ExitStack
 
-import pytest
-from conftest import COMMAND, GAMES, command, each_kind
-
 import anygame
+import pytest
+from conftest import COMMAND, GAMES, command, each_kind, python
 
 PLAYER = """
 import anygame
@@ -157,3 +156,57 @@ def test_a_file_travels_to_a_worker_that_allows_python(tmp_path):
         start(COMMAND, "worker", "--nats", f"nats://{address}", "--allow-python").stdout.readline()
         report = json.loads(command("tournament", tmp_path / "t.toml", "--nats", f"nats://{address}", "--json").stdout)
     assert report["matches"] == 2 and not any(row["errors"] for row in report["standings"])
+
+
+def test_python_exits_cleanly_while_a_served_player_thinks():
+    done = python(f"""
+import subprocess, threading, anygame
+is_thinking = threading.Event()
+def endless(state, legal):
+    is_thinking.set()
+    while True:
+        state.play(legal[0])
+server = anygame.PlayerServer(endless, port=0)
+match = [{COMMAND!r}, "match", "tictactoe", server.url, "random"]
+referee = subprocess.Popen(match, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+is_thinking.wait(60)
+referee.kill()
+referee.wait()
+""")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_an_object_of_any_class_hears_all_and_is_asked_only_for_choices():
+    class Plain:
+        def start(self):
+            self.steps, self.choices = [], []
+
+        def observe(self, moves):
+            self.steps.append(moves)
+
+        def choose(self, state, legal):
+            self.choices.append(legal)
+            return legal[0]
+
+    player = Plain()
+    match = anygame.match(GAMES / "doors.kif", [player], seed=0)
+    assert not match.errors and all(len(legal) > 1 for legal in player.choices)
+    match = anygame.match("tictactoe", [player, "random"], seed=0)
+    assert player.steps[:4] == match.steps[:4]
+
+
+def test_a_file_from_notepad_may_hold_an_object_that_knows_its_game(tmp_path):
+    text = """import anygame
+class Any(anygame.Player):
+    def __init__(self, place):
+        self.place = place
+    def start(self):
+        self.opening = anygame.load("tictactoe").initial_state()
+    def choose(self, state, legal):
+        assert self.game == self.opening.game and (len(legal) < 9 or state in {self.opening})
+        return legal[self.place]
+player = Any(-1)
+"""
+    (tmp_path / "mine.py").write_text(text, encoding="utf-8-sig")
+    match = anygame.match("tictactoe", [f"python:{tmp_path / 'mine.py'}", "random"], play_clock=20, start_clock=60)
+    assert not match.errors

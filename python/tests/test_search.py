@@ -1,8 +1,7 @@
+import anygame
 import numpy as np
 import pytest
 from conftest import GAMES, WIDE
-
-import anygame
 
 
 def knows_nothing(game):

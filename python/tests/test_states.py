@@ -3,11 +3,10 @@ import pickle
 import random
 import xml.etree.ElementTree as ElementTree
 
+import anygame
 import numpy as np
 import pytest
 from conftest import GAMES, WIDE, each_kind, python
-
-import anygame
 
 
 def after(state, *moves):
@@ -143,3 +142,26 @@ def test_a_state_draws_itself_and_its_text_stays_text():
     hostile = anygame.load(rules='role(a) init(control(a)) init(says("</text><script>")) legal(go)').initial_state()
     assert ElementTree.fromstring(hostile._repr_svg_()).find(".//{*}script") is None
     assert "&lt;script&gt;" in hostile._repr_svg_()
+
+
+def test_a_change_to_a_games_lists_stays_with_that_object():
+    anygame.load("tictactoe").moves.clear()
+    game = anygame.load("tictactoe", name="noughts")
+    assert len(anygame.load("tictactoe").moves) == 9
+    assert game.name == "noughts" and game == anygame.load(rules=f"% A comment\n{game.rules}")
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda game: anygame.load(b"hex"), "must be text, not bytes"),
+        (lambda game: anygame.check(rules=b"role(a)"), "rules must be text"),
+        (lambda game: game.actions(0), "move must be text"),
+        (lambda game: anygame.search(game, print), "search takes a State"),
+        (lambda game: anygame.SearchPlayer(print, simulatons=5), "simulatons"),
+        (lambda game: pickle.dumps(game.batch(1)), "cannot be pickled"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named(call, words):
+    with pytest.raises(TypeError, match=words):
+        call(anygame.load("tictactoe"))

@@ -4,10 +4,9 @@ import subprocess
 import sys
 import urllib.request
 
+import anygame
 import pytest
 from conftest import COMMAND, GAMES, command, python
-
-import anygame
 
 
 def test_solve_proves_values_and_its_line_plays():

@@ -19,7 +19,7 @@ pub struct SpecError(Problem);
 #[derive(Clone, Debug, thiserror::Error)]
 enum Problem {
     #[error(
-        "there is no player called `{0}`; the players are best, mcts, alphabeta, uct, random, http://HOST:PORT, js:FILE, python:FILE, strategy:FILE and, in a match, human"
+        "there is no player called `{0}`; the players are best, mcts, alphabeta, uct, random, http://HOST:PORT, js:FILE, python:FILE, strategy:FILE and, in `anygame match`, human"
     )]
     UnknownPlayer(String),
     #[error("in the player `{spec}`, {error}")]

@@ -1,5 +1,6 @@
 //! One game at a time for the environments: the caller takes the actions of some roles, and players take the others'.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -10,7 +11,7 @@ use anygame_referee::driver::game_for_player;
 use anygame_referee::viewpoint::Deductions;
 use anygame_referee::{Ending, Event, Match, MatchError, Next, SeatKind, Settings, Viewer, salted};
 use numpy::PyReadwriteArray1;
-use parking_lot::Mutex;
+use parking_lot::ReentrantMutex;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
@@ -106,12 +107,13 @@ impl Play {
         self.asked.clear();
         while self.asked.is_empty() && interrupt.checkpoint() {
             self.tell();
-            let Next::Ask { roles, .. } = self.game_match.next() else {
-                match self.game_match.next() {
-                    Next::Over => break,
-                    _ => self.apply(Event::Tick)?,
+            let roles = match self.game_match.next() {
+                Next::Ask { roles, .. } => roles,
+                Next::Over => break,
+                _ => {
+                    self.apply(Event::Tick)?;
+                    continue;
                 }
-                continue;
             };
             let turn = self.game_match.referee_view().turn().clone();
             let asked = self.encoding.asked_seats(&turn);
@@ -179,29 +181,38 @@ impl Play {
         self.encoding.offer(if self.asked.contains(&role) { legal } else { &[] }, self.begun[role.index()])
     }
 
+    /// Gives the roles whose illegal actions have ended the game.
     fn act(
         &mut self,
         actions: &[(Role, i64)],
         forfeits: bool,
         interrupt: &Interrupt,
-    ) -> PyResult<Option<usize>> {
-        let mut picks = Vec::new();
+    ) -> PyResult<Vec<usize>> {
+        let (mut picks, mut illegal) = (Vec::new(), Vec::new());
         for &(role, action) in actions {
             match self.offer(role).into_iter().find(|&(offered, _)| offered as i64 == action) {
                 Some(pick) => picks.push((role, pick)),
-                None if forfeits => {
-                    self.asked.clear();
-                    return self.apply(Event::Resign(role)).map(|()| Some(role.index()));
-                }
-                None => {
-                    let name = self.encoding.game().role_name(role);
-                    return Err(errors::illegal_move(
-                        format!("action {action} is not legal for {name} here"),
-                        None,
-                    ));
-                }
+                None => illegal.push((role, action)),
             }
         }
+        let Some(&(role, action)) = illegal.first() else {
+            let played = self.take(picks, interrupt);
+            // A step that was broken off leaves no game to go on with.
+            return played.inspect_err(|_| self.asked.clear()).map(|()| Vec::new());
+        };
+        if self.asked.is_empty() {
+            return Err(PyRuntimeError::new_err("no game is under way; call reset"));
+        }
+        if !forfeits {
+            let name = self.encoding.game().role_name(role);
+            return Err(errors::illegal_move(format!("action {action} is not legal for {name} here"), None));
+        }
+        self.asked.clear();
+        self.apply(Event::Resign(role))?;
+        Ok(illegal.into_iter().map(|(role, _)| role.index()).collect())
+    }
+
+    fn take(&mut self, picks: Vec<(Role, (usize, Pick))>, interrupt: &Interrupt) -> PyResult<()> {
         for (role, (action, pick)) in picks {
             self.begun[role.index()] = (pick == Pick::FirstPart).then_some(action);
             if let Pick::Whole(action) = pick {
@@ -209,10 +220,7 @@ impl Play {
                 self.apply(Event::Move(role, action))?;
             }
         }
-        if self.asked.is_empty() {
-            self.play_on(interrupt)?;
-        }
-        Ok(None)
+        if self.asked.is_empty() { self.play_on(interrupt) } else { Ok(()) }
     }
 
     /// The rewards, and whether the rules did not end the game.
@@ -233,8 +241,8 @@ impl Play {
 #[pyclass(frozen, module = "anygame._native")]
 pub struct Episode {
     loaded: Arc<Loaded>,
-    /// It is locked only without the GIL.
-    play: Mutex<Play>,
+    /// It is locked only without the GIL. An opponent in Python may come back here on the same thread.
+    play: ReentrantMutex<RefCell<Play>>,
 }
 
 impl Episode {
@@ -243,7 +251,12 @@ impl Episode {
         py: Python<'_>,
         work: impl FnOnce(&mut Play) -> PyResult<T> + Send,
     ) -> PyResult<T> {
-        py.detach(|| work(&mut self.play.lock()))
+        py.detach(|| match self.play.lock().try_borrow_mut() {
+            Ok(mut play) => work(&mut play),
+            Err(_) => Err(PyRuntimeError::new_err(
+                "an opponent must go by the state that it is given, and not ask the environment",
+            )),
+        })
     }
 
     /// For work in which opponents think.
@@ -298,19 +311,19 @@ impl Episode {
             deductions: Deductions::default(),
             encoding,
         };
-        Ok(Self { loaded: Arc::clone(loaded), play: Mutex::new(play) })
+        Ok(Self { loaded: Arc::clone(loaded), play: ReentrantMutex::new(RefCell::new(play)) })
     }
 
     /// Begins a game in which the caller has these roles.
     fn reset(&self, py: Python<'_>, seed: u64, roles: Vec<usize>) -> PyResult<()> {
         self.run_interruptibly(py, |play, interrupt| {
             play.is_callers.iter_mut().enumerate().for_each(|(role, is)| *is = roles.contains(&role));
-            play.reset(seed, interrupt)
+            play.reset(seed, interrupt).inspect_err(|_| play.asked.clear())
         })
     }
 
-    /// Takes the actions of some roles that are asked. With `forfeits`, gives the role whose illegal one ended the game.
-    fn act(&self, py: Python<'_>, actions: Vec<(usize, i64)>, forfeits: bool) -> PyResult<Option<usize>> {
+    /// Takes the actions of some roles that are asked. Without `forfeits`, an illegal one is an error.
+    fn act(&self, py: Python<'_>, actions: Vec<(usize, i64)>, forfeits: bool) -> PyResult<Vec<usize>> {
         let actions = actions.into_iter().map(|(role, action)| Ok((self.loaded.role(role)?, action)));
         let actions = actions.collect::<PyResult<Vec<_>>>()?;
         self.run_interruptibly(py, |play, interrupt| play.act(&actions, forfeits, interrupt))

@@ -97,6 +97,11 @@ impl Game {
         Arc::as_ptr(&self.loaded).addr()
     }
 
+    #[getter]
+    fn digest(&self) -> u64 {
+        self.loaded.digest
+    }
+
     /// Its name, origin, rules and board.
     #[getter]
     fn texts(&self) -> (&str, &str, &str, Option<&str>) {

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use anygame_engine::{self as engine, Move, Observation, Role};
 use anygame_players::{Player, PlayerError, SearchControl};
-use anygame_protocol::PlayerConfig;
+use anygame_protocol::{ConfigError, PlayerConfig};
 use anygame_referee::PlayerFault;
 use anygame_referee::driver::PlayerLeft;
 use anygame_referee::notation::find_move;
@@ -109,7 +109,7 @@ pub fn player(
         let source = Box::new(move |_: &engine::Game, _| Arc::clone(&loaded));
         return Ok(Box::new(Guest::new(entrant.clone().unbind(), source, interrupt.cloned())));
     };
-    let config = config(&spec)?;
+    let config = config(&spec).map_err(errors::refusal)?;
     if let Some(objection) = config.objection_to(loaded.game.rules()) {
         return Err(errors::refusal(format!("{spec}: {objection}")));
     }
@@ -118,9 +118,9 @@ pub fn player(
     Ok(player)
 }
 
-pub fn config(spec: &str) -> PyResult<PlayerConfig> {
+pub fn config(spec: &str) -> Result<PlayerConfig, ConfigError> {
     let library = std::env::var_os("ANYGAME_JS_LIBRARY").map(std::path::PathBuf::from);
-    PlayerConfig::parse(spec, "".as_ref(), library.as_deref()).map_err(errors::refusal)
+    PlayerConfig::parse(spec, "".as_ref(), library.as_deref())
 }
 
 fn seconds_until(deadline: Instant) -> f64 {

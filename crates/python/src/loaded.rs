@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anygame_board::{Board, Sample, guess};
 use anygame_engine::{Encoding, Game, Machine, NoCircuit, Role, State};
-use anygame_referee::MatchError;
+use anygame_referee::{MatchError, stable_hash};
 use anygame_rules::Diagnostic;
 use parking_lot::Mutex;
 use pyo3::prelude::*;
@@ -26,6 +26,8 @@ pub struct Loaded {
     pub identity: Identity,
     /// Its circuit may still be in the making, if another referee's clock could not wait for that.
     pub game: Game,
+    /// A hash of the rules that ignores their layout and comments, which a protocol drops.
+    pub digest: u64,
     idle_machines: Mutex<Vec<Machine>>,
     encoding: OnceLock<Arc<Encoding>>,
     board: OnceLock<Board>,
@@ -45,7 +47,8 @@ pub fn await_circuit(py: Python<'_>, game: &Game) -> PyResult<Option<Result<Game
 impl Loaded {
     pub fn new(identity: Identity, game: Game) -> Arc<Self> {
         let (idle_machines, encoding, board) = Default::default();
-        Arc::new(Self { identity, game, idle_machines, encoding, board })
+        let digest = stable_hash(game.rules().printed().flat_map(|rule| (rule + "\n").into_bytes()));
+        Arc::new(Self { identity, game, digest, idle_machines, encoding, board })
     }
 
     pub fn in_rules(&self, diagnostic: Diagnostic) -> PyErr {

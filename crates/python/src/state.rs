@@ -152,12 +152,10 @@ impl State {
 
     /// Whether it is the same position of the same rules, however it was reached.
     fn is_same(&self, other: &Self) -> bool {
-        let [own_game, other_game] = [self, other].map(|each| &each.loaded.game);
+        let game = &self.loaded.game;
         match Arc::ptr_eq(&self.loaded, &other.loaded) {
-            true => own_game.without_path(&self.state) == own_game.without_path(&other.state),
-            false => {
-                own_game.rules().source() == other_game.rules().source() && self.facts() == other.facts()
-            }
+            true => game.without_path(&self.state) == game.without_path(&other.state),
+            false => self.loaded.digest == other.loaded.digest && self.facts() == other.facts(),
         }
     }
 }
