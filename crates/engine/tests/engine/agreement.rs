@@ -103,7 +103,7 @@ fn generated_games_mean_the_same_everywhere() {
 #[test]
 fn generated_games_with_cycles_sums_counts_and_wide_moves_mean_the_same_everywhere() {
     assert_agreement(
-        (0..seed_count() / 8).map(|seed| (seed, crate::boards::game(Random::seed_from_u64(seed)))),
+        (0..seed_count().div_ceil(8)).map(|seed| (seed, crate::boards::game(Random::seed_from_u64(seed)))),
         2,
     );
 }
@@ -111,13 +111,13 @@ fn generated_games_with_cycles_sums_counts_and_wide_moves_mean_the_same_everywhe
 #[test]
 fn generated_games_whose_moves_are_chosen_in_parts_mean_the_same_everywhere() {
     let game = |seed| (seed, crate::wide::game_of_wide_moves(Random::seed_from_u64(seed)));
-    assert_agreement((0..seed_count() / 20).map(game), 2);
+    assert_agreement((0..seed_count().div_ceil(20)).map(game), 2);
 }
 
 #[test]
 fn generated_games_whose_lanes_skip_by_the_step_mean_the_same_everywhere() {
     let game = |seed| (seed, crate::wide::game_of_steps(Random::seed_from_u64(seed)));
-    assert_agreement((0..seed_count() / 40).map(game), 3);
+    assert_agreement((0..seed_count().div_ceil(40)).map(game), 3);
 }
 
 #[test]
