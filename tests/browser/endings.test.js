@@ -1,7 +1,7 @@
 // Clocks, taking back, aborting, and how a result is put.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { App, FRIEND, PERSON, PHONE, answerDialogs, buttonOf, clickAt, drawn, frameOf, press, says, screenshot } from './harness.js';
+import { App, FRIEND, PERSON, PHONE, answerDialogs, buttonOf, clickAt, drawn, frameOf, press, rematch, says, screenshot } from './harness.js';
 import { mark } from './moves.js';
 
 const podium = `role(ann) role(bob) role(cy) init(control(ann)) legal(tie) legal(pass) tie :: done pass :: done terminal :- done
@@ -69,8 +69,7 @@ test('a resignation cannot be taken back', async (t) => {
   const first = page.url();
   await mark(page, 0, '1-1');
   await press(page, 'Resign');
-  await press(page, 'Rematch');
-  await page.waitForURL((url) => url.href !== first);
+  await rematch(page);
   await page.goto(first);
   await says(page, 'Game over: x wins');
   assert.deepEqual(await page.locator('.card .row button:visible').allInnerTexts(), ['Go to the rematch']);

@@ -1,7 +1,7 @@
 // The front page, and a game's page with its variants.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { App, FRIEND, PERSON, PHONE, buttonOf, drawn, hold, isInView, multiClick, openTab, press, says, screenshot, stopsSaying } from './harness.js';
+import { App, FRIEND, PERSON, PHONE, buttonOf, drawn, hold, isInView, multiClick, openTab, press, rematch, says, screenshot, stopsSaying } from './harness.js';
 import { mark } from './moves.js';
 
 const RULES = 'role(p) init(control(p)) legal(go) legal(stay) go :: done stay :: done terminal :- done goal(p,100)';
@@ -121,8 +121,7 @@ test('this browser’s unfinished matches are offered, and nobody else’s', asy
   await host.reload();
   await says(host, 'Choose a game');
   assert.equal(await host.locator('.unfinished li').count(), 0);
-  await press(friend, 'Rematch');
-  await friend.waitForURL((url) => url.href !== address);
+  await rematch(friend);
   await host.reload();
   assert.equal(await host.locator('.unfinished a').evaluate((node) => node.href), friend.url());
 });
@@ -143,11 +142,9 @@ test('a variant is chosen on the game’s page, and its name works everywhere af
   await page.locator('.setup select').nth(1).selectOption({ label: PERSON });
   await press(page, 'Play');
   await page.waitForURL(/matches/);
-  const first = page.url();
   await says(page, 'Go (7x7)');
   await press(page, 'Resign');
-  await press(page, 'Rematch');
-  await page.waitForURL((url) => url.href !== first);
+  await rematch(page);
   await hasPoints(49);
   await page.getByRole('link', { name: /^Replay/ }).click();
   await page.getByText('Play on from here').click();

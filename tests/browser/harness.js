@@ -133,6 +133,13 @@ export const press = (page, name) => buttonOf(page, name).click();
 export const says = (page, text) => page.getByText(text).first().waitFor();
 export const stopsSaying = (page, text) => page.getByText(text).first().waitFor({ state: 'hidden' });
 
+/** Waits for the new match's page, since the old one may show the same step. */
+export async function rematch(page) {
+  const before = page.url();
+  await press(page, 'Rematch');
+  await page.waitForURL((url) => url.href !== before);
+}
+
 /** Gives a list that fills with the questions of `confirm`, which from now on all get this answer. */
 export function answerDialogs(page, isAccepted) {
   const questions = [];

@@ -1,7 +1,7 @@
 // Each person, and each spectator, gets only their own view.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { App, FRIEND, OFFLINE, PERSON, PHONE, buttonOf, cell, drawn, frameOf, inferred, multiClick, press, says, screenshot } from './harness.js';
+import { App, FRIEND, OFFLINE, PERSON, PHONE, buttonOf, cell, drawn, frameOf, inferred, multiClick, press, rematch, says, screenshot } from './harness.js';
 import { HIDDEN_GAMES, cardOf, create } from './secrets.js';
 import { openTapped } from './traffic.js';
 
@@ -95,7 +95,7 @@ test('against the computer, a stylesheet draws one’s own view, with hints, in 
   assert.equal(await frameOf(page).locator('#viewer').innerText(), 'everybody');
   assert.equal(await buttonOf(page, 'Take back').count(), 0);
   await says(secondTab, 'Game over');
-  await press(page, 'Rematch');
+  await rematch(page);
   await says(page, 'second to move');
   await drawn(page, 2);
   assert.match(await frameOf(page).locator('#cards').innerText(), /^holds\(second,\d\)$/);

@@ -1,7 +1,7 @@
 // Keys follow a series of rematches, and invitations work wherever they are opened.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { App, FRIEND, PERSON, drawn, goBack, press, says, stopsSaying } from './harness.js';
+import { App, FRIEND, PERSON, drawn, goBack, press, rematch, says, stopsSaying } from './harness.js';
 import { mark } from './moves.js';
 
 const app = await App.start({}, ['--token', 'sesame']);
@@ -15,7 +15,7 @@ test('the host finds the rematch that the friend started in the list, with seat,
   const friend = await app.open(t, invitation);
   await host.goto(app.url);
   await press(friend, 'Resign');
-  await press(friend, 'Rematch');
+  await rematch(friend);
   await mark(friend, 0, '2-2');
   const { id } = await app.view(friend);
   await host.goto(`${app.url}matches`);

@@ -1,7 +1,7 @@
 // Seats, clocks, help and watching.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { App, FRIEND, OFFLINE, PERSON, PHONE, cell, drawn, inferred, playOnBoard, press, says, screenshot, testGame } from './harness.js';
+import { App, FRIEND, OFFLINE, PERSON, PHONE, cell, drawn, inferred, playOnBoard, press, rematch, says, screenshot, testGame } from './harness.js';
 import { mark } from './moves.js';
 
 const app = await App.start({ ...testGame('pawns.kif'), ...testGame('roshambo.kif'), ...testGame('wager.kif'), ...testGame('trio.hrf') });
@@ -20,7 +20,7 @@ test('against the computer there are hints, take-back, resigning and a rematch',
   assert.deepEqual((await app.view(page)).history, []);
   await press(page, 'Resign');
   await says(page, 'Game over: o wins');
-  await press(page, 'Rematch');
+  await rematch(page);
   await inferred(page, 1);
   assert.equal((await app.view(page)).seats.o.kind, 'person');
   await says(page, 'o to move');
@@ -47,7 +47,7 @@ test('a friend plays by link, a spectator follows, and all catch up after the se
   await says(spectator, 'Game over: x wins');
   assert.equal(await spectator.locator('.history li').count(), 5);
 
-  await press(host, 'Rematch');
+  await rematch(host);
   await press(friend, 'Go to the rematch');
   await friend.waitForURL(host.url());
   await mark(friend, 0, '3-3');
