@@ -10,7 +10,6 @@ from typing import Any
 # Of lanes, games or simulations. More could not be held in memory.
 MOST = 1 << 24
 LONGEST_CLOCK = 1e7
-PENALTIES = ("random", "forfeit")
 
 
 def whole(name: str, value: Any, least: int = 1, most: int = MOST) -> int:
@@ -54,3 +53,14 @@ def optional_seed(seed: Any) -> int | None:
 
 def seed_or_fresh(seed: Any) -> int:
     return secrets.randbits(64) if seed is None else whole("seed", seed, 0, 2**64 - 1)
+
+
+def match_terms(openings: int, start_clock: float, play_clock: float, penalty: str, seed: int | None) -> dict[str, Any]:
+    """What a series and a tournament both take."""
+    return {
+        "openings": whole("openings", openings, 0, 1000),
+        "start_clock": clock("start_clock", start_clock),
+        "play_clock": clock("play_clock", play_clock),
+        "penalty": one_of("penalty", penalty, ("random", "forfeit")),
+        "seed": optional_seed(seed),
+    }

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from . import _native
-from ._arguments import PENALTIES, clock, one_of, optional_seed, whole
+from ._arguments import match_terms, whole
 from ._errors import warn
 from ._game import Game, Path, as_game
 from ._player import Entrant
@@ -147,11 +147,7 @@ def series(
     terms = {
         "matches": whole("matches", matches),
         "rotate": bool(rotate),
-        "openings": whole("openings", openings, 0, 1000),
-        "start_clock": clock("start_clock", start_clock),
-        "play_clock": clock("play_clock", play_clock),
-        "penalty": one_of("penalty", penalty, PENALTIES),
-        "seed": optional_seed(seed),
+        **match_terms(openings, start_clock, play_clock, penalty, seed),
     }
     failures = FirstFailures()
     text, states = _native.play(game._native, seated(players, failures.add), terms)

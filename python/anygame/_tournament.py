@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from . import _native
-from ._arguments import PENALTIES, clock, one_of, optional_seed, whole
+from ._arguments import match_terms, one_of, whole
 from ._errors import warn
 from ._game import Game, Path, as_game
 from ._match import FirstFailures
@@ -105,11 +105,7 @@ def tournament(
         "players": [{"name": str(name), "player": each if isinstance(each, str) else ""} for name, each in named],
         "format": one_of("format", format, ("round-robin", "swiss", "knockout")),
         "rounds": None if rounds is None else whole("rounds", rounds),
-        "openings": whole("openings", openings, 0, 1000),
-        "start_clock": clock("start_clock", start_clock),
-        "play_clock": clock("play_clock", play_clock),
-        "penalty": one_of("penalty", penalty, PENALTIES),
-        "seed": optional_seed(seed),
+        **match_terms(openings, start_clock, play_clock, penalty, seed),
     }
     failures = FirstFailures()
 

@@ -1,6 +1,5 @@
 //! `anygame match`
 
-use std::collections::HashSet;
 use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
@@ -8,17 +7,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anygame_board::Narration;
-use anygame_engine::random::Random;
 use anygame_players::Player;
 use anygame_protocol::{ConfigError, PlayerConfig};
 use anygame_referee::driver::{self, Conditions, DiceSource};
+use anygame_referee::series::{Fixture, Series};
 use anygame_referee::tally::Tally;
-use anygame_referee::transcript::{ErrorNote, Transcript, fingerprint};
-use anygame_referee::{
-    ByRole, Ending, Match, OpenView, Opening, Penalty, SEATED_CHANCE, View, fresh_seed, trace,
-};
+use anygame_referee::transcript::ErrorNote;
+use anygame_referee::{ByRole, Ending, Match, OpenView, Penalty, SEATED_CHANCE, View, fresh_seed, trace};
 use indicatif::ProgressBar;
-use rand_core::{RngCore, SeedableRng};
 use serde_json::{Value, json};
 
 use super::board::automatic_board;
@@ -122,23 +118,15 @@ pub fn run(args: &Args) -> CommandResult<Report> {
     };
     let mut trace_file = args.trace.as_ref().map(File::create).transpose().map_err(cannot_write)?;
     let seed = args.seed.unwrap_or_else(fresh_seed);
-    let mut seeds = Random::seed_from_u64(seed);
+    let mut series = Series::new(&loaded.game, seed, args.rotate, args.openings.into());
     let announces = args.matches == 1 || entrants.iter().any(|entrant| entrant.name == HUMAN);
     let progress = if announces { ProgressBar::hidden() } else { progress_bar(args.matches, "{eta} left") };
     let mut faults = Faults::default();
-    let (mut seen, mut repeats) = (HashSet::new(), 0);
-    // A match with dice of its own is evidence even if its moves repeat those of another.
-    let has_dice = loaded.game.chance().is_some() || loaded.game.random_call().is_some();
-    let mut opening = Opening { steps: args.openings.into(), seed: 0 };
 
     for number in 0..args.matches as usize {
-        let shift = if args.rotate { number % entrants.len() } else { 0 };
-        entrants.rotate_right(shift);
-        let match_seed = seeds.next_u64();
-        if shift == 0 {
-            opening.seed = !match_seed;
-        }
-        let played = play(args, &loaded, &mut entrants, opening, match_seed, announces)?;
+        let fixture = series.next_fixture();
+        entrants.rotate_right(fixture.shift);
+        let played = play(args, &loaded, &mut entrants, fixture, announces)?;
         let view = played.referee_view();
         if let Some(file) = &mut trace_file {
             let lines = trace::write(view, number).map_err(|error| loaded.fault(error))?;
@@ -147,14 +135,9 @@ pub fn run(args: &Args) -> CommandResult<Report> {
         if view.end().is_some_and(|end| end.ending == Ending::Abort) {
             return Err("the match was left unfinished".to_owned().into());
         }
-        let is_repeat = args.matches > 1 && !seen.insert((shift, fingerprint(&Transcript::of(view).moves)));
-        repeats += u64::from(is_repeat);
-        for (entrant, role) in entrants.iter_mut().zip(loaded.game.player_roles()) {
-            entrant.tally.add(view, role);
-            entrant.tally.repeats += usize::from(is_repeat && !has_dice);
-        }
+        series.count(fixture, view, entrants.iter_mut().map(|entrant| &mut entrant.tally));
         faults.add(view, number, &entrants, &progress);
-        entrants.rotate_left(shift);
+        entrants.rotate_left(fixture.shift);
         progress.inc(1);
         match loaded.game.await_circuit(Instant::now()) {
             Some(Ok(compiled)) => loaded.game = compiled,
@@ -175,8 +158,8 @@ pub fn run(args: &Args) -> CommandResult<Report> {
         ));
     }
     let mut report = report(&entrants, args.matches, seed, faults);
-    report.json["distinct_matches"] = json!(args.matches - repeats);
-    if args.seed.is_none() && (has_dice || loaded.game.is_hidden()) {
+    report.json["distinct_matches"] = json!(series.distinct_matches());
+    if args.seed.is_none() && (series.has_dice() || loaded.game.is_hidden()) {
         report.text += "\nThe dice came from a secret. With --seed, they follow the seed too.";
     }
     Ok(report)
@@ -186,8 +169,7 @@ fn play(
     args: &Args,
     loaded: &LoadedGame,
     entrants: &mut [Entrant],
-    opening: Opening,
-    seed: u64,
+    Fixture { seed, opening, .. }: Fixture,
     announces: bool,
 ) -> CommandResult<Match> {
     let Args { start_clock, play_clock, penalty, .. } = *args;

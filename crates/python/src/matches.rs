@@ -1,17 +1,15 @@
 //! Refereed matches between the same players.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anygame_engine::random::Random;
 use anygame_players::{Player, SearchControl};
 use anygame_referee::driver::{self, Conditions, DiceSource};
+use anygame_referee::series::Series;
 use anygame_referee::tally::Tally;
-use anygame_referee::transcript::{ErrorNote, Transcript, fingerprint};
-use anygame_referee::{OpenView, Opening, fresh_seed};
+use anygame_referee::transcript::ErrorNote;
+use anygame_referee::{OpenView, fresh_seed};
 use pyo3::prelude::*;
-use rand_core::{RngCore, SeedableRng};
 use serde_json::{Value, json};
 
 use crate::errors;
@@ -80,27 +78,20 @@ pub fn play(
             .map_err(|error| errors::refusal(format!("for the penalty, {error}")))?,
         dice: DiceSource::for_request(terms.seed),
     };
-    let mut seeds = Random::seed_from_u64(seed);
-    let mut opening = Opening { steps: terms.openings, seed: 0 };
+    let mut series = Series::new(game, seed, terms.rotate, terms.openings);
     let mut tallies = vec![Tally::default(); players.len()];
-    // A match with dice of its own is evidence even if its moves repeat those of another.
-    let has_dice = game.chance().is_some() || game.random_call().is_some();
-    let mut seen = HashSet::new();
     let mut records = Vec::new();
     let mut states = Vec::new();
-    for number in 0..terms.matches {
-        let shift = if terms.rotate { number % players.len() } else { 0 };
-        conditions.seed = seeds.next_u64();
-        if shift == 0 {
-            opening.seed = !conditions.seed;
-        }
+    for _ in 0..terms.matches {
+        let fixture = series.next_fixture();
+        conditions.seed = fixture.seed;
         let mut seated: Vec<_> = players.iter_mut().map(|player| &mut **player as &mut dyn Player).collect();
         let mut seats: Vec<_> = (0..seated.len()).collect();
-        seated.rotate_right(shift);
-        seats.rotate_right(shift);
+        seated.rotate_right(fixture.shift);
+        seats.rotate_right(fixture.shift);
         let played = py.detach(|| {
             let mut game_match = conditions.new_match(game)?;
-            opening.play(&mut game_match)?;
+            fixture.opening.play(&mut game_match)?;
             driver::run(&mut game_match, &mut seated, conditions, |_| interrupt.checkpoint())
                 .map(|()| game_match)
         });
@@ -108,11 +99,9 @@ pub fn play(
         py.check_signals()?;
         let played = played.map_err(|error| loaded.error(error))?;
         let view = played.referee_view();
-        let is_repeat = !seen.insert((shift, fingerprint(&Transcript::of(view).moves)));
-        for (&seat, role) in seats.iter().zip(game.player_roles()) {
-            tallies[seat].add(view, role);
-            tallies[seat].repeats += usize::from(is_repeat && !has_dice);
-        }
+        tallies.rotate_right(fixture.shift);
+        series.count(fixture, view, tallies.iter_mut());
+        tallies.rotate_left(fixture.shift);
         records.push(record(view, seats));
         states.push(State::new(
             py,
@@ -122,7 +111,8 @@ pub fn play(
     }
     let scores: Vec<_> = tallies.iter().map(score).collect();
     Ok((
-        json!({ "matches": records, "scores": scores, "distinct": seen.len(), "seed": seed }).to_string(),
+        json!({ "matches": records, "scores": scores, "distinct": series.distinct_matches(), "seed": seed })
+            .to_string(),
         states,
     ))
 }

@@ -20,6 +20,7 @@ pub mod notation;
 mod opening;
 mod outcome;
 pub mod position;
+pub mod series;
 mod settings;
 mod stable_hash;
 mod state_machine;
