@@ -83,9 +83,12 @@ test('the steps of a turn stand together, with the throw that opens it', async (
 });
 
 test('a roll that a player asked for stays in that player’s turn', async (t) => {
-  const match = await matchAfter(app, 'pig:20');
-  const second = Object.keys(match.keys).find((role) => role !== match.view.waiting[0]);
-  while (!match.view.over && !match.view.history.some((moves) => second in moves)) await match.play('roll');
+  let match;
+  // A lucky run of rolls wins outright, and ends the match with a forced hold.
+  do {
+    match = await matchAfter(app, 'pig');
+    while (!match.view.over && !match.view.history.some((moves) => 'blue' in moves)) await match.play('roll');
+  } while (match.view.over);
   const page = await app.open(t, `matches/${match.id}`);
   await page.locator('.history li').nth(match.view.step - 1).waitFor();
   assert.equal(await page.locator('.turn > .chance:first-child').count(), 0);
