@@ -20,6 +20,7 @@ mod server;
 mod service;
 mod shared;
 mod tournaments;
+mod training;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

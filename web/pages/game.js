@@ -8,6 +8,7 @@ import { gameAddress, splitVariant, withVariant } from '../game-names.js';
 import { listing } from '../parts/code.js';
 import { setup } from '../parts/setup.js';
 import { Tabs } from '../parts/tabs.js';
+import { training } from '../parts/training.js';
 import { traits } from '../parts/traits.js';
 
 /** @param {GameDetails} game */
@@ -17,7 +18,7 @@ function remarksOn({ chance, hidden }) {
 }
 
 /** @param {GameDetails} game */
-function textsOf({ description_html: html, texts, author, licence }) {
+function textsOf({ name, hidden, description_html: html, texts, author, licence }) {
   const description = element('div', { class: 'prose' });
   // The server made this from Markdown, and escaped any markup of the author's.
   description.innerHTML = html || 'This game has no description.';
@@ -26,6 +27,7 @@ function textsOf({ description_html: html, texts, author, licence }) {
     ['Rulesheet', listing(texts.rulesheet, 'rules')],
     ['Board', texts.board ? listing(texts.board, 'board') : element('p', {}, 'This game has no board file. The editor offers the automatic board as one to start from.')],
     ['Stylesheet', texts.stylesheet ? listing(texts.stylesheet, 'script') : element('p', {}, 'This game has no stylesheet.')],
+    ['Train', training(name, hidden)],
     ['Ownership', element('dl', {},
       element('dt', {}, 'Author'), element('dd', {}, author ?? 'Not stated'),
       element('dt', {}, 'Licence'), element('dd', {}, licence ?? 'Not stated'))],

@@ -10,7 +10,7 @@ const COLOURS = ['green', 'yellow', 'blue', 'purple', 'ink', 'grey', 'red'];
  * @param {Record<string, string | number>} attributes
  * @param {string} [text]
  */
-function shape(tag, attributes, text = '') {
+export function shape(tag, attributes, text = '') {
   const made = document.createElementNS('http://www.w3.org/2000/svg', tag);
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
   made.append(text);

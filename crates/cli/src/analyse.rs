@@ -41,13 +41,16 @@ pub fn run(args: &Args) -> CommandResult<Report> {
     let position = args.position.replay(&loaded)?;
     let view = position.referee_view();
     let role = role(args, view)?;
+    let models = args.position.game().data.models();
+    let model = models.find(game.rules()).map_err(|error| error.to_string())?;
+    let mut analyst = Analyst::new(game, MEMORY).guided_by(model.as_deref());
     let stop_at = Instant::now() + args.seconds;
     let analysis = match role.filter(|_| game.is_hidden()) {
         Some(role) => {
             let observations = view.as_seen_by(Viewer::Seat(role)).observations_from(0);
             analyse_unseen(game, role, &observations, Limits::until(stop_at, None), MEMORY)
         }
-        None => analyse(&mut Analyst::new(game, MEMORY), game, view.state(), stop_at),
+        None => analyse(&mut analyst, game, view.state(), stop_at),
     };
     let analysis = analysis.map_err(|error| loaded.fault(error))?;
     let mut analysis =
@@ -83,6 +86,8 @@ pub fn run(args: &Args) -> CommandResult<Report> {
         let role = role
             .filter(|&role| !view.legal(role).is_empty())
             .ok_or_else(|| "no player has a move here".to_owned())?;
+        let spec = &spec.clone().with_models(&models);
+        spec.model(game.rules()).map_err(|error| error.to_string())?;
         let choice =
             choice(args, spec, view, role).map_err(|error| format!("the player could not move: {error}"))?;
         let choice = view.move_text(choice);

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anygame_catalog::{Catalog, GameFiles};
+use anygame_players::ModelStore;
 use anygame_store::Store;
 
 use super::failure::CommandResult;
@@ -31,6 +32,10 @@ impl DataArgs {
 
     pub fn catalog(&self) -> Catalog {
         Catalog::new(self.folder())
+    }
+
+    pub fn models(&self) -> Arc<ModelStore> {
+        ModelStore::in_data_folder(&self.folder())
     }
 
     pub fn open(&self) -> CommandResult<Arc<Store>> {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anygame_board::{Board, MoveNames};
 use anygame_engine::{Game, Machine, Move, Observation, Role, State};
-use anygame_players::{Analyst, Limits, Player, PlayerError};
+use anygame_players::{Analyst, Limits, Model, Player, PlayerError};
 use anygame_referee::analysis::{analyse, analyse_unseen};
 use anygame_referee::driver::{PlayerLeft, TakeBackWanted};
 use anygame_referee::notation::read_move_among;
@@ -38,6 +38,8 @@ struct Seat {
 
 pub struct Human {
     board: Arc<Board>,
+    /// For hints.
+    model: Option<Arc<Model>>,
     /// A player elsewhere cannot be told of a take-back.
     has_remote_rival: bool,
     seat: Option<Seat>,
@@ -78,13 +80,16 @@ impl Seat {
             .unwrap_or_default()
     }
 
-    fn hint(&self, question: &Question<'_>) -> Result<String, PlayerError> {
+    fn hint(&self, question: &Question<'_>, model: Option<&Model>) -> Result<String, PlayerError> {
         let game = &self.machine.game().fastest_by(Instant::now() + HINT_TIME);
         let stop_at = Instant::now() + HINT_TIME;
         let report = match question.state {
-            Some(state) => {
-                analyse(&mut Analyst::new(game, HINT_MEMORY), self.machine.game(), state, stop_at)?
-            }
+            Some(state) => analyse(
+                &mut Analyst::new(game, HINT_MEMORY).guided_by(model),
+                self.machine.game(),
+                state,
+                stop_at,
+            )?,
             None => analyse_unseen(
                 game,
                 self.role,
@@ -126,8 +131,8 @@ impl Seat {
 }
 
 impl Human {
-    pub fn new(board: Arc<Board>, has_remote_rival: bool) -> Self {
-        Self { board, has_remote_rival, seat: None }
+    pub fn new(board: Arc<Board>, model: Option<Arc<Model>>, has_remote_rival: bool) -> Self {
+        Self { board, model, has_remote_rival, seat: None }
     }
 
     fn ask(&mut self, state: Option<&State>, legal: &[Move]) -> Result<Move, PlayerError> {
@@ -161,7 +166,7 @@ impl Human {
                 "" => continue,
                 "quit" => return Err(PlayerLeft.into()),
                 "help" | "?" => HELP.to_owned(),
-                "hint" => seat.hint(&question)?,
+                "hint" => seat.hint(&question, self.model.as_deref())?,
                 "board" => question.situation(&self.board),
                 "facts" => labelled("state", &question.facts) + &labelled("legal", &question.terms),
                 "undo" if state.is_none() => {

@@ -30,6 +30,7 @@ mod show;
 mod solve;
 mod standings;
 mod tournament;
+mod train;
 mod verify;
 mod worker;
 
@@ -73,6 +74,8 @@ enum Command {
     Solve(solve::Args),
     /// Estimate the value of each move in a position
     Analyse(analyse::Args),
+    /// Learn a game by self-play, and keep the model for `best`
+    Train(train::Args),
     /// Serve a player over HTTP, for other people's referees
     Player(player::Args),
     /// Run or resume a tournament
@@ -119,6 +122,7 @@ fn run(command: Command, as_json: bool) -> CommandResult<()> {
         Command::Bench(args) => bench::run(&args)?,
         Command::Match(args) => matches::run(&args)?,
         Command::Solve(args) => solve::run(&args)?,
+        Command::Train(args) => train::run(&args)?,
         Command::Analyse(args) => analyse::run(&args)?,
     };
     report.print(as_json)

@@ -1,5 +1,6 @@
 //! `anygame match`
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
@@ -7,7 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anygame_board::Narration;
-use anygame_players::Player;
+use anygame_players::{ModelStore, Player};
 use anygame_protocol::{ConfigError, PlayerConfig};
 use anygame_referee::driver::{self, Conditions, DiceSource};
 use anygame_referee::series::{Fixture, Series};
@@ -21,7 +22,7 @@ use super::board::automatic_board;
 use super::failure::{CommandResult, Failure};
 use super::human::Human;
 use super::load::{LoadedGame, warn_of_interpreter};
-use super::options::seconds;
+use super::options::{cores, seconds};
 use super::output::{Report, progress_bar, say, warn};
 use super::position::PositionArgs;
 
@@ -69,6 +70,8 @@ pub struct Args {
 struct Entrant {
     name: String,
     player: Box<dyn Player>,
+    /// The name of its model.
+    model: Option<String>,
     tally: Tally,
 }
 
@@ -221,30 +224,53 @@ fn entrants(args: &Args, loaded: &LoadedGame) -> CommandResult<Vec<Entrant>> {
             names.len()
         )));
     }
-    let program = |spec: &str| {
-        let config = PlayerConfig::parse(spec, "".as_ref(), args.js_library.as_deref());
-        let config = config.map_err(|error| match error {
-            ConfigError::Script(_) | ConfigError::Strategy { .. } => error.into(),
-            _ => Failure::usage(error),
-        })?;
-        if let Some(objection) = config.objection_to(game.rules()) {
-            return Err(format!("{spec}: {objection}").into());
-        }
-        Ok(config.build(None)?)
-    };
-    let programs = names.iter().map(|name| (name != HUMAN).then(|| program(name)).transpose());
-    let programs = programs.collect::<CommandResult<Vec<_>>>()?;
-    let has_remote = programs.iter().flatten().any(|player| player.is_remote());
+    let models = args.position.game().data.models();
+    let has_idle_core = names.iter().any(|name| name == HUMAN) && cores(None) > 1;
+    let programs =
+        names.iter().map(|name| (name != HUMAN).then(|| program(name, args, loaded, &models, has_idle_core)));
+    let programs = programs.map(Option::transpose).collect::<CommandResult<Vec<_>>>()?;
+    let has_remote = programs.iter().flatten().any(|entrant| entrant.player.is_remote());
     let human = || {
         let board = loaded.board().cloned().unwrap_or_else(|| Arc::new(automatic_board(game)));
-        Box::new(Human::new(board, has_remote)) as Box<dyn Player>
+        let model = models.find(game.rules()).ok().flatten();
+        let player = Box::new(Human::new(board, model, has_remote));
+        Entrant { name: HUMAN.to_owned(), player, model: None, tally: Tally::default() }
     };
-    let entrant = |(name, program): (String, Option<_>)| Entrant {
-        name,
-        player: program.unwrap_or_else(human),
+    Ok(programs.into_iter().map(|program| program.unwrap_or_else(human)).collect())
+}
+
+fn program(
+    name: &str,
+    args: &Args,
+    loaded: &LoadedGame,
+    models: &Arc<ModelStore>,
+    ponders: bool,
+) -> CommandResult<Entrant> {
+    let config = PlayerConfig::parse(name, "".as_ref(), args.js_library.as_deref());
+    let config = config.map_err(|error| match error {
+        ConfigError::Script(_) | ConfigError::Strategy { .. } => error.into(),
+        _ => Failure::usage(error),
+    })?;
+    if let Some(objection) = config.objection_to(loaded.game.rules()) {
+        return Err(format!("{name}: {objection}").into());
+    }
+    let model = config.model(models, loaded.game.rules())?;
+    let spec = config.spec();
+    if let Some(model) = model.as_ref().filter(|_| spec.as_ref().is_some_and(|spec| spec.has_fixed_work()))
+        && let Err(error) = models.keep_by_name(model)
+    {
+        warn(&format!("further training may keep these matches from being repeated: {error}"));
+    }
+    let player = match spec.filter(|_| ponders) {
+        Some(spec) => spec.pondering_by_default().with_models(models).build(),
+        None => config.build(None, models)?,
+    };
+    Ok(Entrant {
+        name: name.to_owned(),
+        player,
+        model: model.map(|model| model.name()),
         tally: Tally::default(),
-    };
-    Ok(names.into_iter().zip(programs).map(entrant).collect())
+    })
 }
 
 fn announce((number, moves): (usize, &ByRole<String>)) {
@@ -260,7 +286,7 @@ fn report(entrants: &[Entrant], matches: u64, seed: u64, faults: Faults) -> Repo
     let heading = if_rivals(format!("  {:>17}   wins  draws  losses", "match points"));
     let mut text = format!("{:width$}  {:>15}{heading}  errors\n", "player", "mean goal");
     let mut players = Vec::new();
-    for Entrant { name, tally, .. } in entrants {
+    for Entrant { name, tally, model, .. } in entrants {
         let Tally { wins, draws, losses, errors, .. } = *tally;
         let margin = tally.goal_margin();
         let [low, high] = tally.share_interval();
@@ -276,7 +302,7 @@ fn report(entrants: &[Entrant], matches: u64, seed: u64, faults: Faults) -> Repo
         text += &format!("{name:width$}  {goal:>15}{results}  {errors:>6}\n");
         players.push(json!({
             "name": name, "mean_goal": tally.goal.value(), "wins": wins, "draws": draws, "losses": losses, "errors": errors,
-            "mean_goal_margin": margin, "share": tally.share(), "share_interval": [low, high],
+            "mean_goal_margin": margin, "share": tally.share(), "share_interval": [low, high], "model": model,
         }));
     }
     text += &match (matches, distinct) {
@@ -284,6 +310,11 @@ fn report(entrants: &[Entrant], matches: u64, seed: u64, faults: Faults) -> Repo
         (_, 1) => format!("{matches} matches, seed {seed}"),
         _ => format!("{matches} matches, seed {seed}; the intervals are 95%"),
     };
+    let models: BTreeMap<_, _> =
+        entrants.iter().filter_map(|each| Some((&each.name, each.model.as_ref()?))).collect();
+    for (name, model) in models {
+        text += &format!("\n{name} had the model {model}.");
+    }
     if distinct < matches {
         text += &format!(
             "\nOnly {distinct} of them were distinct, and repeats are no evidence. --openings N varies them."

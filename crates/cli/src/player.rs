@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anygame_players::PlayerSpec;
+use anygame_players::{ModelChoice, PlayerSpec};
 use anygame_protocol::host::{self, ServedPlayer};
 use anygame_rules::html::escape;
 use serde_json::json;
 
+use super::data::DataArgs;
 use super::failure::CommandResult;
 use super::options::seconds;
 use super::output::{Report, warn, write_file};
@@ -36,6 +37,8 @@ pub struct Args {
     /// Do not serve, but write a page that lets the player at this port play inside Gamemaster
     #[arg(long, value_name = "FILE.html")]
     page: Option<PathBuf>,
+    #[command(flatten)]
+    data: DataArgs,
 }
 
 fn symbol(text: &str) -> Result<String, &'static str> {
@@ -52,12 +55,16 @@ pub fn run(args: Args, as_json: bool) -> CommandResult<()> {
         let text = format!("wrote {}, which plays as `{}` through {address}", path.display(), args.name);
         return Report { text, json: json!({ "page": path.to_string_lossy() }) }.print(as_json);
     }
+    let models = args.data.models();
+    if let ModelChoice::File(path) = args.player.model_choice() {
+        models.read(path).map_err(|error| error.to_string())?;
+    }
+    let spec = args.player.pondering_by_default().with_models(&models);
     let (listener, address) = listen(&args.host, args.port)?;
     let url = format!("http://{address}");
     Report { text: format!("{} plays at {url} (Ctrl-C stops it)", args.name), json: json!({ "url": url }) }
         .print(as_json)?;
-    let player =
-        ServedPlayer::new(args.name, move || args.player.build(), args.margin, args.max_matches.into());
+    let player = ServedPlayer::new(args.name, move || spec.build(), args.margin, args.max_matches.into());
     host::serve(&listener, player, |reason| warn(&reason.escape_debug().to_string()), &false.into());
     Ok(())
 }

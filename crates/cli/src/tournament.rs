@@ -2,9 +2,11 @@
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anygame_catalog::{Catalog, read_text};
+use anygame_players::{ModelChoice, ModelStore};
 use anygame_protocol::PlayerConfig;
 use anygame_rules::text::tidy;
 use anygame_store::{GameTexts, Store};
@@ -56,6 +58,7 @@ pub struct Args {
 
 struct Files<'a> {
     catalog: Catalog,
+    models: Arc<ModelStore>,
     base: &'a Path,
     js_library: Option<PathBuf>,
     found: Vec<GameTexts>,
@@ -74,7 +77,16 @@ impl Resolver for Files<'_> {
     }
 
     fn player(&mut self, text: &str) -> Result<PlayerConfig, Unresolved> {
-        Ok(PlayerConfig::parse(text, self.base, self.js_library.as_deref())?)
+        let config = PlayerConfig::parse(text, self.base, self.js_library.as_deref())?;
+        // A file may change or be missing on a worker, so the plan has the model's name in its place.
+        let ModelChoice::File(path) = config.model_choice() else { return Ok(config) };
+        let model = self.models.read(&self.base.join(path))?;
+        self.models.keep_by_name(&model)?;
+        Ok(config.with_model(Some(&model.name())))
+    }
+
+    fn models(&self) -> Option<&ModelStore> {
+        Some(&self.models)
     }
 }
 
@@ -84,7 +96,13 @@ pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
     let request = file::parse(&text).map_err(|error| Failure::located(&origin, &text, error))?;
     let base = args.file.parent().unwrap_or("".as_ref());
     let js_library = request.js_library.as_ref().map(|folder| base.join(folder)).or(args.js_library.clone());
-    let mut files = Files { catalog: args.data.catalog(), base, js_library, found: Vec::new() };
+    let mut files = Files {
+        catalog: args.data.catalog(),
+        models: args.data.models(),
+        base,
+        js_library,
+        found: Vec::new(),
+    };
     // A file with mistakes makes no store.
     let earlier =
         Store::peek(&args.data.folder())?.map(|store| store.tournament_named::<Plan>(&request.name));
@@ -112,6 +130,11 @@ pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
     let mut tournament = Tournament::take_up(&store, plan, &files.found)?;
     if args.retry_failed {
         tournament.retry_failures(&store)?;
+    }
+    for game in &tournament.plan.games {
+        game.model
+            .as_ref()
+            .inspect(|model| say(&format!("best plays {} with the model {model}\n", game.name)));
     }
     let mut executor: Box<dyn Executor> = match &nats {
         Some(access) => Box::new(Dispatcher::connect(access, &tournament, warn)?),

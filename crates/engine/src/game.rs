@@ -198,6 +198,24 @@ impl Game {
         State(SmallVec::from_slice(self.split(state).0))
     }
 
+    /// The words of a state without its path. On a circuit they begin with a bit for each of its facts.
+    #[inline]
+    pub fn position<'a>(&self, state: &'a State) -> &'a [u64] {
+        self.split(state).0
+    }
+
+    /// Whether the move that led to a state is one that `repetition(forbidden)` bans.
+    #[inline]
+    pub fn is_banned(&self, state: &State) -> bool {
+        self.definition.repetition.as_ref().is_some_and(|rule| rule.is_forbidden)
+            && occurrences(self.split(state).1) > 1
+    }
+
+    /// Whether stepping one state costs much less than stepping a batch of them.
+    pub fn steps_singly(&self) -> bool {
+        self.circuit.as_ref().is_none_or(|circuit| circuit.phases.iter().all(|phase| phase.most_singly > 1))
+    }
+
     /// The keys of the positions that led to a state, which are the same in every run.
     pub fn path<'a>(&self, state: &'a State) -> &'a [u64] {
         self.split(state).1

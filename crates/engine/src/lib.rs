@@ -41,7 +41,7 @@ pub use encoding::{Column, Encoding, Pick};
 pub use game::{CircuitOptions, CircuitSummary, Game, Move, Role, State};
 pub use information::{is_hidden, with_hidden_information};
 pub use interpreter::{Probe, Queries, answer_query, apply_move};
-pub use kernel::{Fallback, Kernel, UnknownKernel};
+pub use kernel::{Fallback, Kernel, UnknownKernel, in_huge_pages, prefetch};
 pub use machine::{
     Ending, Goals, JointMove, MAX_STEPS, Machine, Observation, Passage, Percept, Scores, Turn,
 };

@@ -8,11 +8,13 @@ use anygame_engine::{Game, JointMove, Machine, Move, Role, State};
 use anygame_rules::Diagnostic;
 use rand_core::SeedableRng;
 
+use crate::approach::Approach;
 use crate::choice::best_move;
 use crate::control::SearchControl;
 use crate::limits::Limits;
 use crate::mcts::report::RootValue;
 use crate::mcts::rounds::Mcts;
+use crate::model::file::Model;
 use crate::search::{MoveStats, Search, unless_interrupted};
 
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +55,19 @@ impl Analyst {
             random: Random::seed_from_u64(0),
             control: None,
         }
+    }
+
+    /// Has it search with a model of its game, unless that was found to play better without one.
+    #[must_use]
+    pub fn guided_by(mut self, model: Option<&Model>) -> Self {
+        let Some(model) = model.filter(|model| model.description().approach != Approach::Unguided) else {
+            return self;
+        };
+        if let Ok(network) = model.network(self.machine.game()) {
+            self.search =
+                self.search.guided_by(network, model.description().approach == Approach::TreeWithPlayouts);
+        }
+        self
     }
 
     /// Gives it a way to be paused or stopped while it searches, which it keeps until this is called again.

@@ -1,7 +1,7 @@
 //! A searching player for any game: it hands each match to the player that suits what the game shows.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anygame_engine::{Game, Move, Observation, Role, State};
 
@@ -10,8 +10,7 @@ use crate::hidden::player::HiddenPlayer;
 use crate::hidden::strategy::Strategy;
 use crate::options::{Method, Options};
 use crate::player::{Player, PlayerError};
-use crate::profile_cache::ProfileCache;
-use crate::search_player::SearchPlayer;
+use crate::search_player::{Knowledge, SearchPlayer};
 
 pub struct BuiltIn {
     open: SearchPlayer,
@@ -23,12 +22,12 @@ impl BuiltIn {
     pub fn new(
         method: Method,
         options: Options,
-        profiles: Arc<ProfileCache>,
+        knowledge: Knowledge,
         strategy: Option<Arc<Strategy>>,
     ) -> Self {
         Self {
-            open: SearchPlayer::new(method, options.clone(), Arc::clone(&profiles)),
-            hidden: HiddenPlayer::new(method, options, profiles, strategy),
+            hidden: HiddenPlayer::new(method, options.clone(), Arc::clone(&knowledge.profiles), strategy),
+            open: SearchPlayer::new(method, options, knowledge),
             is_hidden: false,
         }
     }
@@ -63,6 +62,10 @@ impl Player for BuiltIn {
 
     fn nodes_searched(&self) -> usize {
         if self.is_hidden { self.hidden.node_count() } else { self.open.nodes_searched() }
+    }
+
+    fn set_clocks(&mut self, start: Duration, play: Duration) {
+        self.open.set_clocks(start, play);
     }
 
     fn set_control(&mut self, control: Option<Arc<dyn SearchControl>>) {

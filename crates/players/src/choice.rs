@@ -1,11 +1,11 @@
 //! Final move selection: from a search's statistics to one move.
 
-use anygame_engine::Move;
-use anygame_engine::random::{Random, fraction};
+use anygame_engine::random::{Random, below, fraction};
+use anygame_engine::{Move, Role};
 use rustc_hash::FxHashMap;
 
 use crate::math::exp2;
-use crate::search::MoveStats;
+use crate::search::{MoveStats, Search};
 
 /// A mixed strategy leaves out the moves tried less than this share as often as the most visited.
 /// Their visits came from exploring.
@@ -42,6 +42,15 @@ pub fn best_move(moves: &[MoveStats]) -> Option<Move> {
     let is_loss = proved.proof.is_some_and(|proof| proof.is_loss);
     let is_open_better = if is_loss { open.value >= proved.value } else { open.value > proved.value };
     Some(if is_open_better { open.action } else { proved.action })
+}
+
+/// The move that a search on one thread has settled on, or any if it has found none.
+pub fn chosen_move(search: &dyn Search, role: Role, legal: &[Move], random: &mut Random) -> Move {
+    let choice = match search.mixed_strategy(role) {
+        Some(mixed) => sample(&mixed, random, |&(_, share)| share).map(|&(action, _)| action),
+        None => best_move(&search.move_stats(role)),
+    };
+    choice.filter(|action| legal.contains(action)).unwrap_or_else(|| legal[below(random, legal.len())])
 }
 
 /// Of the moves that have a key, the first with the highest.

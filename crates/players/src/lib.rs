@@ -1,22 +1,28 @@
-//! The built-in players, the solver and the analyst.
+//! The built-in players, the solver, the analyst and the training of models.
 //!
 //! This crate is internal to anygame and is not an interface: use the `anygame` crate.
 
 mod alphabeta;
 mod analysis;
+mod approach;
 mod beam;
 mod built_in;
 mod choice;
 mod control;
+mod course;
 mod guided;
 mod hash_index;
 mod hidden;
+mod learning;
 mod level;
 mod limits;
 mod lottery;
 mod math;
 mod mcts;
 mod memory;
+mod model;
+mod negamax;
+mod network;
 mod options;
 mod player;
 mod profile;
@@ -30,10 +36,14 @@ mod solve;
 mod spec;
 mod state_set;
 mod successors;
+mod training;
 mod uct;
 mod value;
+mod warm_up;
+mod worker;
 
 pub use analysis::{Analysis, Analyst, MoveValue};
+pub use approach::Approach;
 pub use control::SearchControl;
 pub use guided::evaluator::{Estimates, Evaluator, GuidedError, Rows};
 pub use guided::search::{Advice, GuidedSearch, GuidedSettings};
@@ -44,8 +54,13 @@ pub use hidden::solve::{DEFAULT_EXPLOITABILITY, HiddenSolution, Progress, SolveL
 pub use hidden::strategy::{Strategy, StrategyError};
 pub use level::LEVELS;
 pub use limits::Limits;
+pub use model::choice::ModelChoice;
+pub use model::file::{Checkpoint, Model, ModelError};
+pub use model::store::{ModelStore, StoreError};
+pub use network::features::Unlearnable;
 pub use player::{Player, PlayerError};
 pub use profile_cache::ProfileCache;
 pub use solve::solver::{Solution, solve};
 pub use solve::unsolved::Unsolved;
 pub use spec::{PlayerSpec, SpecError};
+pub use training::{Training, TrainingError, TrainingSettings};

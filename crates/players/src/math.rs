@@ -29,6 +29,24 @@ pub fn exp2(power: f64) -> f64 {
     scale * (1..=11).rev().fold(1.0, |sum, term| 1.0 + sum * rest / f64::from(term))
 }
 
+/// `e` to a power, to four digits. Powers beyond ±80 count as that.
+#[inline(always)]
+pub fn exp(power: f32) -> f32 {
+    // Adding this leaves the nearest whole number in the low bits, from where it goes into the exponent's.
+    const ROUNDER: f32 = (3 << 22) as f32;
+    let twos = power.clamp(-80.0, 80.0) * std::f32::consts::LOG2_E;
+    let whole = twos + ROUNDER;
+    let rest = (twos - (whole - ROUNDER)) * std::f32::consts::LN_2;
+    let scale = f32::from_bits(whole.to_bits().wrapping_add(127) << 23);
+    scale * (1.0 + rest * (1.0 + rest * (0.5 + rest * (1.0 / 6.0 + rest * (1.0 / 24.0)))))
+}
+
+/// The logistic function.
+#[inline(always)]
+pub fn sigmoid(logit: f32) -> f32 {
+    1.0 / (1.0 + exp(-logit))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -40,6 +58,7 @@ mod tests {
             assert!((ln(number) - number.ln()).abs() < 1e-9, "{number}");
             let power = f64::from(step) / -37.0;
             assert!((exp2(power) / power.exp2() - 1.0).abs() < 1e-9, "{power}");
+            assert!((f64::from(exp(power as f32 / 2.0)) / (power / 2.0).exp() - 1.0).abs() < 1e-4, "{power}");
         }
         assert_eq!([ln(1.0), exp2(0.0), exp2(-5000.0)], [0.0, 1.0, 0.0]);
     }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use anygame_engine::Game;
 
 use crate::level::{LEVELS, Level};
+use crate::model::choice::ModelChoice;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EngineChoice {
@@ -47,13 +48,20 @@ pub struct Options {
     pub time: Option<Duration>,
     /// In bytes, for all threads together.
     pub memory: usize,
+    pub model: ModelChoice,
+    /// Whether it thinks on the opponent's time. By default it does not.
+    pub ponders: Option<bool>,
+    /// Whether `best` may learn a game without a model in the start clock.
+    pub learns: bool,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum OptionError {
     #[error("`{0}` should be KEY=VALUE")]
     Malformed(String),
-    #[error("`{0}` is not an option; the options are engine, level, threads, playouts, time and memory")]
+    #[error(
+        "`{0}` is not an option; the options are engine, level, threads, playouts, time, memory, model and ponder"
+    )]
     UnknownKey(String),
     #[error("`{key}` must be {wanted}, not `{value}`")]
     BadValue { key: String, value: String, wanted: String },
@@ -68,6 +76,9 @@ impl Default for Options {
             playouts: None,
             time: None,
             memory: 1 << 30,
+            model: ModelChoice::Found,
+            ponders: None,
+            learns: true,
         }
     }
 }
@@ -76,6 +87,14 @@ impl Options {
     /// For each move, whether given outright or by the level.
     pub fn playout_limit(&self) -> Option<usize> {
         self.playouts.or(self.level.playouts)
+    }
+
+    /// Only `best` at the full level takes a model that it is not told to.
+    pub fn model_for(&self, method: Method) -> &ModelChoice {
+        let finds = method == Method::Best
+            && self.level.playouts.is_none()
+            && self.engine != EngineChoice::Interpreter;
+        if finds || self.model.is_explicit() { &self.model } else { &ModelChoice::None }
     }
 
     pub fn thread_count(&self) -> usize {
@@ -115,6 +134,10 @@ impl Options {
             "threads" => self.threads = Some(whole(1024)?),
             "playouts" => self.playouts = Some(whole(2_000_000_000)?),
             "memory" => self.memory = whole(32_000)?.saturating_mul(1 << 20),
+            "model" if value.is_empty() => return Err(wrong("none, a model's name or its file")),
+            "model" => self.model = ModelChoice::of(value),
+            "ponder" if ["on", "off"].contains(&value) => self.ponders = Some(value == "on"),
+            "ponder" => return Err(wrong("on or off")),
             "time" => {
                 let seconds = value.parse().ok().filter(|seconds: &f64| *seconds > 0.0 && *seconds <= 1e7);
                 self.time = Some(Duration::from_secs_f64(seconds.ok_or_else(|| wrong("seconds, above 0"))?));

@@ -41,6 +41,11 @@ pub trait Search: Send {
     /// How many positions the last search made. A graph counts those that it kept from earlier ones too.
     fn node_count(&self) -> usize;
 
+    /// The goal that each role can expect in the state last searched, if the search can say.
+    fn root_goals(&self) -> Option<Vec<f64>> {
+        None
+    }
+
     /// How often to play each move there, if another player chose at the same time and the search can mix.
     fn mixed_strategy(&self, _role: Role) -> Option<Vec<(Move, f64)>> {
         None

@@ -1,33 +1,39 @@
 //! What all searching players share: the engine, the clock, the threads and the choice of method.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anygame_engine::random::{Random, below};
-use anygame_engine::{Game, Machine, Move, Role, State};
+use anygame_engine::{Game, JointMove, Move, Role, State};
 use rand_core::{RngCore, SeedableRng};
 
 use crate::alphabeta::deepening::AlphaBeta;
+use crate::approach::{Approach, is_puzzle};
 use crate::beam::widening::BeamSearch;
 use crate::choice::{best_move, highest, merge_stats, sample, sample_softmax};
 use crate::control::SearchControl;
 use crate::limits::{Limits, safely_before};
 use crate::mcts::rounds::Mcts;
 use crate::memory::drop_in_background;
+use crate::model::file::Model;
+use crate::model::store::ModelStore;
 use crate::options::{Method, Options};
 use crate::player::{Player, PlayerError};
 use crate::profile::GameProfile;
 use crate::profile_cache::ProfileCache;
 use crate::proof::Proof;
-use crate::search::{MoveStats, Search, SearchResult, in_parallel, unless_interrupted};
+use crate::search::{MoveStats, Search, SearchResult};
 use crate::shuffle::shuffle;
 use crate::uct::Uct;
+use crate::warm_up::WarmUps;
+use crate::worker::{Pondering, Worker, search_together};
 
-/// Root parallelisation: each thread searches on its own, and their statistics are merged.
-struct Worker {
-    machine: Machine,
-    random: Random,
-    search: Box<dyn Search>,
+/// What a player knows of games, and shares with others.
+#[derive(Clone)]
+pub struct Knowledge {
+    pub profiles: Arc<ProfileCache>,
+    pub warm_ups: Arc<WarmUps>,
+    pub models: Arc<ModelStore>,
 }
 
 /// The player's place in the present match.
@@ -44,24 +50,34 @@ pub struct SearchPlayer {
     method: Method,
     options: Options,
     seat: Option<Seat>,
-    profiles: Arc<ProfileCache>,
+    knowledge: Knowledge,
     /// That of the present match, which the clock may have cut short.
     profile: Option<Arc<GameProfile>>,
+    model: Option<Arc<Model>>,
+    /// Empty while they ponder.
     workers: Vec<Worker>,
+    pondering: Option<Pondering>,
+    /// In the last search for a move.
+    nodes_searched: usize,
+    play_clock: Option<Duration>,
     random: Random,
     control: Option<Arc<dyn SearchControl>>,
 }
 
 impl SearchPlayer {
-    pub fn new(method: Method, options: Options, profiles: Arc<ProfileCache>) -> Self {
+    pub fn new(method: Method, options: Options, knowledge: Knowledge) -> Self {
         Self {
             requested_method: method,
             method,
             options,
             seat: None,
-            profiles,
+            knowledge,
             profile: None,
+            model: None,
             workers: Vec::new(),
+            pondering: None,
+            nodes_searched: 0,
+            play_clock: None,
             random: Random::seed_from_u64(0),
             control: None,
         }
@@ -77,6 +93,11 @@ impl SearchPlayer {
     ) -> SearchResult {
         let game = self.options.engine.apply(game, ready_by);
         if self.workers.first().is_some_and(|worker| worker.machine.game().is_same(&game)) {
+            return Ok(());
+        }
+        if let Some(searches) = self.guided_searches(&game) {
+            let workers = searches.into_iter().map(|search| self.worker(&game, search)).collect();
+            self.replace_workers(workers);
             return Ok(());
         }
         self.method = self.method_for(&game, profile_until)?;
@@ -96,23 +117,65 @@ impl SearchPlayer {
                 Method::Uct => Box::new(Uct::new(&game, memory)),
                 Method::Best | Method::Mcts => Box::new(Mcts::new(&game, memory)),
             };
-            workers.push(Worker {
-                machine: game.machine(),
-                random: Random::seed_from_u64(self.random.next_u64()),
-                search,
-            });
+            workers.push(self.worker(&game, search));
         }
         self.replace_workers(workers);
         Ok(())
     }
 
+    fn worker(&mut self, game: &Game, search: Box<dyn Search>) -> Worker {
+        Worker { machine: game.machine(), random: Random::seed_from_u64(self.random.next_u64()), search }
+    }
+
+    /// One for each thread, if it has a model that can be used on this engine.
+    fn guided_searches(&mut self, game: &Game) -> Option<Vec<Box<dyn Search>>> {
+        let model = self.model.as_ref()?;
+        let description = model.description();
+        let approach = match (self.requested_method, description.approach) {
+            (Method::AlphaBeta, _) => description.is_duel.then_some(Approach::AlphaBeta)?,
+            (Method::Mcts, Approach::AlphaBeta | Approach::Unguided) => Approach::Tree,
+            (_, measured) => measured,
+        };
+        let network = model.network(game).ok()?;
+        self.method = match approach {
+            Approach::AlphaBeta => Method::AlphaBeta,
+            Approach::Unguided if is_puzzle(game) => Method::Beam,
+            _ => Method::Mcts,
+        };
+        Some(approach.searches(&network, self.options.thread_count(), self.options.memory))
+    }
+
+    /// Takes the model that it is told to or finds, and failing that learns one by `stop_at`.
+    fn take_model(&mut self, game: &Game, stop_at: Instant) -> Result<(), PlayerError> {
+        let Self { options, knowledge, .. } = self;
+        self.model = options.model_for(self.requested_method).load(&knowledge.models, game.rules())?;
+        let may_learn =
+            options.learns && self.requested_method == Method::Best && options.playout_limit().is_none();
+        if self.model.is_none() && may_learn && !is_puzzle(game) {
+            let move_time = options.time.into_iter().chain(self.play_clock).min();
+            let limits = Limits::until(stop_at, self.control.as_deref());
+            let seed = self.random.next_u64();
+            knowledge.warm_ups.learn(
+                game,
+                options.thread_count(),
+                options.memory / 4,
+                move_time,
+                limits,
+                seed,
+            )?;
+            self.model = knowledge.warm_ups.known(game);
+        }
+        Ok(())
+    }
+
+    /// Without a model there has been no time to measure, so this goes by the game's profile.
     fn method_for(&mut self, game: &Game, profile_until: Instant) -> SearchResult<Method> {
         if self.requested_method != Method::Best {
             return Ok(self.requested_method);
         }
         Ok(match game.roles().len() {
             _ if self.options.level.playouts.is_some() => Method::Mcts,
-            1 if game.random_call().is_none() => Method::Beam,
+            _ if is_puzzle(game) => Method::Beam,
             2 if self.profile(game, profile_until)?.favours_alphabeta() => Method::AlphaBeta,
             _ => Method::Mcts,
         })
@@ -129,7 +192,7 @@ impl SearchPlayer {
         let limits = Limits::until(stop_at, self.control.as_deref());
         let profile = match self.profile.take().filter(|known| known.game.is_same(game)) {
             Some(known) => known,
-            None => self.profiles.get(game, limits)?,
+            None => self.knowledge.profiles.get(game, limits)?,
         };
         Ok(Arc::clone(self.profile.insert(profile)))
     }
@@ -138,12 +201,68 @@ impl SearchPlayer {
         let playouts =
             self.options.playout_limit().map_or(usize::MAX, |all| all.div_ceil(self.workers.len()));
         let limits = Limits { stop_at, playouts, control: self.control.as_deref() };
-        let work = |Worker { machine, random, search }: &mut Worker| {
-            let state = if machine.game().is_same(game) { state.clone() } else { machine.adopt(game, state) };
-            machine.set_deadline(Some(stop_at));
-            unless_interrupted(search.search(machine, &state, limits, random)).map(drop)
+        let outcome = search_together(&mut self.workers, game, state, limits);
+        self.nodes_searched = self.workers.iter().map(|worker| worker.search.node_count()).sum();
+        outcome
+    }
+
+    /// Searches on from where `action` leads, or from `state` itself if others choose there too.
+    fn ponder(&mut self, Seat { game, role }: Seat, state: &State, action: Move) -> SearchResult {
+        let is_wanted = self.options.ponders == Some(true) && self.options.playout_limit().is_none();
+        // The interpreter cannot be stopped quickly enough.
+        let Some(worker) =
+            self.workers.first_mut().filter(|worker| worker.machine.game().circuit_summary().is_some())
+        else {
+            return Ok(());
         };
-        in_parallel(&mut self.workers, work)
+        if !is_wanted || self.method == Method::Beam {
+            return Ok(());
+        }
+        let machine = &mut worker.machine;
+        machine.set_deadline(None);
+        let mut state = machine.adopt(&game, state);
+        let turn = machine.turn(&state)?;
+        if turn.choosers().all(|(chooser, _)| chooser == role) {
+            let moves: JointMove =
+                turn.seats().map(|(actor, moves)| if actor == role { action } else { moves[0] }).collect();
+            state = machine.advance(&state, &moves)?;
+        }
+        let game = machine.game().clone();
+        self.pondering = Some(Pondering::begin(std::mem::take(&mut self.workers), game, state));
+        Ok(())
+    }
+
+    fn stop_pondering(&mut self) {
+        if let Some(pondering) = self.pondering.take() {
+            self.workers = pondering.end();
+        }
+    }
+
+    fn search_for_move(
+        &mut self,
+        seat: &Seat,
+        state: &State,
+        legal: &[Move],
+        deadline: Instant,
+    ) -> SearchResult<Move> {
+        let Seat { game, role } = seat.clone();
+        let now = Instant::now();
+        let stop_at = safely_before(deadline).min(self.options.time.map_or(deadline, |time| now + time));
+        self.prepare(&game, role, now, now + stop_at.saturating_duration_since(now) / 2)?;
+        self.run_workers(&game, state, stop_at)?;
+        let mut stats = self.merged_stats(role, legal);
+        // The first of equal moves is taken, so this lets the seed break ties. The yardstick stays as it is.
+        if self.method != Method::Uct {
+            shuffle(&mut stats, &mut self.random);
+        }
+        let choice = if self.options.level.temperature > 0.0 {
+            sample_softmax(&stats, self.options.level.temperature, &mut self.random)
+        } else if let Some(mixed) = self.mixed_strategy(role, legal) {
+            sample(&mixed, &mut self.random, |&(_, share)| share).map(|&(action, _)| action)
+        } else {
+            best_move(&stats)
+        };
+        Ok(choice.unwrap_or_else(|| legal[below(&mut self.random, legal.len())]))
     }
 
     /// The sum of the workers' mixed strategies, in the order of `legal`.
@@ -173,10 +292,14 @@ impl Player for SearchPlayer {
         self.random = Random::seed_from_u64(seed);
         self.seat = Some(Seat { game: game.clone(), role });
         self.profile = None;
+        self.pondering = None;
+        self.nodes_searched = 0;
         self.replace_workers(Vec::new());
         let now = Instant::now();
         let stop_at = safely_before(deadline);
-        self.prepare(game, role, now + stop_at.saturating_duration_since(now).mul_f64(0.9), stop_at)?;
+        let ready_by = now + stop_at.saturating_duration_since(now).mul_f64(0.9);
+        self.take_model(&self.options.engine.apply(game, ready_by), stop_at)?;
+        self.prepare(game, role, ready_by, stop_at)?;
         self.options.engine.check(self.workers[0].machine.game())?;
         // A puzzle is best solved before the first move, which might spoil it.
         if self.method == Method::Beam {
@@ -187,31 +310,22 @@ impl Player for SearchPlayer {
     }
 
     fn choose(&mut self, state: &State, legal: &[Move], deadline: Instant) -> Result<Move, PlayerError> {
-        let Seat { game, role } = self.seat.clone().ok_or("the match has not started")?;
-        if let [only] = legal {
-            return Ok(*only);
-        }
-        let now = Instant::now();
-        let stop_at = safely_before(deadline).min(self.options.time.map_or(deadline, |time| now + time));
-        self.prepare(&game, role, now, now + stop_at.saturating_duration_since(now) / 2)?;
-        self.run_workers(&game, state, stop_at)?;
-        let mut stats = self.merged_stats(role, legal);
-        // The first of equal moves is taken, so this lets the seed break ties. The yardstick stays as it is.
-        if self.method != Method::Uct {
-            shuffle(&mut stats, &mut self.random);
-        }
-        let choice = if self.options.level.temperature > 0.0 {
-            sample_softmax(&stats, self.options.level.temperature, &mut self.random)
-        } else if let Some(mixed) = self.mixed_strategy(role, legal) {
-            sample(&mixed, &mut self.random, |&(_, share)| share).map(|&(action, _)| action)
-        } else {
-            best_move(&stats)
+        let seat = self.seat.clone().ok_or("the match has not started")?;
+        self.stop_pondering();
+        let action = match legal {
+            [only] => *only,
+            _ => self.search_for_move(&seat, state, legal, deadline)?,
         };
-        Ok(choice.unwrap_or_else(|| legal[below(&mut self.random, legal.len())]))
+        self.ponder(seat, state, action)?;
+        Ok(action)
     }
 
     fn nodes_searched(&self) -> usize {
-        self.workers.iter().map(|worker| worker.search.node_count()).sum()
+        self.nodes_searched
+    }
+
+    fn set_clocks(&mut self, _start: Duration, play: Duration) {
+        self.play_clock = Some(play);
     }
 
     fn set_control(&mut self, control: Option<Arc<dyn SearchControl>>) {
@@ -219,6 +333,8 @@ impl Player for SearchPlayer {
     }
 
     fn finish(&mut self, _: bool) {
+        self.pondering = None;
+        self.nodes_searched = 0;
         self.workers.clear();
     }
 }

@@ -3,13 +3,20 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
+use anygame_rules::Rules;
+
 use crate::built_in::BuiltIn;
 use crate::hidden::strategy::Strategy;
 use crate::hidden::strategy_cache::StrategyCache;
-use crate::options::{Method, OptionError, Options};
+use crate::model::choice::ModelChoice;
+use crate::model::file::Model;
+use crate::model::store::{ModelStore, StoreError};
+use crate::options::{EngineChoice, Method, OptionError, Options};
 use crate::player::Player;
 use crate::profile_cache::ProfileCache;
 use crate::random::RandomPlayer;
+use crate::search_player::Knowledge;
+use crate::warm_up::WarmUps;
 
 /// Why a text is not a [`PlayerSpec`].
 #[derive(Clone, Debug, thiserror::Error)]
@@ -24,6 +31,10 @@ enum Problem {
     UnknownPlayer(String),
     #[error("in the player `{spec}`, {error}")]
     BadOption { spec: String, error: OptionError },
+    #[error(
+        "`{0}` cannot have a model; only best, mcts and alphabeta take one, on a circuit and at the full level"
+    )]
+    NeedlessModel(String),
 }
 
 /// A built-in player and its options.
@@ -33,8 +44,10 @@ pub struct PlayerSpec {
     method: Option<Method>,
     options: Options,
     strategy: Option<Arc<Strategy>>,
-    /// Shared by the players that are built from it.
+    /// Shared by the players that are built from it, as are the next two.
     solved: Arc<StrategyCache>,
+    warm_ups: Arc<WarmUps>,
+    models: Arc<ModelStore>,
 }
 
 impl PlayerSpec {
@@ -45,6 +58,8 @@ impl PlayerSpec {
             options: Options::default(),
             strategy: Some(Arc::new(strategy)),
             solved: Arc::default(),
+            warm_ups: Arc::default(),
+            models: Arc::default(),
         }
     }
 
@@ -62,6 +77,40 @@ impl PlayerSpec {
         self
     }
 
+    /// Has it think on the opponent's time, unless it was told not to.
+    #[must_use]
+    pub fn pondering_by_default(mut self) -> Self {
+        self.options.ponders.get_or_insert(true);
+        self
+    }
+
+    /// For a caller that makes a new player for each move, and cannot wait for each to learn the game.
+    #[must_use]
+    pub fn without_learning(mut self) -> Self {
+        self.options.learns = false;
+        self
+    }
+
+    /// Has it look for models here, and not only among the shipped ones.
+    #[must_use]
+    pub fn with_models(self, models: &Arc<ModelStore>) -> Self {
+        Self { models: Arc::clone(models), ..self }
+    }
+
+    pub fn model_choice(&self) -> &ModelChoice {
+        self.method.map_or(&ModelChoice::None, |method| self.options.model_for(method))
+    }
+
+    /// The model with which it would play these rules.
+    pub fn model(&self, rules: &Rules) -> Result<Option<Arc<Model>>, StoreError> {
+        self.model_choice().load(&self.models, rules)
+    }
+
+    /// Whether its work is fixed, so that a seed repeats its matches.
+    pub fn has_fixed_work(&self) -> bool {
+        self.options.playout_limit().is_some()
+    }
+
     pub fn build(&self) -> Box<dyn Player> {
         self.build_sharing(Arc::new(ProfileCache::with_strategies(Arc::clone(&self.solved))))
     }
@@ -69,8 +118,10 @@ impl PlayerSpec {
     /// A player that shares what it learns of a game with others.
     pub fn build_sharing(&self, profiles: Arc<ProfileCache>) -> Box<dyn Player> {
         let options = Options { threads: self.threads(), ..self.options.clone() };
+        let knowledge =
+            Knowledge { profiles, warm_ups: Arc::clone(&self.warm_ups), models: Arc::clone(&self.models) };
         match self.method {
-            Some(method) => Box::new(BuiltIn::new(method, options, profiles, self.strategy.clone())),
+            Some(method) => Box::new(BuiltIn::new(method, options, knowledge, self.strategy.clone())),
             None => Box::<RandomPlayer>::default(),
         }
     }
@@ -95,6 +146,19 @@ impl FromStr for PlayerSpec {
                 .set(setting)
                 .map_err(|error| SpecError(Problem::BadOption { spec: text.into(), error }))?;
         }
-        Ok(Self { method, options, strategy: None, solved: Arc::default() })
+        let takes_model = method.is_some_and(|method| method != Method::Uct)
+            && options.engine != EngineChoice::Interpreter
+            && options.level.playouts.is_none();
+        if options.model.is_explicit() && !takes_model {
+            return Err(SpecError(Problem::NeedlessModel(text.into())));
+        }
+        Ok(Self {
+            method,
+            options,
+            strategy: None,
+            solved: Arc::default(),
+            warm_ups: Arc::default(),
+            models: Arc::default(),
+        })
     }
 }

@@ -55,6 +55,15 @@ impl Successors {
         Ok(())
     }
 
+    /// Like `make`, but the turns may have moves that a repetition rule bans.
+    pub fn make_leniently(&mut self, machine: &mut Machine, steps: &[Step<'_>]) -> SearchResult {
+        self.advance(machine, steps)?;
+        for (states, turns) in self.states[..self.count].chunks(BATCH).zip(self.turns.chunks_mut(BATCH)) {
+            machine.inspect_leniently(&states.iter().collect::<SmallVec<[_; BATCH]>>(), turns)?;
+        }
+        Ok(())
+    }
+
     pub fn make(&mut self, machine: &mut Machine, steps: &[Step<'_>]) -> SearchResult {
         self.advance(machine, steps)?;
         self.inspect(machine, false)

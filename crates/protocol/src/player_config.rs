@@ -1,9 +1,10 @@
 //! Any player that a command line or a tournament file can name, but for a person.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anygame_engine::is_hidden;
-use anygame_players::{Player, PlayerSpec, SpecError, Strategy};
+use anygame_players::{Model, ModelChoice, ModelStore, Player, PlayerSpec, SpecError, StoreError, Strategy};
 use anygame_referee::PlayerFault;
 use anygame_rules::{Dialect, Rules};
 use serde::{Deserialize, Serialize};
@@ -22,6 +23,8 @@ pub enum ConfigError {
     Https(String),
     #[error(transparent)]
     BuiltIn(#[from] SpecError),
+    #[error(transparent)]
+    Model(#[from] StoreError),
     #[error(transparent)]
     Address(#[from] NotAnAddress),
     #[error(transparent)]
@@ -98,6 +101,32 @@ impl PlayerConfig {
         })
     }
 
+    /// `None` unless it is a built-in player.
+    pub fn spec(&self) -> Option<PlayerSpec> {
+        if let Self::BuiltIn(text) = self { text.parse().ok() } else { None }
+    }
+
+    pub fn model_choice(&self) -> ModelChoice {
+        self.spec().map_or(ModelChoice::None, |spec| spec.model_choice().clone())
+    }
+
+    /// The model with which it would play these rules.
+    pub fn model(&self, models: &ModelStore, rules: &Rules) -> Result<Option<Arc<Model>>, ConfigError> {
+        Ok(self.model_choice().load(models, rules)?)
+    }
+
+    /// The same player with the model of this name, or with none.
+    #[must_use]
+    pub fn with_model(&self, name: Option<&str>) -> Self {
+        let Self::BuiltIn(text) = self else { return self.clone() };
+        // Of an option that is given twice, the last counts.
+        Self::BuiltIn(format!(
+            "{text}{}model={}",
+            if text.contains(':') { ',' } else { ':' },
+            name.unwrap_or("none")
+        ))
+    }
+
     /// Whether it is somebody's code, which runs in a process of its own.
     pub fn is_code(&self) -> bool {
         matches!(self, Self::Script(_) | Self::Python(_))
@@ -134,18 +163,19 @@ impl PlayerConfig {
 
     /// How many cores it keeps busy on this machine, if it is given `threads` by default.
     pub fn cores(&self, threads: usize) -> usize {
-        match self {
-            Self::BuiltIn(text) => {
-                text.parse::<PlayerSpec>().map_or(1, |spec| spec.threads().unwrap_or(threads))
-            }
-            _ => 1,
-        }
+        self.spec().map_or(1, |spec| spec.threads().unwrap_or(threads))
     }
 
     /// A built-in player that names no number of threads gets `threads`, if that is given.
-    pub fn build(&self, threads: Option<usize>) -> Result<Box<dyn Player>, ConfigError> {
+    pub fn build(
+        &self,
+        threads: Option<usize>,
+        models: &Arc<ModelStore>,
+    ) -> Result<Box<dyn Player>, ConfigError> {
         Ok(match self {
-            Self::BuiltIn(text) => text.parse::<PlayerSpec>()?.with_default_threads(threads).build(),
+            Self::BuiltIn(text) => {
+                text.parse::<PlayerSpec>()?.with_default_threads(threads).with_models(models).build()
+            }
             Self::Strategy { path, text } => following(path, text)?.with_default_threads(threads).build(),
             Self::Http(address) => Box::new(RemotePlayer::new(address.clone())),
             Self::Script(script) => Box::new(RemotePlayer::new(Subprocess::new(Node::new(script.clone())?))),

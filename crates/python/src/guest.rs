@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anygame_engine::{self as engine, Move, Observation, Role};
-use anygame_players::{Player, PlayerError, SearchControl};
+use anygame_players::{ModelStore, Player, PlayerError, SearchControl};
 use anygame_protocol::{ConfigError, PlayerConfig};
 use anygame_referee::PlayerFault;
 use anygame_referee::driver::PlayerLeft;
@@ -113,7 +113,9 @@ pub fn player(
     if let Some(objection) = config.objection_to(loaded.game.rules()) {
         return Err(errors::refusal(format!("{spec}: {objection}")));
     }
-    let mut player = entrant.py().detach(|| config.build(threads)).map_err(errors::refusal)?;
+    let models = ModelStore::in_data_folder(&anygame_cli::default_data_folder());
+    let build = || config.model(&models, loaded.game.rules()).and_then(|_| config.build(threads, &models));
+    let mut player = entrant.py().detach(build).map_err(errors::refusal)?;
     player.set_control(interrupt.map(|interrupt| Arc::clone(interrupt) as Arc<dyn SearchControl>));
     Ok(player)
 }

@@ -13,6 +13,7 @@ use crate::matches::service::Matches;
 use crate::pool::Pool;
 use crate::scheduler::Scheduler;
 use crate::tournaments::Tournaments;
+use crate::trainings::Trainings;
 
 const PICTURES_KEPT: NonZeroUsize = NonZeroUsize::new(500).unwrap();
 
@@ -22,6 +23,7 @@ pub struct App {
     pub games: Arc<Games>,
     pub matches: Arc<Matches>,
     pub tournaments: Arc<Tournaments>,
+    pub trainings: Arc<Trainings>,
     pub scheduler: Arc<Scheduler>,
     pub pool: Pool,
     pub pictures: PictureCache,
@@ -39,6 +41,7 @@ impl App {
             matches: Arc::new(Matches::new(&store, &games, &scheduler, Box::new(steady_clock()))),
             // With a core left for the matches that people play.
             tournaments: Arc::new(Tournaments::new(&store, &games, (cores - 1).max(1), warn)),
+            trainings: Arc::new(Trainings::new((cores - 1).max(1))),
             // Two at least, so that a playtest does not hold up the editor.
             pool: Pool::new(cores.max(2)),
             pictures: PictureCache::new(cores.max(2), PICTURES_KEPT),

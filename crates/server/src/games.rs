@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use anygame_board::Board;
 use anygame_catalog::{Catalog, with_borrowed_looks};
 use anygame_engine::{CachedGame, Game, GameCache, Role};
-use anygame_players::ProfileCache;
+use anygame_players::{ModelStore, ProfileCache};
 use anygame_referee::Match;
 use anygame_referee::position::Position;
 use anygame_store::{GameTexts, Store};
@@ -30,6 +30,7 @@ pub struct GameVersion {
     pub rules: Arc<CachedGame>,
     /// What the computer has learnt of the game.
     pub profiles: Arc<ProfileCache>,
+    pub models: Arc<ModelStore>,
     pub boards: Boards,
     opening: OnceLock<ApiResult<Position>>,
     /// Its id in the store, once a match has used it.
@@ -64,6 +65,7 @@ impl GameVersion {
 
 pub struct Games {
     pub catalog: Catalog,
+    pub models: Arc<ModelStore>,
     store: Arc<Store>,
     cache: GameCache,
     /// By draft id.
@@ -75,6 +77,7 @@ impl Games {
     pub fn new(store: &Arc<Store>) -> Self {
         Self {
             catalog: Catalog::of(store),
+            models: ModelStore::in_data_folder(store.folder()),
             store: Arc::clone(store),
             cache: GameCache::new(GAMES_KEPT.get()).kept_in(Some(store.folder())),
             versions: Mutex::new(LruCache::new(GAMES_KEPT)),
@@ -108,6 +111,7 @@ impl Games {
             draft_id: draft_id.clone(),
             texts,
             profiles: Arc::default(),
+            models: Arc::clone(&self.models),
             boards: Boards::default(),
             opening: OnceLock::new(),
             stored_id: OnceLock::new(),

@@ -19,6 +19,7 @@ mod pool;
 mod scheduler;
 mod server;
 mod tournaments;
+mod trainings;
 
 pub use access::Policy;
 pub use keys::new_key;

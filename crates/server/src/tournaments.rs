@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anygame_catalog::GameFiles;
+use anygame_players::{ModelChoice, ModelStore};
 use anygame_protocol::PlayerConfig;
 use anygame_store::{GameTexts, Store, TournamentRow};
 use anygame_tournament::{
@@ -55,12 +56,18 @@ pub struct Tournaments {
     standings: Mutex<LruCache<i64, Arc<Mutex<CachedStandings>>>>,
 }
 
-/// Scripts and strategies are files of this machine, so no request may name one.
+/// Scripts, strategies and models are files of this machine, so no request may name one.
 pub fn player_config(text: &str) -> ApiResult<PlayerConfig> {
     if let Some((kind @ ("js" | "python" | "strategy"), _)) = text.split_once(':') {
         return Err(ApiError::refused(format!("{kind}: players can come only from the command line")));
     }
-    PlayerConfig::parse(text, "".as_ref(), None).map_err(ApiError::refused)
+    let config = PlayerConfig::parse(text, "".as_ref(), None).map_err(ApiError::refused)?;
+    if matches!(config.model_choice(), ModelChoice::File(_)) {
+        return Err(ApiError::refused(
+            "a model's file can come only from the command line; here, give its name",
+        ));
+    }
+    Ok(config)
 }
 
 fn refusal(error: TournamentError) -> ApiError {
@@ -87,6 +94,10 @@ impl Resolver for Names<'_> {
 
     fn player(&mut self, text: &str) -> Result<PlayerConfig, Unresolved> {
         Ok(player_config(self.players.get(text).map_or(text, String::as_str))?)
+    }
+
+    fn models(&self) -> Option<&ModelStore> {
+        Some(&self.games.models)
     }
 }
 

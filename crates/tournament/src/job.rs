@@ -1,7 +1,7 @@
 //! One match of a tournament, with all that it takes to play it anywhere.
 
 use anygame_engine::Game;
-use anygame_players::Player;
+use anygame_players::{ModelChoice, Player};
 use anygame_protocol::PlayerConfig;
 use anygame_referee::driver::{self, Conditions};
 use anygame_referee::transcript::Transcript;
@@ -22,6 +22,9 @@ pub struct Job<Rulesheet = String, Player = PlayerConfig> {
     pub conditions: Conditions,
     #[serde(default)]
     pub opening: Opening,
+    /// As the plan has it for the game.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
 }
 
 /// A job's result.
@@ -50,6 +53,7 @@ impl<Rulesheet, Player> Job<Rulesheet, Player> {
         Self {
             slot: pairing.slot,
             game: plan.games[pairing.game].name.clone(),
+            model: plan.games[pairing.game].model.clone(),
             rulesheet,
             players: pairing.seats.iter().copied().map(player).collect(),
             conditions: Conditions { start_clock, play_clock, seed: pairing.seed, penalty, dice },
@@ -61,8 +65,8 @@ impl<Rulesheet, Player> Job<Rulesheet, Player> {
     }
 
     pub fn with_texts(self, rulesheet: String, players: Vec<PlayerConfig>) -> Job {
-        let Self { slot, game, conditions, opening, .. } = self;
-        Job { slot, game, rulesheet, players, conditions, opening }
+        let Self { slot, game, conditions, opening, model, .. } = self;
+        Job { slot, game, rulesheet, players, conditions, opening, model }
     }
 }
 
@@ -70,6 +74,15 @@ impl Job {
     pub fn new(plan: &Plan, pairing: &Pairing) -> Self {
         let rulesheet = plan.games[pairing.game].rulesheet.clone();
         Self::of(plan, pairing, rulesheet, |player| plan.players[player].config.clone())
+    }
+
+    /// Its players, none of which is left to find a model of its own.
+    pub fn fixed_players(&self) -> Vec<PlayerConfig> {
+        let fixed = |player: &PlayerConfig| match player.model_choice() {
+            ModelChoice::Found => player.with_model(self.model.as_deref()),
+            _ => player.clone(),
+        };
+        self.players.iter().map(fixed).collect()
     }
 
     /// A fault of the rules is a result, not an error. `may_go_on` is asked after each step.

@@ -10,6 +10,7 @@ pub mod file;
 mod identities;
 mod job;
 mod local;
+mod models;
 pub mod nats;
 mod plan;
 mod ratings;

@@ -35,6 +35,9 @@ pub struct PlannedGame {
     pub is_own: bool,
     #[serde(default)]
     pub is_hidden: bool,
+    /// The name of the model with which `best` plays it, unless it is told otherwise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
 }
 
 /// The store keeps it as JSON, so a new field needs a default, which must mean what earlier releases did.

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anygame_engine::Game;
+use anygame_players::ModelStore;
 use anygame_protocol::PlayerConfig;
 use anygame_referee::driver::DiceSource;
 use anygame_referee::{Match, Penalty, fresh_seed};
@@ -10,6 +11,7 @@ use anygame_rules::Rules;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::models::{check_named_model, name_found_model};
 use crate::plan::{Entrant, Format, Plan, PlannedGame};
 use crate::schedule::Schedule;
 
@@ -81,6 +83,11 @@ pub type Unresolved = Box<dyn std::error::Error>;
 pub trait Resolver {
     fn game(&mut self, reference: &str) -> Result<FoundGame, Unresolved>;
     fn player(&mut self, text: &str) -> Result<PlayerConfig, Unresolved>;
+
+    /// Where the tournament's models are found and kept. Without that, it names none.
+    fn models(&self) -> Option<&ModelStore> {
+        None
+    }
 }
 
 #[derive(Default)]
@@ -164,6 +171,14 @@ impl Request {
         for (place, entry) in self.players.iter().enumerate().take(MAX_PLAYERS) {
             players.extend(mistakes.note("players", place, entrant(entry, resolver, &games, &players)));
         }
+        if let Some(models) = resolver.models().filter(|_| mistakes.0.is_empty()) {
+            for (place, player) in players.iter().enumerate() {
+                mistakes.note("players", place, check_named_model(player, &games, models));
+            }
+            for (place, game) in games.iter_mut().enumerate().filter(|_| earlier.is_none()) {
+                mistakes.note("games", place, name_found_model(game, &players, models));
+            }
+        }
         let plan = Plan {
             name: self.name.clone(),
             games,
@@ -224,7 +239,7 @@ fn resolve_game(
         .and_then(|game| Match::new(&game).map(|_| game))
         .map_err(|error| format!("`{reference}` has a fault at its {error}"))?;
     let roles = game.player_roles().into_iter().map(|role| game.role_name(role)).collect();
-    Ok(PlannedGame { name, rulesheet, roles, is_own: !is_shipped, is_hidden: game.is_hidden() })
+    Ok(PlannedGame { name, rulesheet, roles, is_own: !is_shipped, is_hidden: game.is_hidden(), model: None })
 }
 
 fn entrant(

@@ -3,9 +3,11 @@
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anygame_engine::{Game, GameCache};
+use anygame_players::ModelStore;
 use anygame_referee::transcript::Transcript;
 use anygame_rules::Diagnostic;
 use parking_lot::{Condvar, Mutex};
@@ -28,6 +30,7 @@ pub struct Runner {
     queue: Mutex<Queue>,
     changed: Condvar,
     games: GameCache,
+    models: Arc<ModelStore>,
     warn: fn(&str),
     warnings_given: Mutex<HashSet<String>>,
 }
@@ -39,6 +42,7 @@ impl Runner {
             queue: Mutex::default(),
             changed: Condvar::new(),
             games: GameCache::new(GAMES_KEPT).kept_in(data),
+            models: data.map(ModelStore::in_data_folder).unwrap_or_default(),
             warn,
             warnings_given: Mutex::default(),
         }
@@ -64,12 +68,16 @@ impl Runner {
     }
 
     fn referee(&self, job: &Job, is_stopped: &AtomicBool) -> Result<Transcript, JobError> {
-        let mut players =
-            job.players.iter().map(|player| player.build(Some(1))).collect::<Result<Vec<_>, _>>()?;
-        match self.game(job) {
-            Ok(game) => job.play(&game, &mut players, || !is_stopped.load(Ordering::Relaxed)),
-            Err(error) => Ok(Transcript::failed(format!("the rules went wrong: {error}"))),
-        }
+        let configs = job.fixed_players();
+        let players = configs.iter().map(|config| config.build(Some(1), &self.models));
+        let mut players = players.collect::<Result<Vec<_>, _>>()?;
+        let game = match self.game(job) {
+            Ok(game) => game,
+            Err(error) => return Ok(Transcript::failed(format!("the rules went wrong: {error}"))),
+        };
+        // Without its model a player would be another, so the job is left to a worker that has it.
+        configs.iter().try_for_each(|config| config.model(&self.models, game.rules()).map(drop))?;
+        job.play(&game, &mut players, || !is_stopped.load(Ordering::Relaxed))
     }
 
     /// The circuit is built before any clock starts, so the first match is played as the last is.

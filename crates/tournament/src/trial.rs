@@ -52,7 +52,8 @@ fn first_fault(plan: &Plan, games: &GameCache, entrant: &Entrant) -> Result<Opti
     let roles = game_match.referee_view().game().player_roles();
     let random = PlayerConfig::BuiltIn("random".to_owned());
     let configs = (0..roles.len()).map(|seat| if seat == 0 { &entrant.config } else { &random });
-    let mut players = configs.map(|config| config.build(Some(1))).collect::<Result<Vec<_>, _>>()?;
+    let mut players =
+        configs.map(|config| config.build(Some(1), &Default::default())).collect::<Result<Vec<_>, _>>()?;
     let mut players: Vec<_> = players.iter_mut().map(|player| &mut **player as &mut dyn Player).collect();
     let Plan { start_clock, play_clock, seed, .. } = *plan;
     let conditions =

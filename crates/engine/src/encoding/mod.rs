@@ -181,6 +181,11 @@ impl Encoding {
         self.parts.of_move.get(self.moves.number(action.0)?).copied()
     }
 
+    /// The players' moves that have a number.
+    pub fn player_moves(&self) -> impl Iterator<Item = Move> {
+        self.moves.terms[..self.parts.of_move.len()].iter().copied().map(Move)
+    }
+
     /// The actions that make a move, if it has a number.
     pub fn actions_of(&self, action: Move) -> Option<impl Iterator<Item = usize> + use<>> {
         self.parts_of(action).map(MoveParts::actions)

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 mod a64;
+mod caching;
 mod code_memory;
 mod executable;
 mod fallback;
@@ -19,6 +20,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+pub use caching::{in_huge_pages, prefetch};
 use code_memory::CodeMemory;
 pub use executable::Executable;
 pub use fallback::Fallback;
@@ -61,7 +63,15 @@ impl Kernel {
     }
 
     #[cfg(target_arch = "x86_64")]
+    #[inline]
     fn has_instructions(self) -> bool {
+        static FOUND: std::sync::LazyLock<[bool; 4]> =
+            std::sync::LazyLock::new(|| Kernel::ALL.map(Kernel::detect_instructions));
+        FOUND[self as usize]
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    fn detect_instructions(self) -> bool {
         matches!(self, Self::Avx512 | Self::Avx2)
             && is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("popcnt")
@@ -79,6 +89,21 @@ impl Kernel {
             && cfg!(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))
     }
 
+    /// Runs `work` with this kernel's instructions, which the compiler may use in all that is inlined into it.
+    #[inline(always)]
+    pub fn vectorised(self, work: impl FnOnce()) {
+        struct Plain<F>(F);
+
+        impl<F: FnOnce()> Task for Plain<F> {
+            #[inline(always)]
+            fn run<V: Vector>(self) {
+                self.0();
+            }
+        }
+        self.run(Plain(work));
+    }
+
+    #[inline]
     pub(crate) fn run(self, task: impl Task) {
         match self {
             // SAFETY, for both: the processor has the instructions.

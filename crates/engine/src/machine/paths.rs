@@ -61,10 +61,12 @@ impl Machine {
         states: &[&State],
         turns: &mut [Turn],
         wants_goals: bool,
+        drops_banned: bool,
     ) -> Answer {
         let positions: States = states.iter().map(|state| self.game.without_path(state)).collect();
         self.inspect_positions(&positions.iter().collect::<SmallVec<[_; 8]>>(), turns, wants_goals)?;
-        let is_forbidden = self.game.definition.repetition.as_ref().is_some_and(|rule| rule.is_forbidden);
+        let is_forbidden =
+            drops_banned && self.game.definition.repetition.as_ref().is_some_and(|rule| rule.is_forbidden);
         for ((state, position), turn) in states.iter().zip(&positions).zip(turns) {
             if turn.ending == Some(Ending::Terminal) {
                 continue;

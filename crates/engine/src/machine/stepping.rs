@@ -49,8 +49,18 @@ impl Machine {
     #[inline]
     pub fn inspect_all(&mut self, states: &[&State], turns: &mut [Turn], wants_goals: bool) -> Answer {
         match self.game.has_paths() {
-            true => self.inspect_paths(states, turns, wants_goals),
+            true => self.inspect_paths(states, turns, wants_goals, true),
             false => self.inspect_positions(states, turns, wants_goals),
+        }
+    }
+
+    /// Like `inspect_all`, but keeps the moves that `repetition(forbidden)` bans, which it takes a step of each to find.
+    /// The caller must ask [`Game::is_banned`](crate::Game::is_banned) of each state that it makes.
+    #[inline]
+    pub fn inspect_leniently(&mut self, states: &[&State], turns: &mut [Turn]) -> Answer {
+        match self.game.has_paths() {
+            true => self.inspect_paths(states, turns, false, false),
+            false => self.inspect_positions(states, turns, false),
         }
     }
 

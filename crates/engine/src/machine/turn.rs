@@ -67,6 +67,7 @@ impl Turn {
     }
 
     /// Empty if the role does not act.
+    #[inline]
     pub fn moves_of(&self, role: Role) -> &[Move] {
         self.seats().find(|&(actor, _)| actor == role).map_or(&[], |(_, moves)| moves)
     }

@@ -48,8 +48,8 @@ pub fn back_up(graph: &mut Graph, path: &[PathStep], mut child: Option<NodeId>, 
 }
 
 /// Takes back the virtual loss of descents that gave no sample.
-pub fn revert_virtual_loss(graph: &mut Graph, steps: impl Iterator<Item = PathStep>) {
-    for pick in steps.flat_map(|step| step.picks) {
+pub fn revert_virtual_loss(graph: &mut Graph, steps: &[PathStep]) {
+    for &pick in steps.iter().flat_map(|step| &step.picks) {
         graph.edges[pick].visits -= 1;
         graph.edges[pick].is_pending = false;
     }

@@ -39,6 +39,27 @@ pub struct Edge {
     /// Whether its child is being made in the present batch.
     pub is_pending: bool,
     pub role: u8,
+    /// In a guided search, the square root of its prior, in 255ths. One byte keeps an edge as small as it is without.
+    root_of_prior: u8,
+}
+
+impl Edge {
+    pub fn prior(&self) -> f32 {
+        (f32::from(self.root_of_prior) / 255.0) * (f32::from(self.root_of_prior) / 255.0)
+    }
+
+    pub fn set_prior(&mut self, prior: f32) {
+        self.root_of_prior = ((255.0 * prior.sqrt()) as u8).saturating_add(1);
+    }
+
+    /// Marks a move that has turned out to be illegal, so that it is never tried again.
+    pub fn ban(&mut self) {
+        *self = Self { visits: 0, value: f32::NEG_INFINITY, is_proved: true, is_pending: false, ..*self };
+    }
+
+    pub fn is_banned(&self) -> bool {
+        self.value == f32::NEG_INFINITY
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -209,6 +230,7 @@ impl Graph {
                 is_proved: false,
                 is_pending: false,
                 role,
+                root_of_prior: 0,
             };
             self.edges.extend(moves.iter().map(edge));
         }
@@ -256,7 +278,7 @@ impl Graph {
                         });
                     }
                     // An open node must not be proved by way of a child that is left behind.
-                    let is_proved = edge.is_proved && node.is_proved;
+                    let is_proved = (edge.is_proved && node.is_proved) || edge.is_banned();
                     kept.edges.push(Edge { child: NO_NODE, is_proved, ..*edge });
                 }
                 kept.values.extend_from_slice(self.values(id));

@@ -29,7 +29,7 @@ pub(super) fn move_stats(graph: &Graph, root: NodeId, role: Role) -> Vec<MoveSta
     let Some(node) = graph.get(root) else { return Vec::new() };
     graph.edges[node.edges()]
         .iter()
-        .filter(|edge| usize::from(edge.role) == role.index())
+        .filter(|edge| usize::from(edge.role) == role.index() && !edge.is_banned())
         .map(|edge| stats_of(graph, edge))
         .collect()
 }

@@ -1,6 +1,7 @@
 //! The search's main loop: selection, expansion, simulation and backpropagation, a batch at a time.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use anygame_engine::random::Random;
 use anygame_engine::{Game, JointMove, Machine, Move, Odds, Role, Scores, State, Turn};
@@ -13,11 +14,14 @@ use super::report::{self, RootValue};
 use super::select::{Leaf, TreePolicy};
 use crate::limits::{Limits, RoundTimer};
 use crate::memory::drop_in_background;
+use crate::network::evaluator::{Guide, Network};
 use crate::search::{MoveStats, PLAYOUT_LIMIT, Search, SearchResult};
 use crate::successors::{Step, Successors};
 
 /// The share of a move's time that carrying the graph over from the last move may take.
 const CARRY_SHARE: f64 = 0.2;
+/// Where states are stepped in batches. A larger one would spread a guided search too thin.
+const GUIDED_BATCH: usize = 32;
 const COPIES_BETWEEN_CHECKS: usize = 256;
 
 type ByLeaf<T> = SmallVec<[T; 64]>;
@@ -26,6 +30,11 @@ pub struct Mcts {
     graph: Graph,
     root: NodeId,
     policy: TreePolicy,
+    guide: Option<Guide>,
+    /// With a guide, a leaf is worth the mean of the guide's value and of the playouts'.
+    has_playouts: bool,
+    /// Whether a move that a repetition rule bans is only found out when it is tried, which is far cheaper.
+    bans_lazily: bool,
     memory: usize,
     /// The most new positions in a round.
     batch_size: usize,
@@ -48,6 +57,9 @@ impl Mcts {
             graph: Graph::new(game),
             root: NO_NODE,
             policy: TreePolicy::new(game),
+            guide: None,
+            has_playouts: true,
+            bans_lazily: false,
             memory,
             batch_size,
             steps: Vec::new(),
@@ -62,6 +74,20 @@ impl Mcts {
         let mut search = Self::new(game, memory);
         search.policy.explores_root_evenly = true;
         search
+    }
+
+    /// The same search, with a network's priors and values.
+    pub fn guided_by(mut self, network: Arc<Network>, has_playouts: bool) -> Self {
+        let game = &network.features.game;
+        if !has_playouts {
+            self.batch_size = if game.steps_singly() { 1 } else { GUIDED_BATCH };
+            self.parents.resize(self.batch_size, State::default());
+        }
+        // Where roles move at once, a ban depends on all their moves. An analysis lists the untried moves too.
+        self.bans_lazily =
+            game.seat_count() == 1 && game.chance().is_none() && !self.policy.explores_root_evenly;
+        self.policy.has_priors = true;
+        Self { guide: Some(Guide::new(network)), has_playouts, ..self }
     }
 
     pub fn root_value(&self) -> Option<RootValue> {
@@ -90,7 +116,12 @@ impl Mcts {
             None => {
                 let turn = machine.turn(state)?;
                 self.graph.odds.extend(odds_of(machine, state, &turn)?);
-                self.graph.add(state, &turn, &self.policy.is_chance)
+                let root = self.graph.add(state, &turn, &self.policy.is_chance);
+                if let Some(guide) = self.guide.as_mut().filter(|_| turn.ending.is_none()) {
+                    guide.judge(state, &turn, self.graph.values_mut(root));
+                    set_priors(&mut self.graph, root, &turn, guide);
+                }
+                root
             }
         };
         Ok(())
@@ -100,20 +131,26 @@ impl Mcts {
     fn round(&mut self, machine: &mut Machine, random: &mut Random) -> SearchResult<usize> {
         // 1. Selection. While the root is little known, small batches waste less.
         let root = self.graph.node(self.root);
-        let wanted = self.batch_size.min(root.choices().len() + root.visits as usize / 4);
+        let least = if self.has_playouts { root.choices().len() } else { 2 };
+        let wanted = self.batch_size.min(least + root.visits as usize / 4);
         let paths = self.select(wanted, random);
 
         // 2. Expansion: make the new positions, and find their moves.
         self.expand(machine, &paths)?;
 
         // 3. Simulation.
-        let played_out = self.simulate(machine, random)?;
+        let played_out = if self.has_playouts { self.simulate(machine, random)? } else { ByLeaf::new() };
 
         let odds = self.leaves.iter().filter_map(|(state, turn)| odds_of(machine, state, turn).transpose());
         let odds = odds.collect::<SearchResult<Vec<_>>>()?;
         // 4. Backpropagation.
         for (place, path) in paths.into_iter().enumerate() {
-            self.record(place, path, played_out.binary_search(&place).ok(), odds.get(place));
+            if self.bans_lazily && machine.game().is_banned(&self.leaves.states()[place]) {
+                revert_virtual_loss(&mut self.graph, &self.steps[path.clone()]);
+                self.graph.edges[self.steps[path.end - 1].picks[0]].ban();
+            } else {
+                self.record(place, path, played_out.binary_search(&place).ok(), odds.get(place));
+            }
         }
         Ok((played_out.len() * self.scores.each).max(wanted))
     }
@@ -126,7 +163,10 @@ impl Mcts {
             let start = self.steps.len();
             match self.policy.descend(&mut self.graph, self.root, &mut self.steps, random) {
                 Leaf::Unexpanded => paths.push(start..self.steps.len()),
-                Leaf::Collision => revert_virtual_loss(&mut self.graph, self.steps.drain(start..)),
+                Leaf::Collision => {
+                    revert_virtual_loss(&mut self.graph, &self.steps[start..]);
+                    self.steps.truncate(start);
+                }
                 Leaf::Settled(node) => {
                     let sample = Sample::from(self.graph.values(node));
                     back_up(&mut self.graph, &self.steps[start..], Some(node), sample);
@@ -147,7 +187,11 @@ impl Mcts {
             parent.set_words(self.graph.words(last.node));
             steps.push(Step { state: parent, moves: self.graph.joint_move(last.node, &last.picks) });
         }
-        self.leaves.make(machine, &steps)
+        if self.bans_lazily {
+            self.leaves.make_leniently(machine, &steps)
+        } else {
+            self.leaves.make(machine, &steps)
+        }
     }
 
     /// Plays out the leaves that are neither endings nor transpositions. Returns their places, in order.
@@ -170,7 +214,7 @@ impl Mcts {
         let state = &self.leaves.states()[place];
         let turn = &self.leaves.turns()[place];
         let mut child = self.graph.find(state);
-        let sample: Sample = if let Some(row) = score_row {
+        let mut sample: Sample = if let Some(row) = score_row {
             let roles = self.graph.role_count();
             let sums = &self.scores.sums[row * roles..][..roles];
             sums.iter().map(|sum| (sum / self.scores.each as f64) as f32).collect()
@@ -179,6 +223,13 @@ impl Mcts {
         } else {
             turn.goals.iter().map(|&goal| goal as f32).collect()
         };
+        let mut guide = self.guide.as_mut().filter(|_| child.is_none() && turn.ending.is_none());
+        if let Some(guide) = &mut guide {
+            let mut judged = Sample::from_elem(0.0, self.graph.role_count());
+            guide.judge(state, turn, &mut judged);
+            judged.iter_mut().zip(&sample).for_each(|(judged, played)| *judged += (played - *judged) / 2.0);
+            sample = judged;
+        }
         self.policy.observe(&sample);
 
         let has_room = self.graph.bytes() < self.memory / 4 * 3;
@@ -187,6 +238,9 @@ impl Mcts {
             let new = self.graph.add(state, turn, &self.policy.is_chance);
             self.graph.values_mut(new).copy_from_slice(&sample);
             self.graph.nodes[new as usize].visits = 1;
+            if let Some(guide) = guide {
+                set_priors(&mut self.graph, new, turn, guide);
+            }
             child = Some(new);
         }
         if let Some(child) = child {
@@ -198,6 +252,18 @@ impl Mcts {
             }
         }
         back_up(&mut self.graph, &self.steps[path], child, sample);
+    }
+}
+
+/// The guide has just judged the node's position.
+fn set_priors(graph: &mut Graph, id: NodeId, turn: &Turn, guide: &mut Guide) {
+    let mut first = graph.node(id).edges().start;
+    for (role, moves) in turn.seats() {
+        graph.edges[first..]
+            .iter_mut()
+            .zip(guide.priors(role, moves))
+            .for_each(|(edge, prior)| edge.set_prior(prior));
+        first += moves.len();
     }
 }
 
@@ -223,7 +289,7 @@ impl Search for Mcts {
         while !self.graph.node(self.root).is_proved {
             let playouts = self
                 .round(machine, random)
-                .inspect_err(|_| revert_virtual_loss(&mut self.graph, self.steps.drain(..)))?;
+                .inspect_err(|_| revert_virtual_loss(&mut self.graph, &self.steps))?;
             if !timer.allows_more_after(playouts) {
                 break;
             }

@@ -1,4 +1,4 @@
-//! Selection: walks down the graph by UCB1 to the next position worth evaluating.
+//! Selection: walks down the graph by UCB1, or by PUCT where there are priors, to the next position worth evaluating.
 
 use anygame_engine::Game;
 use anygame_engine::random::{Random, below, fraction};
@@ -9,6 +9,9 @@ use crate::math::ln;
 
 /// The weight of exploration, in standard deviations of the leaves' values.
 const EXPLORATION: f32 = 1.0;
+/// The same for PUCT, and how much worse than its position it takes an untried move to be.
+const PRIOR_WEIGHT: f32 = 3.5;
+const UNTRIED_PENALTY: f32 = 0.2;
 /// How often a seat at a joint node moves at random. Seats that always took their best bound would
 /// fall into step with each other, and never meet some pairs of moves.
 const JOINT_NOISE: f64 = 0.1;
@@ -28,6 +31,7 @@ pub enum Leaf {
 pub struct TreePolicy {
     /// Whether half of the search is spread evenly over the root's moves, so that each gets a fair value.
     pub explores_root_evenly: bool,
+    pub has_priors: bool,
     /// By role.
     pub is_chance: Vec<bool>,
     /// By role.
@@ -41,6 +45,7 @@ impl TreePolicy {
     pub fn new(game: &Game) -> Self {
         Self {
             explores_root_evenly: false,
+            has_priors: false,
             is_chance: game.roles().map(|role| game.is_chance(role)).collect(),
             variances: vec![RunningVariance::default(); game.roles().len()],
             root_noise: JOINT_NOISE,
@@ -92,8 +97,7 @@ impl TreePolicy {
             let is_root = id == root;
             let mut picks = Picks::new();
             let child = if node.kind == Kind::Choice {
-                let Some(pick) =
-                    self.best_edge(id, &graph.edges[node.choices()], node.visits, is_root, random)
+                let Some(pick) = self.best_edge(graph, id, &graph.edges[node.choices()], is_root, random)
                 else {
                     return Leaf::Collision;
                 };
@@ -109,7 +113,7 @@ impl TreePolicy {
                     } else if fraction(random) < noise {
                         None
                     } else {
-                        self.best_edge(id, seat, node.visits, is_root, random)
+                        self.best_edge(graph, id, seat, is_root, random)
                     };
                     picks.push(first + best.unwrap_or_else(|| below(random, seat.len())));
                     first += seat.len();
@@ -135,16 +139,20 @@ impl TreePolicy {
     /// one that leads straight back to its node `id`, which is only taken when nothing else is left.
     fn best_edge(
         &self,
+        graph: &Graph,
         id: NodeId,
         edges: &[Edge],
-        visits: u32,
         is_root: bool,
         random: &mut Random,
     ) -> Option<usize> {
-        let deviation = self.variances[usize::from(edges[0].role)].deviation();
-        let exploration = EXPLORATION * deviation * (ln(f64::from(visits) + 2.0) as f32).sqrt();
+        let visits = graph.node(id).visits;
         let fair_share =
             if self.explores_root_evenly && is_root { visits as f32 / (2 * edges.len()) as f32 } else { 0.0 };
+        if self.has_priors {
+            return self.best_edge_by_priors(graph, id, edges, fair_share);
+        }
+        let deviation = self.variances[usize::from(edges[0].role)].deviation();
+        let exploration = EXPLORATION * deviation * (ln(f64::from(visits) + 2.0) as f32).sqrt();
         let mut best = None;
         let mut highest = f32::NEG_INFINITY;
         let mut untried = 0;
@@ -164,5 +172,38 @@ impl TreePolicy {
             0 => edges.iter().position(|edge| edge.child == id && !edge.is_proved),
             _ => (0..edges.len()).filter(|&place| edges[place].visits == 0).nth(below(random, untried)),
         }
+    }
+
+    /// PUCT. Moves that have had less than `fair_share` go first, the likeliest of them first.
+    fn best_edge_by_priors(
+        &self,
+        graph: &Graph,
+        id: NodeId,
+        edges: &[Edge],
+        fair_share: f32,
+    ) -> Option<usize> {
+        let role = usize::from(edges[0].role);
+        let deviation = self.variances[role].deviation();
+        let exploration = PRIOR_WEIGHT * deviation * (graph.node(id).visits as f32 + 1.0).sqrt();
+        let untried = graph.values(id)[role] - UNTRIED_PENALTY * deviation;
+        let even_prior = fair_share / (graph.node(id).visits as f32 + 1.0);
+        let mut best = None;
+        let mut highest = f32::NEG_INFINITY;
+        for (place, edge) in edges.iter().enumerate() {
+            let tries = edge.visits as f32;
+            let value = if edge.visits == 0 { untried } else { edge.value };
+            let bound = match tries + 1.0 <= fair_share {
+                true => f32::MAX / (2.0 + tries - edge.prior()),
+                false => value + exploration * (edge.prior() + even_prior) / (1.0 + tries),
+            };
+            if bound > highest && !edge.is_pending && !edge.is_proved && edge.child != id {
+                best = Some(place);
+                highest = bound;
+            }
+        }
+        let is_waiting = || edges.iter().any(|edge| edge.is_pending);
+        best.or_else(|| {
+            edges.iter().position(|edge| edge.child == id && !edge.is_proved).filter(|_| !is_waiting())
+        })
     }
 }

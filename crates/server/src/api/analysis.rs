@@ -115,11 +115,12 @@ async fn advise(
         let fastest =
             app.games.for_search(&version)?.fastest_by(Instant::now() + GROUNDING_PATIENCE).set_like(&game);
         let memory = lease.begin().ok_or_else(ApiError::crashed)? << 20;
+        let model = version.models.find(game.rules()).ok().flatten();
+        let mut analyst = Analyst::new(&fastest, memory).guided_by(model.as_deref());
         let stop_at = Instant::now() + time;
         lease.set_deadline(stop_at);
         let (report, facts, state) = match &subject {
             Subject::State(state) => {
-                let mut analyst = Analyst::new(&fastest, memory);
                 analyst.set_control(Some(Arc::clone(lease) as _));
                 (analyse(&mut analyst, &game, state, stop_at)?, game.machine().facts(state), Some(state))
             }

@@ -11,3 +11,4 @@ mod players;
 mod replay;
 pub mod routes;
 mod tournaments;
+mod training;

@@ -12,7 +12,9 @@ use axum::http::header;
 use axum::routing::get;
 use schemars::generate::SchemaSettings;
 
-use crate::api::{analysis, authoring, feed, files, games, matches, pictures, players, replay, tournaments};
+use crate::api::{
+    analysis, authoring, feed, files, games, matches, pictures, players, replay, tournaments, training,
+};
 use crate::app::App;
 use crate::extract::OPERATOR_SCHEME;
 
@@ -59,6 +61,18 @@ fn games() -> ApiRouter<Arc<App>> {
         .api_route(
             "/api/games/{game}/query",
             post_with(games::query, about("Ask the rules a question about a state")),
+        )
+        .api_route(
+            "/api/games/{game}/training",
+            get_with(training::status, about("A game's model, and how its training stands")),
+        )
+        .api_route(
+            "/api/games/{game}/training",
+            post_with(training::start, about("Start learning a game by self-play")),
+        )
+        .api_route(
+            "/api/games/{game}/training",
+            delete_with(training::stop, about("Stop training, and keep what was learnt")),
         )
 }
 

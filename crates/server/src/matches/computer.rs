@@ -95,9 +95,14 @@ impl Task {
         let is_settled = game.await_circuit(Instant::now() + START_CLOCK).is_some();
         let game = if is_settled { game.clone() } else { game.without_circuit() }.set_like(&self.game);
         let memory = lease.begin().ok_or("the search was cancelled")?;
-        let spec = format!("best:threads=1,memory={memory},level={},time={}", self.level, self.seconds);
+        let mut spec = format!("best:threads=1,memory={memory},level={},time={}", self.level, self.seconds);
+        // A damaged model must not stop the match. The game's page says what is wrong with it.
+        if self.version.models.find(game.rules()).is_err() {
+            spec += ",model=none";
+        }
+        let spec = spec.parse::<PlayerSpec>()?.with_models(&self.version.models).without_learning();
         // A new one for each move, so that a match that waits for a person holds no tree.
-        let mut player = spec.parse::<PlayerSpec>()?.build_sharing(Arc::clone(&self.version.profiles));
+        let mut player = spec.build_sharing(Arc::clone(&self.version.profiles));
         player.set_control(Some(Arc::clone(lease) as _));
         // Alone, a player would spend its start clock on the opening position.
         let ready_by = Instant::now()

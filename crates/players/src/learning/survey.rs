@@ -1,0 +1,90 @@
+//! What training needs to know of a game beforehand, from some seeded random matches.
+
+use anygame_engine::random::Random;
+use anygame_engine::{Game, Machine, State};
+use rand_core::SeedableRng;
+
+use crate::network::evaluator::GoalRange;
+use crate::network::features::Features;
+use crate::search::{PLAYOUT_LIMIT, SearchResult};
+
+/// In gates. The matches' steps are as many as that pays for, within the bounds below.
+const WORK: usize = 20_000_000;
+const MIN_STEPS: usize = 1000;
+const MAX_STEPS: usize = 20_000;
+const USUAL_CEILING: f64 = 100.0;
+/// If this share of the matches end as four alike come into line, lines are worth their cost as features.
+const LINE_ENDINGS: f64 = 0.7;
+
+#[derive(Default)]
+pub struct Survey {
+    /// Whether any player was seen to have a choice.
+    pub has_choices: bool,
+    /// Whether chance was, or two players at once.
+    has_joint_choices: bool,
+    /// By match and role.
+    goals: Vec<Vec<f64>>,
+    line_endings: usize,
+    steps: usize,
+}
+
+impl Survey {
+    /// `features` have lines.
+    pub fn of(features: &Features, machine: &mut Machine) -> SearchResult<Self> {
+        let size = features.game.circuit_summary().map_or(0, |circuit| circuit.size);
+        let mut random = Random::seed_from_u64(0);
+        let mut survey = Self::default();
+        while survey.steps + survey.goals.len() < (WORK / (size + 1)).clamp(MIN_STEPS, MAX_STEPS) {
+            survey.add_match(features, machine, &mut random)?;
+        }
+        Ok(survey)
+    }
+
+    fn add_match(&mut self, features: &Features, machine: &mut Machine, random: &mut Random) -> SearchResult {
+        let mut state = machine.varied_initial_state();
+        let mut before = state.clone();
+        for _ in 0..PLAYOUT_LIMIT {
+            let turn = machine.turn(&state)?;
+            if turn.ending.is_some() {
+                break;
+            }
+            let players = turn.choosers().filter(|&(role, _)| !features.game.is_chance(role)).count();
+            self.has_choices |= players > 0;
+            self.has_joint_choices |= turn.choosers().count() > players.min(1);
+            let moves = machine.random_joint(&state, &turn, random)?;
+            let next = machine.advance(&state, &moves)?;
+            before = std::mem::replace(&mut state, next);
+            self.steps += 1;
+        }
+        let lines = |state: &State| features.full_lines(state);
+        self.line_endings += usize::from(lines(&state) > lines(&before));
+        self.goals.push(machine.goals(&state)?);
+        Ok(())
+    }
+
+    pub fn ends_in_lines(&self) -> bool {
+        self.line_endings as f64 >= LINE_ENDINGS * self.goals.len() as f64
+    }
+
+    /// If two roles seem to take turns with opposed goals, the sum of those.
+    fn duel_sum(&self) -> Option<f64> {
+        let mut sums = self.goals.iter().map(|goals| goals.iter().sum::<f64>());
+        let first = sums.next()?;
+        (self.goals[0].len() == 2 && !self.has_joint_choices && sums.all(|sum| sum == first)).then_some(first)
+    }
+
+    pub fn is_duel(&self) -> bool {
+        self.duel_sum().is_some()
+    }
+
+    /// In a duel, one role's highest goal leaves the other its lowest.
+    pub fn goal_range(&self, game: &Game) -> GoalRange {
+        let seen = || self.goals.iter().flatten().copied();
+        let ceiling =
+            game.player_roles().into_iter().map(|role| game.goal_ceiling(role)).fold(f64::MIN, f64::max);
+        let high = seen().fold(if ceiling.is_finite() { ceiling } else { USUAL_CEILING }, f64::max);
+        let low = self.duel_sum().map_or_else(|| seen().fold(0.0, f64::min), |sum| sum - high);
+        let spare = if high as f32 > low as f32 { 0.0 } else { 1.0 + low.abs() };
+        GoalRange { low: (low - spare) as f32, high: (high.max(low) + spare) as f32 }
+    }
+}

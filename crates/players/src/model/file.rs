@@ -1,0 +1,158 @@
+//! A model's file. `docs/training.md` gives the format.
+
+use std::sync::Arc;
+
+use anygame_engine::Game;
+use anygame_rules::Rules;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::key::{digest, is_key, key_of, rules_key};
+use crate::approach::Approach;
+use crate::learning::trainer::Experience;
+use crate::network::evaluator::{GoalRange, Network};
+use crate::network::features::{Features, Unlearnable};
+use crate::network::row::{Row, WIDTH};
+
+const MAGIC: &[u8] = b"anygame model\n";
+const VERSION: u8 = 1;
+/// More than the largest network takes, unpacked.
+pub const MAX_BYTES: usize = 64 << 20;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ModelError {
+    #[error("it is not a model's file")]
+    Foreign,
+    #[error("it has format {0}, and this version of anygame reads only format {VERSION}")]
+    Newer(u8),
+    #[error("it is damaged or cut short")]
+    Damaged,
+    #[error("it was trained on other rules")]
+    OtherRules,
+}
+
+/// A test of the network in training against the one that was last kept.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Checkpoint {
+    /// Of training, in all runs.
+    pub seconds: f64,
+    /// Of self-play, in all runs.
+    pub positions: u64,
+    pub matches: u64,
+    /// Of the match points.
+    pub share: f64,
+    /// Half the width of that share's 95% interval.
+    pub margin: f64,
+    /// Elo points above the untrained network, as the sum of the gains of those that were kept.
+    pub rating: f64,
+    pub kept: bool,
+}
+
+/// All that a model has but its weights.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Description {
+    pub rules_key: String,
+    /// Whether its windows include lines.
+    pub has_lines: bool,
+    pub goals: GoalRange,
+    /// Whether two roles take turns with opposed goals.
+    pub is_duel: bool,
+    pub approach: Approach,
+    pub experience: Experience,
+    pub checkpoints: Vec<Checkpoint>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Contents {
+    description: Description,
+    /// Of the rows that are not all 0.
+    names: Vec<String>,
+    /// Row by row.
+    weights: Vec<i16>,
+}
+
+pub struct Model {
+    contents: Contents,
+    bytes: Vec<u8>,
+    /// For the game that last asked for it.
+    network: Mutex<Option<Arc<Network>>>,
+}
+
+impl std::fmt::Debug for Model {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Model").field(&self.name()).finish()
+    }
+}
+
+impl Model {
+    pub(crate) fn new(network: &Network, description: Description) -> Self {
+        let mut contents = Contents { description, names: Vec::new(), weights: Vec::new() };
+        for (name, row) in network.features.row_names().into_iter().zip(&network.rows) {
+            if *row != Row::default() {
+                contents.names.push(name);
+                contents.weights.extend(row.0);
+            }
+        }
+        let plain = postcard::to_allocvec(&contents).expect("it has only lists, text and numbers");
+        let packed = miniz_oxide::deflate::compress_to_vec(&plain, 1);
+        Self {
+            bytes: [MAGIC, &[VERSION], &digest(&packed), &packed].concat(),
+            contents,
+            network: Mutex::default(),
+        }
+    }
+
+    pub fn read(bytes: Vec<u8>) -> Result<Self, ModelError> {
+        let rest = bytes.strip_prefix(MAGIC).ok_or(ModelError::Foreign)?;
+        let (&version, rest) = rest.split_first().ok_or(ModelError::Damaged)?;
+        if version > VERSION {
+            return Err(ModelError::Newer(version));
+        }
+        let unpack = || {
+            let (_, packed) = rest.split_first_chunk().filter(|&(sum, packed)| *sum == digest(packed))?;
+            let plain = miniz_oxide::inflate::decompress_to_vec_with_limit(packed, MAX_BYTES).ok()?;
+            let contents: Contents = postcard::from_bytes(&plain).ok()?;
+            let GoalRange { low, high } = contents.description.goals;
+            let is_sound = version == VERSION
+                && is_key(&contents.description.rules_key)
+                && low < high
+                && (high - low).is_finite();
+            (is_sound && contents.weights.len() == contents.names.len() * WIDTH).then_some(contents)
+        };
+        Ok(Self { contents: unpack().ok_or(ModelError::Damaged)?, bytes, network: Mutex::default() })
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// A hash of its file, which `model=` takes.
+    pub fn name(&self) -> String {
+        key_of(&self.bytes[..MAGIC.len() + 1 + 32])
+    }
+
+    pub fn description(&self) -> &Description {
+        &self.contents.description
+    }
+
+    pub fn check(&self, rules: &Rules) -> Result<(), ModelError> {
+        (self.description().rules_key == rules_key(rules)).then_some(()).ok_or(ModelError::OtherRules)
+    }
+
+    /// A feature that it does not know gets no weight.
+    pub(crate) fn network(&self, game: &Game) -> Result<Arc<Network>, Unlearnable> {
+        if let Some(known) = self.network.lock().clone().filter(|known| known.features.game.is_same(game)) {
+            return Ok(known);
+        }
+        let Contents { description, names, weights } = &self.contents;
+        let features = Arc::new(Features::new(game, description.has_lines)?);
+        let known: FxHashMap<_, _> = names.iter().zip(weights.as_chunks().0).collect();
+        let row = |name| known.get(name).map_or_else(Row::default, |&&weights| Row(weights));
+        let mut rows: Vec<_> = features.row_names().iter().map(row).collect();
+        (0..features.window_count())
+            .for_each(|window| rows[features.pattern_row(window, 0)] = Row::default());
+        let network = Arc::new(Network { rows, features, goals: description.goals });
+        Ok(Arc::clone(self.network.lock().insert(network)))
+    }
+}

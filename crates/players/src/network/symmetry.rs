@@ -1,0 +1,174 @@
+//! The reflections and rotations of the board under which the rules seem to stay the same.
+//!
+//! Each is tested on random play, and is not proved. It only multiplies the examples that a network learns from, so a
+//! false one could cost strength, but never make a move illegal or a value proved.
+
+use anygame_engine::random::Random;
+use anygame_engine::{JointMove, Machine, Move, State, Turn};
+use rand_core::SeedableRng;
+use rustc_hash::FxHashMap;
+
+use super::features::{Actions, Features, set_bits};
+use super::grid::{Coordinates, Grid};
+use super::spelling::Spelling;
+use crate::search::SearchResult;
+
+const TESTED_STEPS: usize = 600;
+
+#[derive(Clone, Copy)]
+struct Transform {
+    /// By axis.
+    reverses: [bool; 2],
+    transposes: bool,
+    /// The axis to which a coordinate without a partner belongs.
+    lone_axis: Option<usize>,
+}
+
+impl Transform {
+    fn apply(self, grid: &Grid, coordinates: &Coordinates, term: &Spelling) -> Option<Spelling> {
+        let mut image = term.clone();
+        let mut carry = |from: usize, to: usize, axis: usize| {
+            let target = &grid.axes[axis ^ usize::from(self.transposes)];
+            image.args[to] = match grid.place(axis, &term.args[from]) {
+                Some(place) if self.reverses[axis] => target.iter().rev().nth(place)?.clone(),
+                Some(place) => target.get(place)?.clone(),
+                None => term.args[from].clone(),
+            };
+            Some(())
+        };
+        for &first in &coordinates.cells {
+            for axis in 0..2 {
+                carry(first + axis, first + (axis ^ usize::from(self.transposes)), axis)?;
+            }
+        }
+        if let Some(axis) = self.lone_axis {
+            coordinates.lone[axis].iter().try_for_each(|&arg| carry(arg, arg, axis))?;
+        }
+        Some(image)
+    }
+
+    /// By term, the place of its image.
+    fn permutation(self, grid: &Grid, terms: &[Spelling]) -> Vec<Option<u16>> {
+        let coordinates = grid.coordinates(terms);
+        let places: FxHashMap<_, _> = terms.iter().zip(0..).collect();
+        let image = |term: &Spelling| self.apply(grid, &coordinates[term.shape.as_str()], term);
+        terms.iter().map(|term| places.get(&image(term)?).copied()).collect()
+    }
+}
+
+/// A step of random play. At an ending it has no moves.
+struct Sample {
+    state: State,
+    turn: Turn,
+    moves: JointMove,
+    next: State,
+}
+
+fn sample(machine: &mut Machine) -> SearchResult<Vec<Sample>> {
+    let game = machine.game().clone();
+    let mut random = Random::seed_from_u64(0);
+    let mut state = game.initial_state();
+    let mut samples = Vec::new();
+    while samples.len() < TESTED_STEPS {
+        let turn = machine.turn(&state)?;
+        let moves = machine.random_joint(&state, &turn, &mut random)?;
+        let next = match turn.ending {
+            Some(_) => game.initial_state(),
+            None => game.without_path(&machine.advance(&state, &moves)?),
+        };
+        samples.push(Sample { state: std::mem::replace(&mut state, next.clone()), turn, moves, next });
+    }
+    Ok(samples)
+}
+
+#[derive(PartialEq)]
+pub struct Symmetry {
+    /// The image of each, if the circuit has it.
+    facts: Vec<Option<u16>>,
+    actions: Vec<Option<u16>>,
+}
+
+impl Symmetry {
+    /// All but the identity.
+    pub fn find_all(features: &Features, machine: &mut Machine) -> SearchResult<Vec<Self>> {
+        let [facts, actions] = [&features.facts, &features.actions]
+            .map(|texts| texts.iter().map(|text| Spelling::of(text)).collect::<Vec<_>>());
+        let Some(grid) = Grid::find(&facts) else { return Ok(Vec::new()) };
+        let samples = sample(machine)?;
+        let mut found = Vec::new();
+        for number in 1..if grid.axes[0].len() == grid.axes[1].len() { 8 } else { 4 } {
+            let mut last = None;
+            for lone_axis in [None, Some(0), Some(1)] {
+                let transform = Transform {
+                    reverses: [number & 1 != 0, number & 2 != 0],
+                    transposes: number >= 4,
+                    lone_axis,
+                };
+                let candidate = Self {
+                    facts: transform.permutation(&grid, &facts),
+                    actions: transform.permutation(&grid, &actions),
+                };
+                let mut holds_in = |sample| candidate.holds_in(sample, features, machine).is_some();
+                if last.as_ref() != Some(&candidate) && samples.iter().all(&mut holds_in) {
+                    found.push(candidate);
+                    break;
+                }
+                last = Some(candidate);
+            }
+        }
+        Ok(found)
+    }
+
+    #[inline(always)]
+    pub fn of_fact(&self, fact: usize) -> Option<usize> {
+        self.facts[fact].map(usize::from)
+    }
+
+    #[inline(always)]
+    pub fn of_actions(&self, actions: Actions) -> Option<Actions> {
+        actions.try_map(|action| self.actions[action].map(usize::from))
+    }
+
+    /// Facts beyond the circuit's stay as they are.
+    fn of_state(&self, state: &State, features: &Features) -> Option<State> {
+        let bits = features.bits(state);
+        let mut words = state.words().to_vec();
+        words[..bits.len()].fill(0);
+        for fact in set_bits(bits) {
+            let image = self.of_fact(fact)?;
+            words[image / 64] |= 1 << (image % 64);
+        }
+        let mut image = State::default();
+        image.set_words(&words);
+        Some(image)
+    }
+
+    /// Whether the step's image has the same goals, and the images of its legal moves and of its next state.
+    /// The rules may fail in an image that play cannot reach, which refutes the symmetry too.
+    fn holds_in(&self, sample: &Sample, features: &Features, machine: &mut Machine) -> Option<()> {
+        let state = self.of_state(&sample.state, features)?;
+        let turn = machine.turn(&state).ok()?;
+        (turn.ending == sample.turn.ending && turn.goals == sample.turn.goals).then_some(())?;
+        let mut moves = JointMove::new();
+        for (((role, legal), (own_role, own)), &played) in
+            turn.seats().zip(sample.turn.seats()).zip(&sample.moves)
+        {
+            let image = |&action: &Move| self.of_actions(features.actions_of(action));
+            let mut expected = own.iter().map(image).collect::<Option<Vec<_>>>()?;
+            let mut found: Vec<_> = legal.iter().map(|&action| features.actions_of(action)).collect();
+            let wanted = image(&played)?;
+            let is_image = |place: &usize| {
+                found[*place] == wanted && (wanted != Actions::NONE || legal[*place] == played)
+            };
+            moves.push(legal[(0..legal.len()).find(is_image)?]);
+            expected.sort_unstable();
+            found.sort_unstable();
+            (role == own_role && expected == found).then_some(())?;
+        }
+        if turn.ending.is_some() {
+            return Some(());
+        }
+        let next = machine.advance(&state, &moves).ok()?;
+        (features.game.without_path(&next) == self.of_state(&sample.next, features)?).then_some(())
+    }
+}
