@@ -86,9 +86,7 @@ fn a_killed_run_leaves_a_model_from_which_the_next_goes_on() {
     let mut first =
         anygame().args(args).args(["600", "--fresh"]).stderr(std::process::Stdio::null()).spawn().unwrap();
     let models = || fs::read_dir(Path::new(&data).join("models")).into_iter().flatten().flatten();
-    wait_until(|| {
-        models().any(|file| file.path().extension().is_some_and(|end| end == "model"))
-    });
+    wait_until(|| models().any(|file| file.path().extension().is_some_and(|end| end == "model")));
     assert_fails(&[&args[..], &["1"]].concat(), 1, "being trained already");
     first.kill().unwrap();
     first.wait().unwrap();

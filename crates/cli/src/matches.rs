@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anygame_board::Narration;
-use anygame_players::{ModelStore, Player};
+use anygame_players::{ModelStore, Player, Unlearnable};
 use anygame_protocol::{ConfigError, PlayerConfig};
 use anygame_referee::driver::{self, Conditions, DiceSource};
 use anygame_referee::series::{Fixture, Series};
@@ -254,7 +254,11 @@ fn program(
     if let Some(objection) = config.objection_to(loaded.game.rules()) {
         return Err(format!("{name}: {objection}").into());
     }
-    let model = config.model(models, loaded.game.rules())?;
+    let may_have_circuit = loaded.game.circuit_summary().is_some() || loaded.game.is_grounding();
+    if config.model_choice().is_explicit() && !may_have_circuit {
+        return Err(format!("{name}: {}", Unlearnable::Interpreted).into());
+    }
+    let model = config.model(models, loaded.game.rules())?.filter(|_| may_have_circuit);
     let spec = config.spec();
     if let Some(model) = model.as_ref().filter(|_| spec.as_ref().is_some_and(|spec| spec.has_fixed_work()))
         && let Err(error) = models.keep_by_name(model)

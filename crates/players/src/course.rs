@@ -51,13 +51,15 @@ impl Course {
         threads: usize,
         memory: usize,
         seed: u64,
+        limits: Limits<'_>,
     ) -> Result<Self, CourseError> {
         // The built-in `random` varies from match to match only in a salted game.
         let game = &game.salted(if game.random_call().is_some() { seed | 1 } else { 0 });
         let mut machines: Vec<_> = (0..threads).map(|_| game.machine()).collect();
+        machines[0].set_deadline(Some(limits.stop_at));
         let (network, description) = match from {
             Some(model) => (model.network(game)?, model.description().clone()),
-            None => untrained(game, &mut machines[0], seed)?,
+            None => untrained(game, &mut machines[0], seed, limits)?,
         };
         let Description { experience, is_duel, .. } = description;
         let trainer = Trainer::new(&mut machines[0], network, experience, is_duel, memory, seed)?;
@@ -130,9 +132,10 @@ fn untrained(
     game: &Game,
     machine: &mut Machine,
     seed: u64,
+    limits: Limits<'_>,
 ) -> Result<(Arc<Network>, Description), CourseError> {
     let mut features = Features::new(game, true)?;
-    let survey = Survey::of(&features, machine)?;
+    let survey = Survey::of(&features, machine, limits)?;
     if !survey.has_choices {
         return Err(Unlearnable::NoChoice.into());
     }

@@ -17,6 +17,8 @@ use crate::network::evaluator::Network;
 use crate::network::features::Unlearnable;
 
 const EXAMPLE_MEMORY: usize = 512 << 20;
+/// For the random matches that show what kind of game it is. One that needs longer is too slow to learn.
+const MAX_PREPARATION: Duration = Duration::from_secs(60);
 /// Between tests goes this share of the time trained so far, within bounds. A kill loses no more than that.
 const INTERVAL_SHARE: f64 = 0.3;
 const MIN_INTERVAL: Duration = Duration::from_secs(3);
@@ -79,7 +81,9 @@ impl<'a> Training<'a> {
     ) -> Result<Self, TrainingError> {
         let lock = store.lock(game.rules())?;
         let model = if settings.is_fresh { None } else { store.find(game.rules())? };
-        let course = Course::new(game, model.as_deref(), settings.threads, EXAMPLE_MEMORY, settings.seed)?;
+        let limits = Limits::until(Instant::now() + MAX_PREPARATION, None);
+        let course =
+            Course::new(game, model.as_deref(), settings.threads, EXAMPLE_MEMORY, settings.seed, limits)?;
         // A damaged one is of no use to anybody.
         let displaced = store.own(game.rules()).ok().flatten().filter(|_| settings.is_fresh);
         displaced.iter().try_for_each(|model| store.keep_by_name(model))?;
@@ -108,9 +112,9 @@ impl<'a> Training<'a> {
         mut report: impl FnMut(&Checkpoint),
     ) -> Result<(), TrainingError> {
         let began = Instant::now();
-        let earlier = Duration::try_from_secs_f64(self.checkpoints().last().map_or(0.0, |last| last.seconds));
-        let trained =
-            || earlier.as_ref().map_or(Duration::ZERO, |&earlier| earlier).saturating_add(began.elapsed());
+        let earlier = self.checkpoints().last().map_or(0.0, |last| last.seconds);
+        let earlier = Duration::try_from_secs_f64(earlier.min(u32::MAX.into())).unwrap_or_default();
+        let trained = || earlier + began.elapsed();
         let for_time = |time: Duration| Limits::until(stop_at.min(Instant::now() + time), Some(control));
         let last_trial = (stop_at - began).mul_f64(TRIAL_SHARE).min(MAX_TRIAL);
         let mut next_trial = trained().max(MIN_INTERVAL).mul_f64(TRIAL_GROWTH);
@@ -139,9 +143,7 @@ impl<'a> Training<'a> {
 
             // 3. See which approach suits the network that is kept.
             if !is_stopped && (is_last || trained() >= next_trial) {
-                self.try_approaches(for_time(
-                    trained().mul_f64(TRIAL_SHARE).clamp(Duration::ZERO, MAX_TRIAL),
-                ))?;
+                self.try_approaches(for_time(trained().mul_f64(TRIAL_SHARE).min(MAX_TRIAL)))?;
                 next_trial = trained().mul_f64(TRIAL_GROWTH);
             }
             if is_last || !control.checkpoint() {

@@ -24,7 +24,7 @@ const GLANCE: Duration = Duration::from_millis(40);
 const GLANCE_MEMORY: usize = 64 << 20;
 /// Of the time. The rest is for the trial of approaches.
 const TRAINING_SHARE: f64 = 0.85;
-/// Kept back for packing the model and making the searches.
+/// Kept back for making the model and the searches.
 const FINISHING_TIME: Duration = Duration::from_millis(200);
 const GAMES_KEPT: usize = 8;
 
@@ -59,10 +59,11 @@ impl WarmUps {
             return Ok(());
         }
         let limits = Limits { stop_at: began + time - FINISHING_TIME, ..limits };
-        let mut course = match Course::new(game, known.as_deref(), threads, memory, random.next_u64()) {
+        let mut course = match Course::new(game, known.as_deref(), threads, memory, random.next_u64(), limits)
+        {
             Ok(course) => course,
             Err(CourseError::Unlearnable(_)) => return Ok(()),
-            Err(CourseError::Rules(error)) => return Err(error),
+            Err(CourseError::Rules(error)) => return unless_interrupted::<()>(Err(error)).map(drop),
         };
         course.train(limits.with_time_share(TRAINING_SHARE))?;
         let network = Arc::clone(course.network());

@@ -32,7 +32,7 @@ fn compiled(source: &str, kernel: Kernel) -> Game {
 }
 
 fn begin(source: &str) -> Course {
-    Course::new(&compiled(source, Kernel::best()), None, 2, 1 << 26, 1).unwrap()
+    Course::new(&compiled(source, Kernel::best()), None, 2, 1 << 26, 1, no_hurry()).unwrap()
 }
 
 fn no_hurry() -> Limits<'static> {
@@ -62,8 +62,7 @@ fn random_match(machine: &mut Machine, seed: u64) -> Vec<State> {
 #[test]
 fn the_kind_of_game_and_its_symmetries_follow_from_the_rules() {
     // Its first column closes early, so the mirror image is another game.
-    let lopsided = CONNECT_FOUR
-        .replace("~cell(Column,6,_)", "~cell(Column,6,_) & ~blocked(Column)")
+    let lopsided = CONNECT_FOUR.replace("~cell(Column,6,_)", "~cell(Column,6,_) & ~blocked(Column)")
         + "blocked(1) :- cell(1,3,_)";
     for (source, symmetries, has_lines, is_duel) in [
         (TICTACTOE, 8, false, true),
@@ -81,7 +80,8 @@ fn the_kind_of_game_and_its_symmetries_follow_from_the_rules() {
 #[test]
 fn a_seed_trains_the_same_network_on_every_kernel_and_with_any_threads() {
     let trained = |(kernel, threads)| {
-        let mut course = Course::new(&compiled(CONNECT_FOUR, kernel), None, threads, 1 << 26, 7).unwrap();
+        let mut course =
+            Course::new(&compiled(CONNECT_FOUR, kernel), None, threads, 1 << 26, 7, no_hurry()).unwrap();
         train(&mut course, 4);
         assert!(course.experience().steps > 0);
         Model::new(course.network(), course.description.clone()).name()

@@ -4,6 +4,7 @@ use anygame_engine::random::Random;
 use anygame_engine::{Game, Machine, State};
 use rand_core::SeedableRng;
 
+use crate::limits::Limits;
 use crate::network::evaluator::GoalRange;
 use crate::network::features::Features;
 use crate::search::{PLAYOUT_LIMIT, SearchResult};
@@ -30,11 +31,14 @@ pub struct Survey {
 
 impl Survey {
     /// `features` have lines.
-    pub fn of(features: &Features, machine: &mut Machine) -> SearchResult<Self> {
+    pub fn of(features: &Features, machine: &mut Machine, limits: Limits<'_>) -> SearchResult<Self> {
         let size = features.game.circuit_summary().map_or(0, |circuit| circuit.size);
         let mut random = Random::seed_from_u64(0);
         let mut survey = Self::default();
         while survey.steps + survey.goals.len() < (WORK / (size + 1)).clamp(MIN_STEPS, MAX_STEPS) {
+            if limits.is_out_of_time() {
+                return Err(machine.interrupted());
+            }
             survey.add_match(features, machine, &mut random)?;
         }
         Ok(survey)

@@ -1,6 +1,6 @@
 //! A model's file. `docs/training.md` gives the format.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anygame_engine::Game;
 use anygame_rules::Rules;
@@ -74,7 +74,8 @@ struct Contents {
 
 pub struct Model {
     contents: Contents,
-    bytes: Vec<u8>,
+    /// Packed when first asked for, which what is learnt in a start clock never is.
+    bytes: OnceLock<Vec<u8>>,
     /// For the game that last asked for it.
     network: Mutex<Option<Arc<Network>>>,
 }
@@ -86,7 +87,7 @@ impl std::fmt::Debug for Model {
 }
 
 impl Model {
-    pub(crate) fn new(network: &Network, description: Description) -> Self {
+    pub(crate) fn new(network: &Arc<Network>, description: Description) -> Self {
         let mut contents = Contents { description, names: Vec::new(), weights: Vec::new() };
         for (name, row) in network.features.row_names().into_iter().zip(&network.rows) {
             if *row != Row::default() {
@@ -94,13 +95,7 @@ impl Model {
                 contents.weights.extend(row.0);
             }
         }
-        let plain = postcard::to_allocvec(&contents).expect("it has only lists, text and numbers");
-        let packed = miniz_oxide::deflate::compress_to_vec(&plain, 1);
-        Self {
-            bytes: [MAGIC, &[VERSION], &digest(&packed), &packed].concat(),
-            contents,
-            network: Mutex::default(),
-        }
+        Self { contents, bytes: OnceLock::new(), network: Mutex::new(Some(Arc::clone(network))) }
     }
 
     pub fn read(bytes: Vec<u8>) -> Result<Self, ModelError> {
@@ -120,16 +115,24 @@ impl Model {
                 && (high - low).is_finite();
             (is_sound && contents.weights.len() == contents.names.len() * WIDTH).then_some(contents)
         };
-        Ok(Self { contents: unpack().ok_or(ModelError::Damaged)?, bytes, network: Mutex::default() })
+        Ok(Self {
+            contents: unpack().ok_or(ModelError::Damaged)?,
+            bytes: bytes.into(),
+            network: Mutex::default(),
+        })
     }
 
     pub fn bytes(&self) -> &[u8] {
-        &self.bytes
+        self.bytes.get_or_init(|| {
+            let plain = postcard::to_allocvec(&self.contents).expect("it has only lists, text and numbers");
+            let packed = miniz_oxide::deflate::compress_to_vec(&plain, 1);
+            [MAGIC, &[VERSION], &digest(&packed), &packed].concat()
+        })
     }
 
     /// A hash of its file, which `model=` takes.
     pub fn name(&self) -> String {
-        key_of(&self.bytes[..MAGIC.len() + 1 + 32])
+        key_of(&self.bytes()[..MAGIC.len() + 1 + 32])
     }
 
     pub fn description(&self) -> &Description {
