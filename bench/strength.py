@@ -16,7 +16,7 @@ LEVELS = ["beginner", "easy", "medium", "hard", "full"]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument(
-    "sections", nargs="+", help="duels, tenth, leafy, many, hidden, puzzles, clock, levels, random or outside"
+    "sections", nargs="+", help="models, duels, tenth, leafy, many, hidden, puzzles, clock, levels, random or outside"
 )
 parser.add_argument("--anygame", default="target/release/anygame")
 parser.add_argument("--games", type=Path, default=Path("../shared/games"), help="has epilog/, kif/ and hidden/")
@@ -43,13 +43,16 @@ def roles(game: str) -> list[str]:
     return [name for name in names if name != "random"]
 
 
-def pairing(games: list[str], ours: str, theirs: str, matches: int, clock: float = 1, start: float = 10) -> None:
+def pairing(
+    games: list[str], ours: str, theirs: str, matches: int, clock: float = 1, start: float = 10, openings: int = 0
+) -> None:
     for game in games:
         if args.only and game not in args.only:
             continue
         seats = len(roles(game))
         count = -(-matches // seats) * seats
         options = ["--matches", count, "--rotate", "--seed", 1, "--play-clock", clock, "--start-clock", start]
+        options += ["--openings", openings]
         first, *others = anygame("match", rulesheet(game), ours, *[theirs] * (seats - 1), *options)["players"]
         low, high = (round(100 * bound) for bound in first["share_interval"])
         rival = sum(other["mean_goal"] for other in others) / len(others)
@@ -87,7 +90,15 @@ def leafy() -> None:
         pairing(["games/leafymcfairface"], timed(ours, 0.01), timed(theirs, 0.01), 100)
 
 
+def models() -> None:
+    """The start clock is too short for the other side to learn in."""
+    for game, matches in [("skirmish", 20), ("wuzifei", 20), ("connectfour", 40), ("reversi", 20)]:
+        ours = timed("best", 0.1)
+        pairing([f"games/{game}"], ours, f"{ours},model=none", matches, clock=2, start=1.5, openings=4)
+
+
 SECTIONS: dict[str, Callable[[], None]] = {
+    "models": models,
     "duels": lambda: pairing(DUELS, timed("best", 0.1), timed("uct", 0.1), 100),
     "tenth": lambda: pairing(DUELS, timed("best", 0.01), timed("uct", 0.1), 100),
     "leafy": leafy,

@@ -151,6 +151,26 @@ type GuessedBoard = {
 type Answers = {
     answers: string[];
 };
+type TrainingView = {
+    model: ModelSummary | null;
+    checkpoints: TrainingTest[];
+    seconds_left: number | null;
+    failure: string | null;
+};
+type ModelSummary = {
+    name: string;
+    shipped: boolean;
+    method: string;
+};
+type TrainingTest = {
+    seconds: number;
+    positions: number;
+    matches: number;
+    share: number;
+    margin: number;
+    rating: number;
+    kept: boolean;
+};
 type Draft = {
     name: string;
     texts: Texts;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::server::serve;
 use crate::service::wait_until;
-use crate::{Scratch, anygame, assert_fails, json, tournaments};
+use crate::{Ran, Scratch, anygame, assert_fails, json, tournaments};
 
 const TICTACTOE: &str = include_str!("../../games/tictactoe/rules.hrf");
 
@@ -117,7 +117,8 @@ fn a_tournament_keeps_the_models_that_it_began_with() {
     train(&scratch, "tictactoe", &[]);
     let (newer, _) = train(&scratch, "connectfour", &["--fresh"]);
     let second = run(2);
-    assert_eq!((second.status, &second.err), (0, &first.err));
+    let models = |ran: &Ran| ran.err.lines().filter(|line| line.contains("model")).collect::<String>();
+    assert_eq!((second.status, models(&second)), (0, models(&first)));
     assert!(!second.err.contains(&newer));
 }
 

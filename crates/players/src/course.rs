@@ -85,6 +85,15 @@ impl Course {
         Ok(())
     }
 
+    /// In some duels alpha-beta teaches worse than lookahead, and only a test can tell. If it is teaching, this goes back
+    /// to an earlier network and to lookahead.
+    pub fn give_up_deep_search(&mut self, earlier: &Arc<Network>) {
+        if self.trainer.searches_deeply() {
+            self.trainer.may_search_deeply = false;
+            self.trainer.go_back_to(earlier);
+        }
+    }
+
     /// The network as it stands against an earlier one, with the same work for both.
     pub fn test(&mut self, earlier: &Arc<Network>, limits: Limits<'_>) -> SearchResult<Score> {
         let approach = usual_approach(self.description.is_duel);

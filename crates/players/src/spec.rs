@@ -84,7 +84,7 @@ impl PlayerSpec {
         self
     }
 
-    /// For a caller that makes a new player for each move, and cannot wait for each to learn the game.
+    /// For a caller that starts players too often to wait for each to learn the game.
     #[must_use]
     pub fn without_learning(mut self) -> Self {
         self.options.learns = false;

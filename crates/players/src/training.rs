@@ -138,6 +138,8 @@ impl<'a> Training<'a> {
                 self.kept = Arc::clone(self.course.network());
                 self.course.description.experience = self.course.experience();
                 self.save(self.course.description.clone())?;
+            } else if score.share() + score.margin() < 0.5 {
+                self.course.give_up_deep_search(&self.kept);
             }
             report(&checkpoint);
 

@@ -9,9 +9,13 @@ use anygame_players::PlayerSpec;
 use anygame_rules::Rules;
 
 const STEPS: usize = 6;
-const SEARCHES: [(&str, &[&str]); 10] = [
+const SEARCHES: [(&str, &[&str]); 11] = [
+    ("games/breakthrough/rules.hrf", &["best:playouts=500"]),
     ("games/tictactoe/rules.hrf", &["mcts:playouts=300,engine=interpreter", "alphabeta:playouts=3000"]),
-    ("games/connectfour/rules.hrf", &["mcts:playouts=30000", "alphabeta:playouts=20000", "uct:playouts=200"]),
+    (
+        "games/connectfour/rules.hrf",
+        &["mcts:playouts=30000", "alphabeta:playouts=20000", "uct:playouts=200", "best:playouts=3000"],
+    ),
     ("games/skirmish/rules.hrf", &["mcts:playouts=3000", "alphabeta:playouts=4000"]),
     ("games/wuzifei/rules.hrf", &["best:playouts=3000", "best:level=easy"]),
     ("games/leafymcfairface/rules.hrf", &["best:playouts=10000", "mcts:playouts=10000,threads=2"]),

@@ -13,7 +13,7 @@ fn errors_say_what_was_wanted() {
         ("uct:fast", "`fast` should be KEY=VALUE"),
         (
             "uct:a=1",
-            "`a` is not an option; the options are engine, level, threads, playouts, time and memory",
+            "`a` is not an option; the options are engine, level, threads, playouts, time, memory, model and ponder",
         ),
         ("uct:engine=gpu", "`engine` must be auto, interpreter or circuit, not `gpu`"),
         ("uct:level=6", "`level` must be 1 to 5, or beginner, easy, medium, hard, full, not `6`"),

@@ -17,7 +17,7 @@ use pyo3::prelude::*;
 
 use crate::errors;
 use crate::game::Game;
-use crate::guest::{Raised, player};
+use crate::guest::{self, Raised};
 use crate::interrupt::Interrupt;
 use crate::loaded::{Loaded, carried};
 use crate::state::State;
@@ -289,8 +289,7 @@ impl Episode {
         let encoding = Arc::clone(loaded.encoding(py)?);
         let roles = loaded.game.roles().len();
         let opponent = |entrant: &Option<Bound<'_, PyAny>>| {
-            let player =
-                entrant.as_ref().map(|entrant| player(entrant, loaded, Some(1), None)).transpose()?;
+            let player = entrant.as_ref().map(|entrant| guest::opponent(entrant, loaded)).transpose()?;
             match player.as_ref().is_some_and(|player| player.is_remote()) {
                 true => Err(errors::refusal("an opponent must be a built-in player or a Python object")),
                 false => Ok(player),

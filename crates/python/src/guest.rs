@@ -104,6 +104,23 @@ pub fn player(
     threads: Option<usize>,
     interrupt: Option<&Arc<Interrupt>>,
 ) -> PyResult<Box<dyn Player>> {
+    made_by(entrant, loaded, interrupt, |config, models| config.build(threads, models))
+}
+
+/// The same for an environment, whose every reset would otherwise wait for `best` to learn the game.
+pub fn opponent(entrant: &Bound<'_, PyAny>, loaded: &Arc<Loaded>) -> PyResult<Box<dyn Player>> {
+    made_by(entrant, loaded, None, |config, models| match config.spec() {
+        Some(spec) => Ok(spec.with_default_threads(Some(1)).with_models(models).without_learning().build()),
+        None => config.build(Some(1), models),
+    })
+}
+
+fn made_by(
+    entrant: &Bound<'_, PyAny>,
+    loaded: &Arc<Loaded>,
+    interrupt: Option<&Arc<Interrupt>>,
+    build: impl FnOnce(&PlayerConfig, &Arc<ModelStore>) -> Result<Box<dyn Player>, ConfigError> + Send,
+) -> PyResult<Box<dyn Player>> {
     let Ok(spec) = entrant.extract::<String>() else {
         let loaded = Arc::clone(loaded);
         let source = Box::new(move |_: &engine::Game, _| Arc::clone(&loaded));
@@ -114,7 +131,7 @@ pub fn player(
         return Err(errors::refusal(format!("{spec}: {objection}")));
     }
     let models = ModelStore::in_data_folder(&anygame_cli::default_data_folder());
-    let build = || config.model(&models, loaded.game.rules()).and_then(|_| config.build(threads, &models));
+    let build = || config.model(&models, loaded.game.rules()).and_then(|_| build(&config, &models));
     let mut player = entrant.py().detach(build).map_err(errors::refusal)?;
     player.set_control(interrupt.map(|interrupt| Arc::clone(interrupt) as Arc<dyn SearchControl>));
     Ok(player)

@@ -224,7 +224,11 @@ pub fn random(game: &Game, period: Period, seed: u64, samples: &mut Samples) -> 
 }
 
 pub fn build(spec: &str) -> Result<Box<dyn Player>, MatchError> {
-    Ok(spec.parse::<PlayerSpec>().map_err(|error| MatchError::Refused(error.to_string()))?.build())
+    Ok(spec
+        .parse::<PlayerSpec>()
+        .map_err(|error| MatchError::Refused(error.to_string()))?
+        .without_learning()
+        .build())
 }
 
 fn referee(

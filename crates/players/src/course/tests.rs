@@ -15,16 +15,15 @@ const BREAKTHROUGH: &str = include_str!("../../../../games/breakthrough/rules.hr
 const PIG: &str = include_str!("../../../../games/pig/rules.hrf");
 const CHASE: &str = include_str!("../../../../tests/games/chase.hrf");
 
-/// Three roles take from 1 to 3 stones in turn. Each scores for itself, and whoever takes the last loses its score.
-const STONES: &str =
-    "role(a) role(b) role(c) after(a,b) after(b,c) after(c,a) init(control(a)) init(left(14))
-    legal(take(N)) :- member(N,[1,2,3]) & left(M) & leq(N,M)
-    take(N) :: left(M) & minus(M,N,K) ==> ~left(M) & left(K)
-    take(N) :: left(N) & control(R) ==> loser(R)
+/// Three roles take numbered stones in turn, and each scores the sum of its own.
+const STONES: &str = "role(a) role(b) role(c) after(a,b) after(b,c) after(c,a) init(control(a))
+    init(stone(N)) :- member(N,[1,2,3,4,5,6,7,8,9,10,11,12])
+    init(score(R,0)) :- role(R)
+    legal(take(N)) :- stone(N)
+    take(N) :: control(R) & score(R,S) & plus(S,N,T) ==> ~stone(N) & ~score(R,S) & score(R,T)
     take(N) :: control(R) & after(R,S) ==> ~control(R) & control(S)
-    terminal :- left(0)
-    goal(R,0) :- loser(R)
-    goal(R,80) :- role(R) & ~loser(R)";
+    terminal :- ~stone(_)
+    goal(R,S) :- score(R,S)";
 
 fn compiled(source: &str, kernel: Kernel) -> Game {
     let game = Game::interpreted(&Rules::parse(source).unwrap()).unwrap();

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::example::{Example, ReplayBuffer, SAMPLED_MOVES};
 use crate::math::{exp, sigmoid};
+use crate::network::evaluator::Network;
 use crate::network::features::{Actions, BIAS_ROW, Features, set_bits};
 use crate::network::row::{MAX_WEIGHT, Row, WIDTH};
 use crate::network::symmetry::Symmetry;
@@ -79,6 +80,8 @@ impl Gradients {
 pub struct Optimiser {
     features: Arc<Features>,
     symmetries: Vec<Symmetry>,
+    /// That of the goals' range.
+    slope: f32,
     /// The players' places among the roles.
     players: Vec<usize>,
     weights: Vec<Row<f32>>,
@@ -111,7 +114,9 @@ pub fn first_weights(features: &Features, random: &mut Random) -> Vec<Row<f32>> 
 }
 
 impl Optimiser {
-    pub fn new(features: Arc<Features>, symmetries: Vec<Symmetry>, weights: Vec<Row<f32>>) -> Self {
+    pub fn new(network: &Network, symmetries: Vec<Symmetry>) -> Self {
+        let features = Arc::clone(&network.features);
+        let weights: Vec<_> = network.rows.iter().map(Row::dequantised).collect();
         let families = features.families();
         let mut families_of = vec![Vec::new(); weights.len()];
         for (family, rows) in families.iter().enumerate() {
@@ -121,6 +126,7 @@ impl Optimiser {
             players: features.game.player_roles().into_iter().map(|role| role.index()).collect(),
             features,
             symmetries,
+            slope: network.goals.slope,
             average: weights.clone(),
             gradients: Gradients::new(weights.len()),
             weights: table(weights.len(), weights.into_iter()),
@@ -132,6 +138,11 @@ impl Optimiser {
             input_square: 0.0,
             mean_hidden: Row::default(),
         }
+    }
+
+    pub fn set_weights(&mut self, network: &Network) {
+        self.weights.iter_mut().zip(&network.rows).for_each(|(weights, row)| *weights = row.dequantised());
+        self.average.clone_from(&self.weights);
     }
 
     pub fn symmetry_count(&self) -> usize {
@@ -199,7 +210,7 @@ impl Optimiser {
         // 2. The values.
         for &role in &self.players {
             let row = features.value_row(example.mover.into(), role);
-            let error = sigmoid(hidden.dot(&weights[row])) - example.values[role];
+            let error = sigmoid(self.slope * hidden.dot(&weights[row])) - example.values[role];
             self.value_error += (error * error - self.value_error) * 1e-4;
             back.add_scaled(&weights[row], error);
             gradients.add(row, &centred, error, 1);

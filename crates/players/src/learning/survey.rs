@@ -14,6 +14,7 @@ const WORK: usize = 20_000_000;
 const MIN_STEPS: usize = 1000;
 const MAX_STEPS: usize = 20_000;
 const USUAL_CEILING: f64 = 100.0;
+const MIN_SLOPE: f64 = 1.0 / 16.0;
 /// If this share of the matches end as four alike come into line, lines are worth their cost as features.
 const LINE_ENDINGS: f64 = 0.7;
 
@@ -89,6 +90,9 @@ impl Survey {
         let high = seen().fold(if ceiling.is_finite() { ceiling } else { USUAL_CEILING }, f64::max);
         let low = self.duel_sum().map_or_else(|| seen().fold(0.0, f64::min), |sum| sum - high);
         let spare = if high as f32 > low as f32 { 0.0 } else { 1.0 + low.abs() };
-        GoalRange { low: (low - spare) as f32, high: (high.max(low) + spare) as f32 }
+        let (low, high) = (low - spare, high.max(low) + spare);
+        let spread = (seen().fold(low, f64::max) - seen().fold(high, f64::min)) / (high - low);
+        let slope = if spread > 0.0 { (spread * spread.sqrt()).clamp(MIN_SLOPE, 1.0) } else { 1.0 };
+        GoalRange { low: low as f32, high: high as f32, slope: slope as f32 }
     }
 }

@@ -65,7 +65,8 @@ struct LastRound {
 pub struct Trainer {
     pub network: Arc<Network>,
     pub experience: Experience,
-    is_duel: bool,
+    /// Whether alpha-beta takes over the teaching once the network is old enough.
+    pub may_search_deeply: bool,
     optimiser: Optimiser,
     examples: ReplayBuffer,
     memory: usize,
@@ -87,17 +88,16 @@ impl Trainer {
         machine: &mut Machine,
         network: Arc<Network>,
         experience: Experience,
-        is_duel: bool,
+        may_search_deeply: bool,
         memory: usize,
         seed: u64,
     ) -> SearchResult<Self> {
         let symmetries = Symmetry::find_all(&network.features, machine)?;
-        let weights = network.rows.iter().map(Row::dequantised).collect();
         Ok(Self {
-            optimiser: Optimiser::new(Arc::clone(&network.features), symmetries, weights),
+            optimiser: Optimiser::new(&network, symmetries),
             network,
             experience,
-            is_duel,
+            may_search_deeply,
             examples: ReplayBuffer::default(),
             memory,
             last_round: LastRound::default(),
@@ -117,11 +117,23 @@ impl Trainer {
     }
 
     /// A young network learns most from many quick matches, and an old one from good ones.
-    fn teacher(network: &Arc<Network>, experience: Experience, is_duel: bool) -> Box<dyn Search> {
-        match is_duel && experience.positions >= LOOKAHEAD_POSITIONS {
+    fn teacher(network: &Arc<Network>, searches_deeply: bool) -> Box<dyn Search> {
+        match searches_deeply {
             true => Approach::AlphaBeta.searches(network, 1, TABLE_BYTES).remove(0),
             false => Box::new(Lookahead::new(Arc::clone(network))),
         }
+    }
+
+    pub fn searches_deeply(&self) -> bool {
+        self.may_search_deeply && self.experience.positions >= LOOKAHEAD_POSITIONS
+    }
+
+    /// Goes back to an earlier network, and forgets the examples since.
+    pub fn go_back_to(&mut self, network: &Arc<Network>) {
+        self.optimiser.set_weights(network);
+        self.network = Arc::clone(network);
+        self.examples = ReplayBuffer::default();
+        self.positions = 0;
     }
 
     /// How many examples to fit in this round. The dearer they were to play, the more often each is used.
@@ -144,13 +156,14 @@ impl Trainer {
         let average_share = (step_count as f32 / (1.0 + steps as f32 * AVERAGED_SHARE)).min(1.0);
         let limits = Limits { playouts: self.work(), ..limits };
         let seed = chain(self.seed, matches);
+        let searches_deeply = self.searches_deeply();
 
         // The first job fits the earlier rounds' examples, while the others play.
         let fitting = Mutex::new((&mut self.optimiser, None));
         let played = share_out(machines, 1 + match_count, limits, |machine, number| {
             let mut random = Random::seed_from_u64(chain(seed, number as u64));
             if number > 0 {
-                let mut teacher = Self::teacher(&self.network, self.experience, self.is_duel);
+                let mut teacher = Self::teacher(&self.network, searches_deeply);
                 return self_play::play(machine, &self.network, &mut *teacher, limits, &mut random);
             }
             let (optimiser, fitted) = &mut *fitting.lock();

@@ -108,10 +108,11 @@ impl Model {
             let (_, packed) = rest.split_first_chunk().filter(|&(sum, packed)| *sum == digest(packed))?;
             let plain = miniz_oxide::inflate::decompress_to_vec_with_limit(packed, MAX_BYTES).ok()?;
             let contents: Contents = postcard::from_bytes(&plain).ok()?;
-            let GoalRange { low, high } = contents.description.goals;
+            let GoalRange { low, high, slope } = contents.description.goals;
             let is_sound = version == VERSION
                 && is_key(&contents.description.rules_key)
                 && low < high
+                && slope > 0.0
                 && (high - low).is_finite();
             (is_sound && contents.weights.len() == contents.names.len() * WIDTH).then_some(contents)
         };

@@ -13,9 +13,8 @@ pub fn of_ending(goal: f64, range: GoalRange, ply: i32) -> i32 {
     match f64::from(range.share(goal)) {
         1.0.. => WIN - ply,
         ..=0.0 => ply - WIN,
-        share => {
-            ((ln(share / (1.0 - share)) * f64::from(LOGIT_ONE)) as i32).clamp(-MAX_ESTIMATE, MAX_ESTIMATE)
-        }
+        share => ((ln(share / (1.0 - share)) * f64::from(LOGIT_ONE as f32 / range.slope)) as i32)
+            .clamp(-MAX_ESTIMATE, MAX_ESTIMATE),
     }
 }
 

@@ -17,6 +17,9 @@ pub const LOGIT_ONE: i32 = ACTIVATION_ONE;
 pub struct GoalRange {
     pub low: f32,
     pub high: f32,
+    /// What an output is multiplied by to give a logit. It is below 1 where goals keep to a small part of their range,
+    /// so that their differences are not lost in the rounding of the weights.
+    pub slope: f32,
 }
 
 impl GoalRange {
@@ -25,7 +28,7 @@ impl GoalRange {
     }
 
     pub fn goal(self, logit: i32) -> f32 {
-        self.low + (self.high - self.low) * sigmoid(logit as f32 / LOGIT_ONE as f32)
+        self.low + (self.high - self.low) * sigmoid(self.slope * logit as f32 / LOGIT_ONE as f32)
     }
 }
 
