@@ -8,21 +8,22 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-DUELS = ["skirmish", "wuzifei", "connectfour", "breakthrough", "hex7x7", "pentago", "knightthrough"]
 THREE_ROLES = ["chinesecheckers3", "ttt3tp", "3pConnectFour", "chineseCheckers3", "ttcc4.kif", "pacman3p"]
 SIMULTANEOUS = """biddingTicTacToe blocker bomberman2p chinook.kif connectFourSimultaneous gt_prisoner
     gt_two_thirds_6p racer4 roshambo2 smallest_4player switches.kif ticTicToe""".split()
 LEVELS = ["beginner", "easy", "medium", "hard", "full"]
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument(
-    "sections", nargs="+", help="models, duels, tenth, leafy, many, hidden, puzzles, clock, levels, random or outside"
-)
+parser.add_argument("sections", nargs="+", help="rival, levels, leafy, many, hidden, puzzles or clock")
 parser.add_argument("--anygame", default="target/release/anygame")
 parser.add_argument("--games", type=Path, default=Path("../shared/games"), help="has epilog/, kif/ and hidden/")
 parser.add_argument("--only", nargs="*", help="the games to keep")
-parser.add_argument("--opponent", help="for outside: a player such as js:zj.html,speed=10")
-parser.add_argument("--clock", type=float, default=1.1, help="for outside: the clock that lets it think for 1 s")
+parser.add_argument("--player", default="best:threads=1,time=0.1", help="for rival: our player")
+parser.add_argument("--opponent", help="for rival: any player, such as another program's http://127.0.0.1:9147")
+parser.add_argument("--matches", type=int, default=40, help="for rival and levels")
+parser.add_argument("--openings", type=int, default=4, help="for rival: the random steps that begin a match")
+parser.add_argument("--start-clock", type=float, default=10, help="for rival")
+parser.add_argument("--play-clock", type=float, default=2, help="for rival")
 args = parser.parse_args()
 
 
@@ -79,9 +80,10 @@ def timed(player: str, seconds: float) -> str:
 
 
 def levels() -> None:
+    games = args.only or ["games/connectfour", "games/skirmish"]
     for weaker, stronger in zip(["random", *LEVELS], LEVELS):
         ours, theirs = (f"{timed('best', 0.1)},level={name}" for name in (stronger, weaker))
-        pairing(["connectfour"], ours, "random" if weaker == "random" else theirs, 100)
+        pairing(games, ours, "random" if weaker == "random" else theirs, args.matches, openings=2)
 
 
 def leafy() -> None:
@@ -90,25 +92,19 @@ def leafy() -> None:
         pairing(["games/leafymcfairface"], timed(ours, 0.01), timed(theirs, 0.01), 100)
 
 
-def models() -> None:
-    """The start clock is too short for the other side to learn in."""
-    for game, matches in [("skirmish", 20), ("wuzifei", 20), ("connectfour", 40), ("reversi", 20)]:
-        ours = timed("best", 0.1)
-        pairing([f"games/{game}"], ours, f"{ours},model=none", matches, clock=2, start=1.5, openings=4)
+def rival() -> None:
+    """On the games of --only."""
+    pairing(args.only or [], args.player, args.opponent, args.matches, args.play_clock, args.start_clock, args.openings)
 
 
 SECTIONS: dict[str, Callable[[], None]] = {
-    "models": models,
-    "duels": lambda: pairing(DUELS, timed("best", 0.1), timed("uct", 0.1), 100),
-    "tenth": lambda: pairing(DUELS, timed("best", 0.01), timed("uct", 0.1), 100),
+    "rival": rival,
     "leafy": leafy,
     "many": lambda: pairing(THREE_ROLES + SIMULTANEOUS, timed("best", 0.005), timed("uct", 0.005), 100),
     "hidden": lambda: pairing(["kriegtictactoe", "latenttictactoe"], timed("best", 0.02), "random", 1000),
     "puzzles": puzzles,
     "clock": lambda: pairing(["skirmish"], "best", "mcts", 30, clock=0.1),
     "levels": levels,
-    "random": lambda: pairing(["skirmish", "wuzifei"], timed("best", 0.1), "random", 20),
-    "outside": lambda: pairing(args.only or [], timed("best", 1), args.opponent, 20, clock=args.clock, start=2),
 }
 
 for section in args.sections:

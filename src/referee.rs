@@ -66,7 +66,9 @@ impl PlayerFault {
     fn wrap(record: &FaultRecord) -> Self {
         let kind = match record.fault.kind {
             referee::FaultKind::Late => FaultKind::Late,
-            referee::FaultKind::Illegal | referee::FaultKind::Unparsable => FaultKind::Illegal,
+            referee::FaultKind::Illegal | referee::FaultKind::Unparsable | referee::FaultKind::NoMove => {
+                FaultKind::Illegal
+            }
             referee::FaultKind::Crashed | referee::FaultKind::Unreachable => FaultKind::Crashed,
         };
         Self {

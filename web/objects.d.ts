@@ -66,6 +66,21 @@ type Version = {
     number: number;
     created: number;
 };
+type Ownership = {
+    owner: string | null;
+    versions: Owned[];
+    matches: Owned[];
+    players: OwnedPlayer[];
+};
+type Owned = {
+    number: number;
+    created: number;
+    owner: string | null;
+};
+type OwnedPlayer = {
+    name: string;
+    owner: string | null;
+};
 type Sample = {
     roles: string[];
     initial: string[];
@@ -329,6 +344,10 @@ type Occupant = {
 } | {
     name: string;
     kind: "recorded";
+} | {
+    submission: number;
+    seconds: number | null;
+    kind: "program";
 };
 type Verdict = {
     ending: Ending;
@@ -389,7 +408,7 @@ type ErrorNote = {
     reply: string | null;
     seconds: number;
 };
-type FaultKind = "late" | "illegal" | "unparsable" | "crashed" | "unreachable";
+type FaultKind = "late" | "illegal" | "unparsable" | "crashed" | "unreachable" | "no-move";
 type DueSeats = {
     roles: string[];
 };
@@ -407,6 +426,14 @@ type MoveReport = {
     value: number | null;
     share: number;
     proved: boolean;
+};
+type MatchOutput = {
+    output: OutputNote[];
+};
+type OutputNote = {
+    step: number | null;
+    role: string;
+    text: string;
 };
 type StoredMatches = {
     ids: number[];
@@ -440,6 +467,7 @@ type TournamentDetails = {
     rounds: number;
     games: string[];
     play_clock: number;
+    play_clocks: number[];
     seed: number | null;
     running: boolean;
     failure: string | null;
@@ -459,7 +487,28 @@ type Standing = {
     substituted_matches: number;
     against: Record<string, number>;
 };
-type Format = "round-robin" | "swiss" | "knockout";
+type Format = ("round-robin" | "swiss" | "knockout") | "gauntlet";
+type Bracket = {
+    stages: Tie[][];
+    boards: LiveBoard[];
+};
+type Tie = {
+    players: Contender[];
+    matches: number[];
+};
+type Contender = {
+    name: string;
+    seed: number;
+    points: number;
+    won: boolean;
+};
+type LiveBoard = {
+    slot: number;
+    version: number;
+    players: Record<string, string>;
+    position: Position;
+    last: string[];
+};
 type Standings = {
     standings: Standing[];
     by_game: Record<string, Standing[]>;
@@ -467,4 +516,187 @@ type Standings = {
     failed: number;
     distinct_matches: number;
     independent_matches: number;
+};
+type SessionView = {
+    account: Account | null;
+};
+type Account = {
+    id: number;
+    login: string;
+    name: string;
+    teacher: boolean;
+    active: boolean;
+    joined: boolean;
+};
+type CommandToken = {
+    token: string;
+};
+type AccountPage = {
+    accounts: Account[];
+    total: number;
+};
+type Invitations = {
+    invitations: Invitation[];
+    csv: string;
+};
+type Invitation = {
+    account: Account;
+    link: string;
+    expires: number;
+};
+type ImportedClass = {
+    invitations: Invitation[];
+    csv: string;
+    known: number;
+    skipped: SkippedLine[];
+};
+type SkippedLine = {
+    line: number;
+    reason: string;
+};
+type SandboxStatus = {
+    javascript: string | null;
+    python: string | null;
+};
+type Submission = {
+    id: number;
+    account: number;
+    author: string;
+    number: number;
+    hash: string;
+    main_file: string;
+    created: number;
+    trial: Trial | null;
+};
+type Trial = {
+    match: number | null;
+    error: string | null;
+};
+type SubmissionPage = {
+    account: Account;
+    submissions: Submission[];
+    total: number;
+};
+type SubmissionDetails = {
+    id: number;
+    account: number;
+    author: string;
+    number: number;
+    hash: string;
+    main_file: string;
+    created: number;
+    trial: Trial | null;
+    files: SourceFile[];
+};
+type SourceFile = {
+    name: string;
+    bytes: number;
+    text: string | null;
+};
+type AssignmentList = {
+    assignments: AssignmentView[];
+};
+type AssignmentView = {
+    id: number;
+    name: string;
+    deadline: number | null;
+    accepts_late: boolean;
+    overdue: boolean;
+    terms: TermsSummary;
+    tests: TestSummary[];
+    matches_each: number;
+    own: GradeRow | null;
+};
+type TermsSummary = {
+    games: GameTerms[];
+    opponents: string[];
+    rounds: number;
+    penalty: Penalty;
+    openings: number;
+    script_speed: number | null;
+};
+type GameTerms = {
+    name: string;
+    version: number;
+    start_clock: number;
+    play_clock: number;
+};
+type Penalty = "random" | "forfeit";
+type TestSummary = {
+    game: string;
+    opponent: string | null;
+    threshold: number;
+    matches: number;
+};
+type GradeRow = {
+    account: Account;
+    latest: GradedVersion | null;
+    on_time: GradedVersion | null;
+};
+type GradedVersion = {
+    submission: Submission;
+    handed_in: number;
+    late: boolean;
+    grade: number | null;
+    score: number | null;
+    played: number;
+    errors: number;
+    tests: TestResult[];
+    matches: MatchGrade[];
+};
+type TestResult = {
+    played: number;
+    score: number | null;
+    passed: boolean | null;
+};
+type MatchGrade = {
+    match: number;
+    game: string;
+    opponent: string | null;
+    round: number;
+    role: string;
+    points: number | null;
+    goal: number | null;
+    errors: number;
+};
+type GradePage = {
+    rows: GradeRow[];
+    total: number;
+    handed_in: number;
+    waiting: number;
+    failed: number;
+    holdup: string | null;
+};
+type PracticeStatus = {
+    waiting: PracticeSummary[];
+    quota_seconds: number;
+    seconds_left: number;
+    held_up: boolean;
+};
+type PracticeSummary = {
+    id: number;
+    game: string;
+    player: string;
+    opponent: string;
+    playing: boolean;
+};
+type LadderPage = {
+    ladder: LadderSummary | null;
+    rows: LadderRow[];
+    total: number;
+    own: LadderRow | null;
+};
+type LadderSummary = {
+    terms: TermsSummary;
+    matches_each: number;
+    paused: boolean;
+    matches: number;
+    settled: boolean;
+};
+type LadderRow = {
+    rank: number;
+    name: string;
+    account: number | null;
+    submission: number | null;
+    standing: Standing | null;
 };

@@ -19,7 +19,7 @@ class PlayerError:
 
     Attributes:
         step: The step in which it came, counted from 0. None at the start, where it costs nothing.
-        kind: One of `late`, `illegal`, `unparsable`, `crashed` and `unreachable`.
+        kind: One of `late`, `illegal`, `unparsable`, `no-move`, `crashed` and `unreachable`.
         detail: The cause, with the file and line of an exception.
         reply: What the player answered, if it did.
     """

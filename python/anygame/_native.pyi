@@ -134,7 +134,12 @@ class Server:
 def play(game: Game, entrants: Sequence[object], terms: Mapping[str, Any]) -> tuple[str, list[State]]: ...
 def tournament(games: list[Game], request: str, seat: Callable[[list[int]], Sequence[object]], folder: str) -> str: ...
 def search(
-    game: Game, states: list[State], role: int | None, evaluate: _Evaluate, settings: Mapping[str, Any]
+    game: Game,
+    states: list[State],
+    role: int | None,
+    by_alpha_beta: bool,
+    evaluate: _Evaluate,
+    settings: Mapping[str, Any],
 ) -> tuple[list[tuple[int, str, _Floats, _Floats]], bool]: ...
 def self_play(
     game: Game, games: int, temperature_steps: int, evaluate: _Evaluate, settings: Mapping[str, Any]

@@ -1,8 +1,10 @@
 """Runs a `python:FILE` player for one match, in a process that the referee has started.
 
 The first line of input has the file. Each later one has a message of the game's protocol, and gets a line in answer.
+What the player prints goes to standard error, with a mark after each message's part.
 """
 
+import contextlib
 import inspect
 import json
 import os
@@ -14,9 +16,11 @@ import time
 import types
 from typing import Any, TextIO
 
-from . import _native
+from . import _native, _sandbox
 from ._player import Player
 from ._seat import Seat, as_player, describe, explain
+
+END_OF_MESSAGE = b"\x1e"
 
 Request = tuple[dict[str, Any], float]
 
@@ -67,13 +71,18 @@ def listen(requests: TextIO, inbox: "queue.SimpleQueue[Request]") -> None:
 class Session:
     def __init__(self, file: dict[str, Any]) -> None:
         self.file = file
+        self.limits: dict[str, int] | None = file.get("sandbox")
+        if self.limits:
+            file["path"] = _sandbox.unpack(file)
         self.failures: list[BaseException | str] = []
-        self.has_explained = False
         self.failure_to_start: str | None = None
         self.host = _native.Host(lambda: Seat(self.make, self.failures.append))
 
     def make(self) -> Player:
         return as_player(find_player(self.file["path"], self.file["text"], self.file["class"]))
+
+    def describe(self, error: BaseException) -> str:
+        return describe(error) + (_sandbox.remark_on(error, self.limits) if self.limits else "")
 
     def answer(self, message: str, received_at: float) -> dict[str, str]:
         """The host puts a legal move in place of a failure, while this referee wants to know of it."""
@@ -83,16 +92,14 @@ class Session:
             answer = {"reply": self.host.answer(message, time.monotonic() - received_at)}
         except ValueError as refusal:
             cause = self.failures[0] if self.failures else str(refusal)
-            self.failure_to_start = cause if isinstance(cause, str) else describe(cause)
+            self.failure_to_start = cause if isinstance(cause, str) else self.describe(cause)
             answer = {"error": self.failure_to_start}
         if not self.failures:
             return answer
         failure = self.failures[0]
         self.failures.clear()
-        if not self.has_explained:
-            self.has_explained = True
-            print(explain(os.path.basename(self.file["path"]), failure), file=sys.stderr)
-        return {"reply": failure} if isinstance(failure, str) else {"error": describe(failure)}
+        answer = {"reply": failure} if isinstance(failure, str) else {"error": self.describe(failure)}
+        return {**answer, "trace": explain(os.path.basename(self.file["path"]), failure)}
 
 
 def main() -> None:
@@ -105,4 +112,7 @@ def main() -> None:
     while True:
         request, received_at = inbox.get()
         answer = session.answer(request["message"], received_at)
+        with contextlib.suppress(OSError, ValueError):
+            sys.stderr.flush()
+            os.write(2, END_OF_MESSAGE)
         print(json.dumps({"id": request["id"], **answer}), file=answers, flush=True)

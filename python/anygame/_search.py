@@ -4,13 +4,13 @@ import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any, overload
+from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import LONGEST_CLOCK, MOST, clock, real, seed_or_fresh, whole
+from ._arguments import LONGEST_CLOCK, MOST, clock, one_of, real, seed_or_fresh, whole
 from ._game import Game, Path, as_game
 from ._player import Player
 from ._state import Role, State
@@ -128,6 +128,7 @@ def search(  # type: ignore[misc]
     simulations: int = 200,
     *,
     role: Role | None = None,
+    method: Literal["tree", "alphabeta"] = "tree",
     temperature: float = 0,
     noise: float = 0,
     noise_concentration: float = 10,
@@ -144,6 +145,9 @@ def search(  # type: ignore[misc]
             shape `[positions, roles]`.
         simulations: The descents from each state.
         role: Whose move is wanted. By default it is the first player that has a choice.
+        method: `"alphabeta"` takes the selective alpha-beta of `best` in place of PUCT, for two players who take turns
+            and have opposed goals. It begins no deeper pass once it has made `simulations` positions, and takes no
+            notice of the next five arguments. Its policy is 1 for its move.
         temperature: The move is drawn in proportion to its visits to the power of one over this. With 0 it is the
             most visited.
         noise: The share of the state's priors that Dirichlet noise replaces.
@@ -155,6 +159,7 @@ def search(  # type: ignore[misc]
     states = list(state) if isinstance(state, Iterable) else [state]
     if not all(isinstance(each, State) for each in states):
         raise TypeError("search takes a State, or a list of them")
+    by_alpha_beta = one_of("method", method, ("tree", "alphabeta")) == "alphabeta"
     if not states:
         return []
     game = states[0].game
@@ -166,7 +171,7 @@ def search(  # type: ignore[misc]
     ]
     settings = _settings(simulations, temperature, noise, noise_concentration, exploration, batch_size, seed, seconds)
     place = None if role is None else game._role(role)
-    found, has_overflowed = _native.search(game._native, handles, place, _flat(game, evaluate), settings)
+    found, has_overflowed = _native.search(game._native, handles, place, by_alpha_beta, _flat(game, evaluate), settings)
     if has_overflowed:
         game._warn_of_overflow()
     advice = [Advice(game._roles[chooser], move, policy, values) for chooser, move, policy, values in found]

@@ -60,6 +60,8 @@ def describe(error: BaseException) -> str:
         return f"SyntaxError: {error}"
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if os.path.dirname(frame.filename) != os.path.dirname(__file__)]
+    libraries = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(__file__)), "<frozen")
+    own = [frame for frame in own if not frame.filename.startswith(libraries)] or own
     place = f" ({os.path.basename(own[-1].filename)}, line {own[-1].lineno})" if own else ""
     return f"{type(error).__name__}: {str(error)[:200]}{place}"
 
@@ -96,7 +98,8 @@ class Seat:
         self.player._deadline = time.monotonic() + seconds
         state = State(self.game, known) if isinstance(known, _native.State) else View(self.game, known, legal)
         with self.thinking():
-            return self.game._move_text(self.player.choose(state, legal))
+            move: Move | None = self.player.choose(state, legal)
+            return "" if move is None else self.game._move_text(move)
 
     def observe(self, moves: list[tuple[int, str]]) -> None:
         if self.player is not None:
@@ -131,5 +134,9 @@ def seated(entrants: Iterable[Entrant], report: Callable[[str, BaseException | s
 
 def explain(name: str, failure: BaseException | str) -> str:
     if isinstance(failure, str):
-        return f"{name} chose `{failure}`, which is not legal"
-    return f"{name} raised an exception:\n{''.join(traceback.format_exception(failure)).rstrip()}"
+        return f"{name} chose `{failure}`, which is not legal" if failure else f"{name} gave no move"
+    frames = failure.__traceback__
+    while frames and os.path.dirname(frames.tb_frame.f_code.co_filename) == os.path.dirname(__file__):
+        frames = frames.tb_next
+    lines = traceback.format_exception(type(failure), failure, frames)
+    return f"{name} raised an exception:\n{''.join(lines).rstrip()}"

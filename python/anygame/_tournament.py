@@ -47,6 +47,7 @@ class Standings:
         rows: The highest rating first.
         by_game: The same for each game alone.
         distinct_matches: How many did not repeat an earlier one, move for move.
+        models: By game, the name of the model that `best` played with, if it had one.
     """
 
     rows: list[Standing]
@@ -55,6 +56,7 @@ class Standings:
     distinct_matches: int
     conclusion: str
     seed: int
+    models: dict[str, str] = field(default_factory=dict)
 
     def __str__(self) -> str:
         width = max([len("player"), *(len(row.name) for row in self.rows)])
@@ -82,7 +84,7 @@ def tournament(
     penalty: str = "random",
     seed: int | None = None,
 ) -> Standings:
-    """Plays a tournament in this process, one match after another, and rates the players. It stores nothing.
+    """Plays a tournament in this process, one match after another, and rates the players. It stores no match.
 
     Args:
         games: One game or several, each as for `series`.
@@ -124,4 +126,5 @@ def tournament(
         distinct_matches=results["distinct_matches"],
         conclusion=results["conclusion"],
         seed=results["seed"],
+        models=results["models"],
     )

@@ -210,3 +210,10 @@ player = Any(-1)
     (tmp_path / "mine.py").write_text(text, encoding="utf-8-sig")
     match = anygame.match("tictactoe", [f"python:{tmp_path / 'mine.py'}", "random"], play_clock=20, start_clock=60)
     assert not match.errors
+
+
+def test_a_tournament_names_the_models_that_best_plays_with():
+    table = anygame.tournament(["connectfour", "tictactoe"], ["best:playouts=10", "random"], play_clock=30, seed=0)
+    assert list(table.models) == ["connectfour"]
+    named = {"best:playouts=10": f"best:playouts=10,model={table.models['connectfour']}", "random": "random"}
+    assert anygame.tournament("connectfour", named, play_clock=30, seed=0).rows == table.by_game["connectfour"]

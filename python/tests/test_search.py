@@ -124,3 +124,33 @@ def test_a_search_player_beats_random_moves():
     player = anygame.SearchPlayer(knows_nothing(game), 200)
     score = anygame.series(game, [player, "random"], 20, play_clock=30, seed=0).scores[0]
     assert score.share > 0.85 and score.errors == 0
+
+
+def test_alpha_beta_takes_the_same_function_in_batches():
+    game = anygame.load("connectfour")
+    sizes = []
+
+    def likes_the_edge(observations, legal, role):
+        sizes.append(len(role))
+        has_edge = observations[:, game.facts.index(f"cell(7,1,{game.roles[0]})")]
+        return legal, np.stack([0.2 + 0.6 * has_edge, 0.8 - 0.6 * has_edge], axis=1)
+
+    advice = anygame.search(game.initial_state(), likes_the_edge, 300, method="alphabeta")
+    assert (advice.move, advice.policy[6], max(sizes)) == ("drop(7)", 1, 7)
+    assert advice.values == pytest.approx([0.8, 0.2], abs=0.01)
+
+    state = game.initial_state().play("drop(3)").play("drop(3)").play("drop(4)").play("drop(4)")
+    advice = anygame.search(state, knows_nothing(game), 5000, method="alphabeta")
+    assert advice.move in ("drop(2)", "drop(5)") and advice.values[0] > 0.99
+    hurried = anygame.search(game.initial_state(), likes_the_edge, method="alphabeta", seconds=1e-6)
+    assert hurried.move == "drop(7)"
+
+
+def test_alpha_beta_refuses_what_is_no_duel_and_passes_an_exception_on():
+    pig, game = anygame.load("pig"), anygame.load("tictactoe")
+    with pytest.raises(ValueError, match="two players who take turns"):
+        anygame.search(pig.initial_state(), knows_nothing(pig), method="alphabeta")
+    with pytest.raises(ValueError, match="method must be"):
+        anygame.search(game.initial_state(), knows_nothing(game), method="minimax")
+    with pytest.raises(ZeroDivisionError):
+        anygame.search(game.initial_state(), lambda *_: 1 / 0, method="alphabeta")

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// The source folders above the engine.
-const LAYERS: [&str; 11] = [
+const LAYERS: [&str; 12] = [
     "crates/board/src",
     "crates/players/src",
     "crates/referee/src",
@@ -12,6 +12,7 @@ const LAYERS: [&str; 11] = [
     "crates/store/src",
     "crates/tournament/src",
     "crates/catalog/src",
+    "crates/course/src",
     "crates/server/src",
     "crates/cli/src",
     "crates/python/src",

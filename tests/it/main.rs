@@ -6,6 +6,7 @@ mod boards;
 mod cards;
 mod collections;
 mod commands;
+mod course;
 mod dice;
 mod faults;
 mod library;

@@ -11,11 +11,11 @@ use crate::service::{Service, wait_until};
 use crate::tournaments::{file, play, recorded};
 use crate::{Scratch, anygame, assert_fails};
 
-fn free_port() -> u16 {
+pub fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
-fn nats_server(scratch: &Scratch, port: u16, more: &[&str]) -> Service {
+pub fn nats_server(scratch: &Scratch, port: u16, more: &[&str]) -> Service {
     let mut command = Command::new("nats-server");
     command
         .args(["-js", "-a", "127.0.0.1", "-p", &port.to_string(), "-sd", &scratch.path("nats")])
@@ -322,4 +322,33 @@ fn a_worker_of_the_first_release_is_told_to_upgrade() {
     );
     let warning = BufReader::new(coordinator.child.stderr.take().unwrap()).lines().next().unwrap().unwrap();
     assert!(warning.contains("a worker of the first release"), "{warning}");
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_worker_gets_a_trained_model_in_pieces_and_plays_the_same_matches() {
+    let (scratch, port) = (Scratch::new(), free_port());
+    let _server = nats_server(&scratch, port, &["-c", &scratch.file("nats.conf", "max_payload: 20000")]);
+    let url = format!("nats://127.0.0.1:{port}");
+    let _worker = Service::of(&["worker", "--nats", &url, "--data", &scratch.path("worker")]);
+    let trained = crate::json(&[
+        "train",
+        "tictactoe",
+        "--seconds",
+        "3",
+        "--cores",
+        "1",
+        "--data",
+        &scratch.path("data"),
+    ]);
+    let (name, path) = (trained["model"].as_str().unwrap(), trained["path"].as_str().unwrap());
+    let players = [&format!("best:playouts=3,model={path}"), "random"];
+    let file = file(&scratch, &["tictactoe"], &players, "rounds = 10");
+    let remote = play(&scratch, &file, "data", &["--nats", &url]);
+    assert_eq!(
+        (&remote["failed"], &remote["standings"]),
+        (&0.into(), &play(&scratch, &file, "local", &[])["standings"])
+    );
+    let bytes = std::fs::read(scratch.path(&format!("worker/models/named/{name}.model"))).unwrap();
+    assert!(bytes.len() > 20_000 && bytes == std::fs::read(path).unwrap());
 }

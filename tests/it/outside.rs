@@ -136,7 +136,7 @@ fn a_served_player_echoes_the_spelling_and_survives_nonsense() {
 }
 
 /// Stands in for Stanford's libraries: the messages, and just enough of a reasoner for `ONE_STEP`.
-fn library(scratch: &Scratch) -> String {
+pub fn library(scratch: &Scratch) -> String {
     scratch.file("lib/epilog.js", "var nil = 'nil'; function definemorerules() {}");
     scratch.file("lib/general.js", "function findinits() {} function findcontrol() { return 'p' } function findlegalx() { return 'go(2)' }");
     scratch.file(

@@ -199,7 +199,7 @@ fn a_seed_draws_the_pairings_that_it_always_has() {
         let mut plan = open(&draft).tournament::<serde_json::Map<_, _>>(1).unwrap().unwrap().plan;
         plan.retain(|key, _| key != "looks_ahead" && key != "dice");
         let store = open(format);
-        store.add_tournament("a", 0, &plan).unwrap();
+        store.add_tournament("a", 0, &plan, Default::default()).unwrap();
         play(&scratch, &file, format, &[]);
         let mut rows = store.list_matches(&Default::default(), 100).unwrap();
         rows.sort_by_key(|row| row.slot.unwrap().slot);
@@ -218,7 +218,7 @@ fn failed_starts_are_counted_and_a_rating_that_rests_on_substituted_moves_is_fla
     let report = play(&scratch, &file, "data", &["--csv", &scratch.path("out.csv")]);
     assert_eq!(column(&report, "start_errors"), [json!({}), json!({ "unreachable": 6 })]);
     assert_eq!(column(&report, "substituted_matches"), [0, 6]);
-    assert!(std::fs::read_to_string(scratch.path("out.csv")).unwrap().ends_with(",6,6\r\n"));
+    assert!(std::fs::read_to_string(scratch.path("out.csv")).unwrap().ends_with(",6,6,0\r\n"));
     assert!(
         run(&["tournament", &file, "--data", &scratch.path("data")]).out.contains("in 6 of its 6 matches")
     );

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anygame_catalog::{Catalog, GameFiles};
 use anygame_players::ModelStore;
+use anygame_protocol::sandbox;
 use anygame_store::Store;
 
 use super::failure::CommandResult;
@@ -39,6 +40,7 @@ impl DataArgs {
     }
 
     pub fn open(&self) -> CommandResult<Arc<Store>> {
+        sandbox::hide(&self.folder());
         Ok(Arc::new(Store::open(&self.folder())?))
     }
 

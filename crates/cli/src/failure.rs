@@ -45,7 +45,9 @@ macro_rules! fails_with_message {
 fails_with_message!(
     anygame_catalog::CatalogError,
     anygame_catalog::InvalidName,
+    anygame_course::CourseError,
     anygame_protocol::ConfigError,
+    anygame_protocol::FilesError,
     anygame_referee::NoEntropy,
     anygame_server::ServerError,
     anygame_store::StoreError,

@@ -6,6 +6,7 @@
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 mod analyse;
+mod backup;
 mod bench;
 mod board;
 mod check;
@@ -13,22 +14,28 @@ mod data;
 mod failure;
 mod folder;
 mod games;
+mod grades;
 mod human;
 mod import;
 mod interrupt;
+mod invite;
 mod load;
+mod match_log;
 mod matches;
 mod options;
 mod output;
 mod perft;
 mod player;
+mod player_folder;
 mod playtest;
 mod position;
 mod query;
 mod serve;
+mod server_client;
 mod show;
 mod solve;
 mod standings;
+mod submit;
 mod tournament;
 mod train;
 mod verify;
@@ -82,6 +89,12 @@ enum Command {
     Tournament(tournament::Args),
     /// Play the matches of tournaments that come through NATS
     Worker(worker::Args),
+    /// Print the link by which a teacher or a student joins a server, or resets their password
+    Invite(invite::Args),
+    /// Hand a player in to a course's server
+    Submit(submit::Args),
+    /// Copy the whole data folder, even while a server uses it
+    Backup(backup::Args),
     /// Make a working game folder to start from
     New(folder::NewArgs),
     /// Print a guess at a game's board file, to save and refine
@@ -111,6 +124,9 @@ fn run(command: Command, as_json: bool) -> CommandResult<()> {
         Command::Check(args) => return check::run(&args, as_json),
         Command::Tournament(args) => return tournament::run(&args, as_json),
         Command::Games(data) => games::run(&data)?,
+        Command::Invite(args) => invite::run(&args)?,
+        Command::Submit(args) => submit::run(&args)?,
+        Command::Backup(args) => backup::run(&args)?,
         Command::New(args) => folder::new(&args)?,
         Command::Board(args) => board::run(&args)?,
         Command::Import(args) => folder::import(&args)?,

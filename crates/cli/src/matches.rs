@@ -22,6 +22,7 @@ use super::board::automatic_board;
 use super::failure::{CommandResult, Failure};
 use super::human::Human;
 use super::load::{LoadedGame, warn_of_interpreter};
+use super::match_log::MatchLog;
 use super::options::{cores, seconds};
 use super::output::{Report, progress_bar, say, warn};
 use super::position::PositionArgs;
@@ -59,6 +60,9 @@ pub struct Args {
     /// Write every state to this file, for `verify`
     #[arg(long, value_name = "FILE", help_heading = "Options")]
     trace: Option<PathBuf>,
+    /// Write what each js: or python: player prints to a file in this folder, step by step and with its errors
+    #[arg(long, value_name = "DIR", help_heading = "Options")]
+    log: Option<PathBuf>,
     /// What an error in a move costs: a random move in its place, or the match
     #[arg(long, default_value = "random", value_name = "random|forfeit", help_heading = "Options")]
     penalty: Penalty,
@@ -120,6 +124,7 @@ pub fn run(args: &Args) -> CommandResult<Report> {
         format!("cannot write {}: {error}", args.trace.clone().unwrap_or_default().display())
     };
     let mut trace_file = args.trace.as_ref().map(File::create).transpose().map_err(cannot_write)?;
+    let log = args.log.as_deref().map(MatchLog::new).transpose()?;
     let seed = args.seed.unwrap_or_else(fresh_seed);
     let mut series = Series::new(&loaded.game, seed, args.rotate, args.openings.into());
     let announces = args.matches == 1 || entrants.iter().any(|entrant| entrant.name == HUMAN);
@@ -134,6 +139,15 @@ pub fn run(args: &Args) -> CommandResult<Report> {
         if let Some(file) = &mut trace_file {
             let lines = trace::write(view, number).map_err(|error| loaded.fault(error))?;
             file.write_all(lines.as_bytes()).map_err(cannot_write)?;
+        }
+        if let Some(log) = &log {
+            for (entrant, role) in entrants
+                .iter_mut()
+                .zip(view.game().player_roles())
+                .filter(|(each, _)| each.player.is_remote())
+            {
+                log.write(view, number, role, &entrant.name, &mut *entrant.player)?;
+            }
         }
         if view.end().is_some_and(|end| end.ending == Ending::Abort) {
             return Err("the match was left unfinished".to_owned().into());
@@ -178,6 +192,10 @@ fn play(
     let Args { start_clock, play_clock, penalty, .. } = *args;
     let conditions =
         Conditions { start_clock, play_clock, seed, penalty, dice: DiceSource::for_request(args.seed) };
+    let has = |is_wanted: fn(&str) -> bool| entrants.iter().any(|entrant| is_wanted(&entrant.name));
+    if has(|name| name == HUMAN) && has(|name| ![HUMAN, "random"].contains(&name)) {
+        say(&format!("The computer prepares, for up to {} s.\n", start_clock.as_secs_f64()));
+    }
     let mut players: Vec<_> =
         entrants.iter_mut().map(|entrant| &mut *entrant.player as &mut dyn Player).collect();
     let mut game_match = conditions.new_match(&loaded.game).map_err(|error| loaded.fault(error))?;

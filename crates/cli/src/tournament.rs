@@ -8,21 +8,24 @@ use std::time::{Duration, Instant};
 use anygame_catalog::{Catalog, read_text};
 use anygame_players::{ModelChoice, ModelStore};
 use anygame_protocol::PlayerConfig;
+use anygame_protocol::sandbox::{self, Limits};
 use anygame_rules::text::tidy;
 use anygame_store::{GameTexts, Store};
 use anygame_tournament::nats::{Access, Dispatcher};
 use anygame_tournament::{
-    Executor, FoundGame, Local, Plan, Resolver, Results, Schedule, Standings, Tournament, TournamentError,
-    Unresolved, coordinate, file, try_players,
+    Entrant, Executor, FoundGame, Local, Plan, Resolver, Results, Schedule, Standings, Tournament,
+    TournamentError, Unresolved, coordinate, file, try_players,
 };
 use indicatif::HumanDuration;
 use serde_json::json;
 
 use super::data::DataArgs;
 use super::failure::{CommandResult, Failure};
+use super::grades::Grades;
 use super::interrupt;
-use super::options::cores;
+use super::options::{DEFAULT_SITE, cores, site};
 use super::output::{Report, progress_bar, say, warn, write_file};
+use super::player_folder::{PlayerFolder, leave_out};
 use super::standings;
 use super::worker::NatsArgs;
 
@@ -40,6 +43,15 @@ pub struct Args {
     /// Write the standings, the cross table and the errors for a spreadsheet
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
+    /// Write a gauntlet's grades for a spreadsheet, with a row for each player
+    #[arg(long, value_name = "FILE")]
+    grades: Option<PathBuf>,
+    /// Write the matches behind those, each with a link to its replay
+    #[arg(long, value_name = "FILE")]
+    match_grades: Option<PathBuf>,
+    /// The server to which those links lead
+    #[arg(long, default_value = DEFAULT_SITE, value_parser = site)]
+    url: String,
     /// The cores to keep busy on this machine [default: all]
     #[arg(long, value_parser = clap::value_parser!(u16).range(1..=500))]
     cores: Option<u16>,
@@ -50,7 +62,7 @@ pub struct Args {
     #[arg(long)]
     retry_failed: bool,
     /// Play nothing, and take the jobs that a killed run left off the NATS server
-    #[arg(long, requires = "nats", conflicts_with_all = ["retry_failed", "csv"])]
+    #[arg(long, requires = "nats", conflicts_with_all = ["retry_failed", "csv", "grades", "match_grades"])]
     cancel: bool,
     #[command(flatten)]
     nats: NatsArgs,
@@ -61,6 +73,7 @@ struct Files<'a> {
     models: Arc<ModelStore>,
     base: &'a Path,
     js_library: Option<PathBuf>,
+    sandbox: Option<bool>,
     found: Vec<GameTexts>,
 }
 
@@ -78,11 +91,21 @@ impl Resolver for Files<'_> {
 
     fn player(&mut self, text: &str) -> Result<PlayerConfig, Unresolved> {
         let config = PlayerConfig::parse(text, self.base, self.js_library.as_deref())?;
+        let config = if self.sandbox == Some(true) { config.sandboxed(Limits::default()) } else { config };
         // A file may change or be missing on a worker, so the plan has the model's name in its place.
         let ModelChoice::File(path) = config.model_choice() else { return Ok(config) };
         let model = self.models.read(&self.base.join(path))?;
         self.models.keep_by_name(&model)?;
         Ok(config.with_model(Some(&model.name())))
+    }
+
+    fn folder(&mut self, path: &str) -> Result<Vec<Entrant>, Unresolved> {
+        PlayerFolder { js_library: self.js_library.as_deref(), sandbox: self.sandbox }
+            .entrants(&self.base.join(path))
+    }
+
+    fn leave_out(&mut self, reason: &str) {
+        leave_out(reason);
     }
 
     fn models(&self) -> Option<&ModelStore> {
@@ -101,6 +124,7 @@ pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
         models: args.data.models(),
         base,
         js_library,
+        sandbox: request.sandbox,
         found: Vec::new(),
     };
     // A file with mistakes makes no store.
@@ -118,16 +142,26 @@ pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
         let diagnostics = mistakes.into_iter().map(|mistake| file::locate(mistake, &text)).collect();
         Failure::Located { origin, diagnostics, source: text.clone() }
     })?;
+    if plan.gauntlet.is_none() && (args.grades.is_some() || args.match_grades.is_some()) {
+        return Err(Failure::usage("only a tournament with format = \"gauntlet\" has grades"));
+    }
+    sandbox::hide(&args.data.folder());
     match try_players(&plan, cores(args.cores)) {
         Err(error @ TournamentError::Job(_)) if nats.is_some() => {
             warn(&format!("the outside players are left to the workers untried: {error}"));
         }
         tried => tried?.iter().for_each(|warning| warn(warning)),
     }
-    args.csv.as_ref().filter(|path| !path.is_file()).map(|path| write_file(path, "")).transpose()?;
+    let exports = [&args.csv, &args.grades, &args.match_grades];
+    exports.into_iter().flatten().filter(|path| !path.is_file()).try_for_each(|path| write_file(path, ""))?;
 
     let store = args.data.open()?;
     let mut tournament = Tournament::take_up(&store, plan, &files.found)?;
+    for name in &tournament.absent {
+        warn(&format!(
+            "{name} is not among the players of this run, so its row is of an earlier one, and is marked as outdated"
+        ));
+    }
     if args.retry_failed {
         tournament.retry_failures(&store)?;
     }
@@ -137,7 +171,7 @@ pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
             .inspect(|model| say(&format!("best plays {} with the model {model}\n", game.name)));
     }
     let mut executor: Box<dyn Executor> = match &nats {
-        Some(access) => Box::new(Dispatcher::connect(access, &tournament, warn)?),
+        Some(access) => Box::new(Dispatcher::connect(access, &tournament, &args.data.models(), warn)?),
         None => Box::new(Local::new(cores(args.cores), Some(store.folder()), warn)),
     };
     // Local matches end with the process, but jobs would stay on the server.
@@ -157,7 +191,12 @@ pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
     if let Some(path) = &args.csv {
         write_file(path, standings.csv())?;
     }
-    report(&tournament.plan, &standings, conclusion, finish.played).print(as_json)?;
+    let grades = tournament.plan.gauntlet.as_ref().map(|_| Grades::of(&store, &tournament)).transpose()?;
+    if let Some(grades) = &grades {
+        args.grades.as_ref().map(|path| write_file(path, grades.players_csv())).transpose()?;
+        args.match_grades.as_ref().map(|path| write_file(path, grades.matches_csv(&args.url))).transpose()?;
+    }
+    report(&tournament.plan, &standings, grades.as_ref(), conclusion, finish.played).print(as_json)?;
     if standings.failed == 0 {
         return Ok(());
     }
@@ -171,9 +210,9 @@ pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
 }
 
 fn cancel(store: &Store, plan: Plan, access: &Access) -> CommandResult<Report> {
-    let dispatcher = Dispatcher::connect(access, &Tournament::take_up(store, plan, &[])?, warn)?;
-    let count = dispatcher.queued_slots()?.len();
-    dispatcher.withdraw()?;
+    let dispatcher =
+        Dispatcher::connect(access, &Tournament::take_up(store, plan, &[])?, &ModelStore::default(), warn)?;
+    let count = dispatcher.withdraw()?;
     Ok(Report { text: format!("{count} jobs withdrawn"), json: json!({ "withdrawn": count }) })
 }
 
@@ -203,7 +242,13 @@ fn progress(plan: &Plan, needs_workers: bool) -> impl FnMut(&Results, usize) -> 
     }
 }
 
-fn report(plan: &Plan, standings: &Standings, conclusion: String, played: usize) -> Report {
+fn report(
+    plan: &Plan,
+    standings: &Standings,
+    grades: Option<&Grades<'_>>,
+    conclusion: String,
+    played: usize,
+) -> Report {
     let failed = if standings.failed > 0 {
         format!(" ({} failed, and count for nobody)", standings.failed)
     } else {
@@ -219,7 +264,7 @@ fn report(plan: &Plan, standings: &Standings, conclusion: String, played: usize)
     };
     let text = format!(
         "{}\n{}: {} matches{failed}, {played} of them new; seed {}. {conclusion}{repeats}",
-        standings::describe(standings),
+        grades.map_or_else(|| standings::describe(standings), Grades::table),
         plan.name,
         standings.matches,
         plan.seed
@@ -229,5 +274,7 @@ fn report(plan: &Plan, standings: &Standings, conclusion: String, played: usize)
     json["seed"] = json!(plan.seed);
     json["conclusion"] = json!(conclusion);
     json["played"] = json!(played);
+    json["new_matches"] = json!(played);
+    grades.inspect(|grades| grades.add_to(&mut json));
     Report { text, json }
 }

@@ -92,8 +92,12 @@ pub fn run(args: &Args) -> CommandResult<Report> {
 fn introduction(game: &str, training: &Training<'_>, settings: TrainingSettings) -> String {
     let origin =
         training.model.as_ref().map_or("nothing".to_owned(), |model| format!("the model {}", model.name()));
+    let unproved = match training.unproved_symmetry_count() {
+        0 => " (proved)".to_owned(),
+        count => format!(" ({count} tested on play, and not proved)"),
+    };
     let mut text = format!(
-        "Training {game} from {origin} on {}. Features: {}. Symmetries that random play did not refute: {}.\n",
+        "Training {game} from {origin} on {}. Features: {}. Symmetries: {}{unproved}.\n",
         counted(settings.threads, "core"),
         training.feature_count(),
         training.symmetry_count(),

@@ -15,6 +15,7 @@ use crate::limits::Limits;
 use crate::mcts::report::RootValue;
 use crate::mcts::rounds::Mcts;
 use crate::model::file::Model;
+use crate::network::evaluator::NetworkEvaluator;
 use crate::search::{MoveStats, Search, unless_interrupted};
 
 #[derive(Clone, Copy, Debug)]
@@ -64,8 +65,11 @@ impl Analyst {
             return self;
         };
         if let Ok(network) = model.network(self.machine.game()) {
-            self.search =
-                self.search.guided_by(network, model.description().approach == Approach::TreeWithPlayouts);
+            self.search = self.search.guided_by(
+                self.machine.game(),
+                NetworkEvaluator::new(network),
+                model.description().approach == Approach::TreeWithPlayouts,
+            );
         }
         self
     }

@@ -3,15 +3,17 @@
 use std::fmt;
 use std::sync::Arc;
 
-use anygame_engine::Game;
+use anygame_engine::{Game, Role};
 use serde::{Deserialize, Serialize};
 
 use crate::beam::widening::BeamSearch;
+use crate::learning::arena::{TABLE_MEMORY, TREE_MEMORY};
 use crate::mcts::rounds::Mcts;
 use crate::negamax::deepening::Negamax;
+use crate::negamax::fallback::WithFallback;
 use crate::negamax::table::SharedTable;
-use crate::network::evaluator::Network;
-use crate::search::Search;
+use crate::network::evaluator::{Network, NetworkEvaluator};
+use crate::search::{Resources, Search};
 
 /// A larger table takes long to clear, and misses the cache more often than it saves a search.
 const MAX_TABLE_BYTES_A_THREAD: usize = 16 << 20;
@@ -33,34 +35,43 @@ pub fn is_puzzle(game: &Game) -> bool {
     game.roles().len() == 1 && game.random_call().is_none()
 }
 
+/// One for each thread.
+pub fn unguided_searches(game: &Game, resources: Resources) -> Vec<Box<dyn Search>> {
+    match game.roles().next().filter(|_| is_puzzle(game)) {
+        Some(role) => resources.searches(|memory| BeamSearch::new(role, memory)),
+        None => resources.searches(|memory| Mcts::new(game, memory)),
+    }
+}
+
 impl Approach {
-    /// One for each thread, which have `memory` bytes between them.
-    pub(crate) fn searches(
+    /// One for each thread.
+    pub(crate) fn searches(self, network: &Arc<Network>, resources: Resources) -> Vec<Box<dyn Search>> {
+        let Resources { threads, memory } = resources;
+        let game = &network.features.game;
+        let evaluator = || NetworkEvaluator::new(Arc::clone(network));
+        let tree =
+            |has_playouts| move |memory| Mcts::new(game, memory).guided_by(game, evaluator(), has_playouts);
+        match self {
+            Self::AlphaBeta => {
+                let table = Arc::new(SharedTable::new(memory.min(threads * MAX_TABLE_BYTES_A_THREAD)));
+                resources.searches(|memory| {
+                    WithFallback::new(Negamax::new(evaluator(), Arc::clone(&table)), tree(false)(memory))
+                })
+            }
+            Self::Tree => resources.searches(tree(false)),
+            Self::TreeWithPlayouts => resources.searches(tree(true)),
+            Self::Unguided => unguided_searches(game, resources),
+        }
+    }
+
+    /// For matches with little work a move.
+    pub(crate) fn contestant(
         self,
         network: &Arc<Network>,
-        threads: usize,
-        memory: usize,
-    ) -> Vec<Box<dyn Search>> {
-        let game = &network.features.game;
-        let mut table = None;
-        let search = |_| -> Box<dyn Search> {
-            let network = Arc::clone(network);
-            match self {
-                Self::AlphaBeta => {
-                    let new = || Arc::new(SharedTable::new(memory.min(threads * MAX_TABLE_BYTES_A_THREAD)));
-                    Box::new(Negamax::new(network, Arc::clone(table.get_or_insert_with(new))))
-                }
-                Self::Tree => Box::new(Mcts::new(game, memory / threads).guided_by(network, false)),
-                Self::TreeWithPlayouts => {
-                    Box::new(Mcts::new(game, memory / threads).guided_by(network, true))
-                }
-                Self::Unguided => match game.roles().next().filter(|_| is_puzzle(game)) {
-                    Some(role) => Box::new(BeamSearch::new(role, memory / threads)),
-                    None => Box::new(Mcts::new(game, memory / threads)),
-                },
-            }
-        };
-        (0..threads).map(search).collect()
+    ) -> impl Fn(Role) -> Box<dyn Search> + Sync + use<> {
+        let network = Arc::clone(network);
+        let memory = if self == Self::AlphaBeta { TABLE_MEMORY } else { TREE_MEMORY };
+        move |_| self.searches(&network, Resources::alone(memory)).remove(0)
     }
 }
 

@@ -8,6 +8,7 @@ use anygame_engine::{Game, Move, Observation, Role, State};
 use crate::control::SearchControl;
 use crate::hidden::player::HiddenPlayer;
 use crate::hidden::strategy::Strategy;
+use crate::limits::Limits;
 use crate::options::{Method, Options};
 use crate::player::{Player, PlayerError};
 use crate::search_player::{Knowledge, SearchPlayer};
@@ -19,7 +20,7 @@ pub struct BuiltIn {
 }
 
 impl BuiltIn {
-    pub fn new(
+    pub(crate) fn new(
         method: Method,
         options: Options,
         knowledge: Knowledge,
@@ -30,6 +31,12 @@ impl BuiltIn {
             open: SearchPlayer::new(method, options, knowledge),
             is_hidden: false,
         }
+    }
+
+    /// Thinks on the opponent's time, after it has chosen `action` in `state`. A fault of the rules is left for the
+    /// search for a move to meet.
+    pub fn ponder(&mut self, state: &State, action: Move, limits: Limits<'_>) {
+        let _ = self.open.ponder(state, action, limits);
     }
 }
 

@@ -1,8 +1,9 @@
 //! Final move selection: from a search's statistics to one move.
 
 use anygame_engine::random::{Random, below, fraction};
-use anygame_engine::{Move, Role};
+use anygame_engine::{Game, Move, Role, Turn};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::math::exp2;
 use crate::search::{MoveStats, Search};
@@ -12,6 +13,17 @@ use crate::search::{MoveStats, Search};
 const MIN_VISIT_SHARE: f64 = 0.5;
 /// It also leaves out those whose values fall short by more than this many standard errors.
 const MAX_SHORTFALL: f64 = 1.0;
+
+/// The seats in which a player, and not chance, has more than one move.
+pub fn deciding_seats(game: &Game, turn: &Turn) -> SmallVec<[usize; 2]> {
+    let decides = |&seat: &usize| turn.seat(seat).1.len() > 1 && !game.is_chance(turn.seat(seat).0);
+    (0..turn.seats().len()).filter(decides).collect()
+}
+
+/// Whether chance has a choice, or two players have at once.
+pub fn has_joint_choice(game: &Game, turn: &Turn) -> bool {
+    turn.choosers().count() > deciding_seats(game, turn).len().min(1)
+}
 
 /// Several searches' statistics for each legal move that was tried: visits add up, and values are weighted by them.
 pub fn merge_stats(reported: impl IntoIterator<Item = MoveStats>, legal: &[Move]) -> Vec<MoveStats> {

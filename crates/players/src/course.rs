@@ -8,16 +8,20 @@ use anygame_engine::{Game, Machine};
 use anygame_rules::Diagnostic;
 
 use crate::approach::Approach;
-use crate::learning::arena::{Arena, Contestant, Effort, Score};
+use crate::learning::arena::{Arena, Effort, Score};
 use crate::learning::survey::Survey;
 use crate::learning::trainer::{Experience, Trainer};
 use crate::limits::Limits;
 use crate::model::file::{Description, Model};
 use crate::model::key::rules_key;
+use crate::model::store::StoreError;
 use crate::network::evaluator::Network;
 use crate::network::features::{Features, Unlearnable};
+use crate::network::symmetry::Symmetry;
 use crate::search::SearchResult;
 
+/// With more legal moves in a mean position, their gates cost more as features than they tell.
+const MAX_GATED_MOVES: usize = 16;
 /// A test needs no more than this to be sure of any gain that matters.
 const MAX_TEST_OPENINGS: usize = 2000;
 /// So little that a test has time for many matches, and that they are decided by the networks.
@@ -28,11 +32,13 @@ const MIN_TRIAL_MOVE: Duration = Duration::from_micros(300);
 const MAX_TRIAL_MOVE: Duration = Duration::from_millis(20);
 
 #[derive(Debug, thiserror::Error)]
-pub enum CourseError {
+pub enum TrainingError {
     #[error(transparent)]
     Rules(#[from] Diagnostic),
-    #[error(transparent)]
+    #[error("the game cannot be trained, because {0}")]
     Unlearnable(#[from] Unlearnable),
+    #[error(transparent)]
+    Store(#[from] StoreError),
 }
 
 pub struct Course {
@@ -52,7 +58,7 @@ impl Course {
         memory: usize,
         seed: u64,
         limits: Limits<'_>,
-    ) -> Result<Self, CourseError> {
+    ) -> Result<Self, TrainingError> {
         // The built-in `random` varies from match to match only in a salted game.
         let game = &game.salted(if game.random_call().is_some() { seed | 1 } else { 0 });
         let mut machines: Vec<_> = (0..threads).map(|_| game.machine()).collect();
@@ -74,8 +80,9 @@ impl Course {
         self.trainer.experience
     }
 
-    pub fn symmetry_count(&self) -> usize {
-        self.trainer.symmetry_count()
+    /// Without the identity.
+    pub fn symmetries(&self) -> &[Symmetry] {
+        self.trainer.symmetries()
     }
 
     pub fn train(&mut self, limits: Limits<'_>) -> SearchResult {
@@ -98,8 +105,8 @@ impl Course {
     pub fn test(&mut self, earlier: &Arc<Network>, limits: Limits<'_>) -> SearchResult<Score> {
         let approach = usual_approach(self.description.is_duel);
         let arena = Arena {
-            challenger: &Contestant { network: Arc::clone(self.network()), approach },
-            holder: &Contestant { network: Arc::clone(earlier), approach },
+            challenger: &approach.contestant(self.network()),
+            holder: &approach.contestant(earlier),
             effort: Effort::Work(TEST_WORK),
             is_duel: self.description.is_duel,
             seed: chain(self.seed, self.experience().matches),
@@ -111,8 +118,7 @@ impl Course {
     /// Has each approach in turn challenge the best so far, with the same time for both, and notes the last winner.
     pub fn choose_approach(&mut self, network: &Arc<Network>, limits: Limits<'_>) -> SearchResult {
         let is_duel = self.description.is_duel;
-        let contestant = |approach| Contestant { network: Arc::clone(network), approach };
-        let mut holder = contestant(usual_approach(is_duel));
+        let mut winner = usual_approach(is_duel);
         let challengers =
             &[Approach::Tree, Approach::TreeWithPlayouts, Approach::Unguided][usize::from(!is_duel)..];
         let Experience { matches, positions, .. } = self.experience();
@@ -120,15 +126,24 @@ impl Course {
         let all_time = limits.stop_at.saturating_duration_since(Instant::now()) * self.machines.len() as u32;
         let effort = Effort::Time(all_time.div_f64(moves).clamp(MIN_TRIAL_MOVE, MAX_TRIAL_MOVE));
         for (place, &approach) in challengers.iter().enumerate() {
-            let challenger = contestant(approach);
-            let limits = limits.with_time_share(1.0 / (challengers.len() - place) as f64);
-            let arena =
-                Arena { challenger: &challenger, holder: &holder, effort, is_duel, seed: self.seed, limits };
-            if arena.play_until_clear(&mut self.machines)?.share() > 0.5 {
-                holder = challenger;
+            let [challenger, holder] = &[approach, winner].map(|approach| approach.contestant(network));
+            // The last pairing matters most, and has half of the time.
+            let left = challengers.len() - 1 - place;
+            let limits = limits.with_time_share(if left == 0 {
+                1.0
+            } else {
+                1.0 / (left + challengers.len() - 1) as f64
+            });
+            let arena = Arena { challenger, holder, effort, is_duel, seed: self.seed, limits };
+            let score = arena.play_until_clear(&mut self.machines)?;
+            // Moves this quick flatter a network, so playouts get the benefit of the doubt.
+            let benefit =
+                if approach == Approach::Unguided && score.openings > 0 { score.margin() / 2.0 } else { 0.0 };
+            if score.share() + benefit > 0.5 {
+                winner = approach;
             }
         }
-        self.description.approach = holder.approach;
+        self.description.approach = winner;
         Ok(())
     }
 }
@@ -142,18 +157,16 @@ fn untrained(
     machine: &mut Machine,
     seed: u64,
     limits: Limits<'_>,
-) -> Result<(Arc<Network>, Description), CourseError> {
-    let mut features = Features::new(game, true)?;
-    let survey = Survey::of(&features, machine, limits)?;
+) -> Result<(Arc<Network>, Description), TrainingError> {
+    Features::check(game)?;
+    let survey = Survey::of(machine, limits)?;
     if !survey.has_choices {
         return Err(Unlearnable::NoChoice.into());
     }
-    if !survey.ends_in_lines() {
-        features = Features::new(game, false)?;
-    }
+    let features = Features::new(game, survey.mean_moves() <= MAX_GATED_MOVES)?;
     let description = Description {
         rules_key: rules_key(game.rules()),
-        has_lines: survey.ends_in_lines(),
+        has_gates: features.has_gates,
         goals: survey.goal_range(game),
         is_duel: survey.is_duel(),
         approach: usual_approach(survey.is_duel()),

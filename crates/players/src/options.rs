@@ -6,6 +6,7 @@ use anygame_engine::Game;
 
 use crate::level::{LEVELS, Level};
 use crate::model::choice::ModelChoice;
+use crate::search::Resources;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EngineChoice {
@@ -89,16 +90,19 @@ impl Options {
         self.playouts.or(self.level.playouts)
     }
 
-    /// Only `best` at the full level takes a model that it is not told to.
+    /// Only `best` takes a model that it is not told to.
     pub fn model_for(&self, method: Method) -> &ModelChoice {
-        let finds = method == Method::Best
-            && self.level.playouts.is_none()
-            && self.engine != EngineChoice::Interpreter;
+        let finds =
+            method == Method::Best && self.level.takes_model() && self.engine != EngineChoice::Interpreter;
         if finds || self.model.is_explicit() { &self.model } else { &ModelChoice::None }
     }
 
     pub fn thread_count(&self) -> usize {
         self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+    }
+
+    pub fn resources(&self) -> Resources {
+        Resources { threads: self.thread_count(), memory: self.memory }
     }
 
     /// Applies one `KEY=VALUE`.

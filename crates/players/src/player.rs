@@ -10,6 +10,14 @@ use crate::control::SearchControl;
 /// Why a player gave no answer.
 pub type PlayerError = Box<dyn std::error::Error + Send + Sync>;
 
+/// What a player printed while it dealt with one step.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Printout {
+    /// `None` at the start.
+    pub step: Option<usize>,
+    pub text: String,
+}
+
 /// Something that plays one role of one match at a time.
 ///
 /// If `choose` fails, panics, is late or gives an illegal move, the referee records an error and
@@ -69,4 +77,9 @@ pub trait Player: Send {
 
     /// Ends the match, which may have been broken off.
     fn finish(&mut self, _is_complete: bool) {}
+
+    /// What it has printed in its latest match since this was last called, if it runs in a process of our own.
+    fn take_output(&mut self) -> Vec<Printout> {
+        Vec::new()
+    }
 }

@@ -2,10 +2,13 @@
 //!
 //! The work and its seed are fixed, so a profile that the clock does not cut short depends only on the game.
 
+use std::sync::OnceLock;
+
 use anygame_engine::random::Random;
 use anygame_engine::{Game, Machine, Scores, State, Turn};
 use rand_core::SeedableRng;
 
+use crate::choice::has_joint_choice;
 use crate::limits::Limits;
 use crate::search::{PLAYOUT_LIMIT, SearchResult, unless_interrupted};
 use crate::shuffle::shuffle;
@@ -19,12 +22,6 @@ const MAX_GATE_WORK: f64 = 3e8;
 const MAX_STEP_WORK: u64 = 20_000;
 const EPOCHS: usize = 3;
 const EXAMPLES_BETWEEN_CHECKS: usize = 64;
-/// One example in this many is held out, to judge the model.
-const HELD_OUT: usize = 8;
-/// Where alpha-beta began to beat the tree search, over 18 games: in steps, and in gates times R².
-const LONG_PLAYOUT: f32 = 120.0;
-const COSTLY_PLAYOUT: f32 = 2.3e5;
-const INTERPRETED_STEP_COST: f32 = 2e4;
 
 pub struct GameProfile {
     pub game: Game,
@@ -35,10 +32,10 @@ pub struct GameProfile {
     /// The sum of the goals, if it was the same at every ending seen.
     pub constant_sum: Option<f64>,
     pub model: ValueModel,
-    /// The share of the variance in the results of playouts that the model explains.
-    r_squared: f32,
     /// Of a random match, roughly.
-    mean_length: f32,
+    pub mean_length: f32,
+    /// Once a [trial](crate::method_trial) has told.
+    pub favours_alphabeta: OnceLock<bool>,
 }
 
 impl GameProfile {
@@ -53,15 +50,12 @@ impl GameProfile {
         let is_sampled = unless_interrupted(samples.gather(machine, first_half))?.is_some();
         machine.set_deadline(None);
 
-        // 2. Fit the value function to most of them, and validate it on the rest.
+        // 2. Fit the value function to them.
         let examples = samples.shuffled_examples(roles);
-        let (held_out, training) = examples.split_at(examples.len() / HELD_OUT);
         let low = samples.mean_goals.iter().copied().reduce(f32::min).unwrap_or(0.0);
         let high = samples.mean_goals.iter().copied().reduce(f32::max).unwrap_or(100.0);
         let mut model = ValueModel::new(roles, low, high);
-        let is_trained = train(&mut model, &game, training, limits);
-        let may_validate = is_trained && !limits.is_out_of_time();
-        let r_squared = if may_validate { r_squared(&model, &game, held_out) } else { 0.0 };
+        let is_trained = train(&mut model, &game, &examples, limits);
 
         let sums = &samples.goal_sums;
         let match_count = (sums.len() + samples.walk_count / 2).max(1);
@@ -71,18 +65,9 @@ impl GameProfile {
             has_joint_choices: samples.has_joint_choices,
             constant_sum: sums.first().copied().filter(|first| sums.iter().all(|sum| sum == first)),
             model,
-            r_squared,
+            favours_alphabeta: OnceLock::new(),
             mean_length: samples.states.len() as f32 / match_count as f32,
         })
-    }
-
-    /// Whether playouts are too long to say much, or so costly that the model is the better bargain.
-    pub fn favours_alphabeta(&self) -> bool {
-        let step_cost =
-            self.game.circuit_summary().map_or(INTERPRETED_STEP_COST, |circuit| circuit.size as f32);
-        self.is_sequential_zero_sum()
-            && (self.mean_length > LONG_PLAYOUT
-                || step_cost * self.mean_length * self.r_squared > COSTLY_PLAYOUT)
     }
 
     /// Whether two players take turns, and what one gains the other loses.
@@ -103,15 +88,6 @@ fn train(model: &mut ValueModel, game: &Game, examples: &[Example<'_>], limits: 
     true
 }
 
-/// The coefficient of determination, for the first role's goal.
-fn r_squared(model: &ValueModel, game: &Game, examples: &[Example<'_>]) -> f32 {
-    let mean = examples.iter().map(|example| example.goals[0]).sum::<f32>() / examples.len() as f32;
-    let variance: f32 = examples.iter().map(|example| (example.goals[0] - mean).powi(2)).sum();
-    let residual = |example: &Example<'_>| example.goals[0] - model.value(game, example.state, 0);
-    let error: f32 = examples.iter().map(|example| residual(example).powi(2)).sum();
-    if variance > 0.0 { 1.0 - error / variance } else { 0.0 }
-}
-
 /// Where a random walk through the game has got to.
 #[derive(Clone)]
 struct Walk {
@@ -122,11 +98,6 @@ struct Walk {
 impl Walk {
     fn random_step(&self, machine: &mut Machine, random: &mut Random) -> SearchResult<Step<'_>> {
         Ok(Step { state: &self.state, moves: machine.random_joint(&self.state, &self.turn, random)? })
-    }
-
-    fn has_joint_choice(&self, game: &Game) -> bool {
-        let weight = |(role, _)| if game.is_chance(role) { 2 } else { 1 };
-        self.turn.choosers().map(weight).sum::<usize>() > 1
     }
 }
 
@@ -172,7 +143,7 @@ impl Samples {
             self.states.extend_from_slice(successors.states());
             self.mean_goals.extend(scores.sums.iter().map(|sum| (sum / scores.each as f64) as f32));
             for (walk, (state, turn)) in walks.iter_mut().zip(successors.iter()) {
-                self.has_joint_choices |= walk.has_joint_choice(&game);
+                self.has_joint_choices |= has_joint_choice(&game, &walk.turn);
                 if turn.ending.is_some() {
                     self.goal_sums.push(turn.goals.iter().sum());
                     *walk = start.clone();

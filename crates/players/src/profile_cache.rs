@@ -1,4 +1,4 @@
-//! Keeps a game's profile from one match to the next, for any number of players.
+//! Keeps what has been found out about a game from one match to the next, for any number of players.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -9,7 +9,8 @@ use parking_lot::Mutex;
 use crate::hidden::strategy_cache::StrategyCache;
 use crate::limits::Limits;
 use crate::profile::GameProfile;
-use crate::search::SearchResult;
+use crate::search::{Resources, SearchResult};
+use crate::warm_up::WarmUps;
 
 #[derive(Default)]
 pub struct ProfileCache {
@@ -17,11 +18,17 @@ pub struct ProfileCache {
     known: Mutex<Option<Arc<GameProfile>>>,
     measuring: Mutex<()>,
     pub(crate) strategies: Arc<StrategyCache>,
+    pub(crate) warm_ups: Arc<WarmUps>,
 }
 
 impl ProfileCache {
-    pub(crate) fn with_strategies(strategies: Arc<StrategyCache>) -> Self {
-        Self { strategies, ..Self::default() }
+    pub(crate) fn sharing(strategies: &Arc<StrategyCache>, warm_ups: &Arc<WarmUps>) -> Self {
+        Self { strategies: Arc::clone(strategies), warm_ups: Arc::clone(warm_ups), ..Self::default() }
+    }
+
+    /// Learns more of a game on this thread, as in a start clock.
+    pub fn learn(&self, game: &Game, memory: usize, limits: Limits<'_>, seed: u64) -> SearchResult {
+        self.warm_ups.learn(game, Resources::alone(memory), None, limits, seed)
     }
 
     /// One player measures at a time. Others neither wait nor slow it down, but do without meanwhile.

@@ -13,6 +13,25 @@ pub type SearchResult<T = ()> = Result<T, Diagnostic>;
 /// Playouts in a search end here, so that a game without an end does not eat the clock.
 pub const PLAYOUT_LIMIT: usize = 1000;
 
+/// What a player's searches have between them.
+#[derive(Clone, Copy)]
+pub struct Resources {
+    pub threads: usize,
+    /// In bytes.
+    pub memory: usize,
+}
+
+impl Resources {
+    pub fn alone(memory: usize) -> Self {
+        Self { threads: 1, memory }
+    }
+
+    /// One for each thread. `new` is given its share of the memory.
+    pub fn searches<S: Search + 'static>(self, new: impl Fn(usize) -> S) -> Vec<Box<dyn Search>> {
+        (0..self.threads).map(|_| Box::new(new(self.memory / self.threads)) as _).collect()
+    }
+}
+
 /// What a search makes of one move.
 #[derive(Clone, Copy, Debug)]
 pub struct MoveStats {

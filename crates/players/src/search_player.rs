@@ -8,13 +8,14 @@ use anygame_engine::{Game, JointMove, Move, Role, State};
 use rand_core::{RngCore, SeedableRng};
 
 use crate::alphabeta::deepening::AlphaBeta;
-use crate::approach::{Approach, is_puzzle};
+use crate::approach::{Approach, is_puzzle, unguided_searches};
 use crate::beam::widening::BeamSearch;
 use crate::choice::{best_move, highest, merge_stats, sample, sample_softmax};
 use crate::control::SearchControl;
 use crate::limits::{Limits, safely_before};
 use crate::mcts::rounds::Mcts;
 use crate::memory::drop_in_background;
+use crate::method_trial::favours_alphabeta;
 use crate::model::file::Model;
 use crate::model::store::ModelStore;
 use crate::options::{Method, Options};
@@ -25,14 +26,12 @@ use crate::proof::Proof;
 use crate::search::{MoveStats, Search, SearchResult};
 use crate::shuffle::shuffle;
 use crate::uct::Uct;
-use crate::warm_up::WarmUps;
 use crate::worker::{Pondering, Worker, search_together};
 
 /// What a player knows of games, and shares with others.
 #[derive(Clone)]
 pub struct Knowledge {
     pub profiles: Arc<ProfileCache>,
-    pub warm_ups: Arc<WarmUps>,
     pub models: Arc<ModelStore>,
 }
 
@@ -54,6 +53,7 @@ pub struct SearchPlayer {
     /// That of the present match, which the clock may have cut short.
     profile: Option<Arc<GameProfile>>,
     model: Option<Arc<Model>>,
+    has_model_in_use: bool,
     /// Empty while they ponder.
     workers: Vec<Worker>,
     pondering: Option<Pondering>,
@@ -74,6 +74,7 @@ impl SearchPlayer {
             knowledge,
             profile: None,
             model: None,
+            has_model_in_use: false,
             workers: Vec::new(),
             pondering: None,
             nodes_searched: 0,
@@ -95,30 +96,25 @@ impl SearchPlayer {
         if self.workers.first().is_some_and(|worker| worker.machine.game().is_same(&game)) {
             return Ok(());
         }
-        if let Some(searches) = self.guided_searches(&game) {
+        let guided = self.guided_searches(&game);
+        self.has_model_in_use = guided.is_some();
+        if let Some(searches) = guided {
             let workers = searches.into_iter().map(|search| self.worker(&game, search)).collect();
             self.replace_workers(workers);
             return Ok(());
         }
         self.method = self.method_for(&game, profile_until)?;
-        let threads = match self.method {
-            Method::AlphaBeta => 1,
-            _ => self.options.thread_count(),
+        let resources = self.options.resources();
+        let searches: Vec<Box<dyn Search>> = match self.method {
+            Method::AlphaBeta => {
+                let search = AlphaBeta::new(self.profile(&game, profile_until)?, role, resources.memory);
+                vec![Box::new(search.with_seed(self.random.next_u64()))]
+            }
+            Method::Beam => resources.searches(|memory| BeamSearch::new(role, memory)),
+            Method::Uct => resources.searches(|memory| Uct::new(&game, memory)),
+            Method::Best | Method::Mcts => resources.searches(|memory| Mcts::new(&game, memory)),
         };
-        let memory = self.options.memory / threads;
-        let mut workers = Vec::new();
-        for _ in 0..threads {
-            let search: Box<dyn Search> = match self.method {
-                Method::AlphaBeta => {
-                    let search = AlphaBeta::new(self.profile(&game, profile_until)?, role, memory);
-                    Box::new(search.with_seed(self.random.next_u64()))
-                }
-                Method::Beam => Box::new(BeamSearch::new(role, memory)),
-                Method::Uct => Box::new(Uct::new(&game, memory)),
-                Method::Best | Method::Mcts => Box::new(Mcts::new(&game, memory)),
-            };
-            workers.push(self.worker(&game, search));
-        }
+        let workers = searches.into_iter().map(|search| self.worker(&game, search)).collect();
         self.replace_workers(workers);
         Ok(())
     }
@@ -132,43 +128,47 @@ impl SearchPlayer {
         let model = self.model.as_ref()?;
         let description = model.description();
         let approach = match (self.requested_method, description.approach) {
+            (_, Approach::Unguided) if self.options.level.playouts.is_some() => return None,
+            _ if self.options.level.playouts.is_some() => Approach::Tree,
             (Method::AlphaBeta, _) => description.is_duel.then_some(Approach::AlphaBeta)?,
             (Method::Mcts, Approach::AlphaBeta | Approach::Unguided) => Approach::Tree,
             (_, measured) => measured,
         };
-        let network = model.network(game).ok()?;
+        let searches = match approach {
+            Approach::Unguided => unguided_searches(game, self.options.resources()),
+            _ => approach.searches(&model.network(game).ok()?, self.options.resources()),
+        };
         self.method = match approach {
             Approach::AlphaBeta => Method::AlphaBeta,
             Approach::Unguided if is_puzzle(game) => Method::Beam,
             _ => Method::Mcts,
         };
-        Some(approach.searches(&network, self.options.thread_count(), self.options.memory))
+        Some(searches)
     }
 
     /// Takes the model that it is told to or finds, and failing that learns one by `stop_at`.
     fn take_model(&mut self, game: &Game, stop_at: Instant) -> Result<(), PlayerError> {
         let Self { options, knowledge, .. } = self;
         self.model = options.model_for(self.requested_method).load(&knowledge.models, game.rules())?;
-        let may_learn =
-            options.learns && self.requested_method == Method::Best && options.playout_limit().is_none();
-        if self.model.is_none() && may_learn && !is_puzzle(game) {
-            let move_time = options.time.into_iter().chain(self.play_clock).min();
-            let limits = Limits::until(stop_at, self.control.as_deref());
-            let seed = self.random.next_u64();
-            knowledge.warm_ups.learn(
-                game,
-                options.thread_count(),
-                options.memory / 4,
-                move_time,
-                limits,
-                seed,
-            )?;
-            self.model = knowledge.warm_ups.known(game);
+        let takes_lessons = self.requested_method == Method::Best && options.playout_limit().is_none();
+        if self.model.is_none() && takes_lessons {
+            if options.learns {
+                let move_time = options.time.into_iter().chain(self.play_clock).min();
+                let limits = Limits::until(stop_at, self.control.as_deref());
+                knowledge.profiles.warm_ups.learn(
+                    game,
+                    options.resources(),
+                    move_time,
+                    limits,
+                    self.random.next_u64(),
+                )?;
+            }
+            self.model = knowledge.profiles.warm_ups.known(game);
         }
         Ok(())
     }
 
-    /// Without a model there has been no time to measure, so this goes by the game's profile.
+    /// That for a game without a model. A trial goes by the clock, so a player with fixed work has none.
     fn method_for(&mut self, game: &Game, profile_until: Instant) -> SearchResult<Method> {
         if self.requested_method != Method::Best {
             return Ok(self.requested_method);
@@ -176,7 +176,11 @@ impl SearchPlayer {
         Ok(match game.roles().len() {
             _ if self.options.level.playouts.is_some() => Method::Mcts,
             _ if is_puzzle(game) => Method::Beam,
-            2 if self.profile(game, profile_until)?.favours_alphabeta() => Method::AlphaBeta,
+            2 if self.options.playouts.is_none() => {
+                let profile = self.profile(game, profile_until)?;
+                let limits = Limits::until(profile_until, self.control.as_deref());
+                if favours_alphabeta(&profile, limits)? { Method::AlphaBeta } else { Method::Mcts }
+            }
             _ => Method::Mcts,
         })
     }
@@ -198,38 +202,45 @@ impl SearchPlayer {
     }
 
     fn run_workers(&mut self, game: &Game, state: &State, stop_at: Instant) -> SearchResult {
-        let playouts =
-            self.options.playout_limit().map_or(usize::MAX, |all| all.div_ceil(self.workers.len()));
+        let by_level = self.options.level.guided_playouts.filter(|_| self.has_model_in_use);
+        let playouts = self
+            .options
+            .playouts
+            .or(by_level)
+            .or(self.options.level.playouts)
+            .map_or(usize::MAX, |all| all.div_ceil(self.workers.len()));
         let limits = Limits { stop_at, playouts, control: self.control.as_deref() };
         let outcome = search_together(&mut self.workers, game, state, limits);
         self.nodes_searched = self.workers.iter().map(|worker| worker.search.node_count()).sum();
         outcome
     }
 
-    /// Searches on from where `action` leads, or from `state` itself if others choose there too.
-    fn ponder(&mut self, Seat { game, role }: Seat, state: &State, action: Move) -> SearchResult {
-        let is_wanted = self.options.ponders == Some(true) && self.options.playout_limit().is_none();
+    /// Where `action` leads, or `state` itself if others choose there too. `None` if it has no use for more time.
+    fn position_to_ponder(&mut self, state: &State, action: Move) -> SearchResult<Option<(Game, State)>> {
         // The interpreter cannot be stopped quickly enough.
-        let Some(worker) =
-            self.workers.first_mut().filter(|worker| worker.machine.game().circuit_summary().is_some())
+        let worker =
+            self.workers.first_mut().filter(|worker| worker.machine.game().circuit_summary().is_some());
+        let is_useful = self.options.playout_limit().is_none() && self.method != Method::Beam;
+        let Some((Worker { machine, .. }, Seat { game, role })) =
+            worker.zip(self.seat.as_ref()).filter(|_| is_useful)
         else {
-            return Ok(());
+            return Ok(None);
         };
-        if !is_wanted || self.method == Method::Beam {
-            return Ok(());
-        }
-        let machine = &mut worker.machine;
         machine.set_deadline(None);
-        let mut state = machine.adopt(&game, state);
+        let mut state = machine.adopt(game, state);
         let turn = machine.turn(&state)?;
-        if turn.choosers().all(|(chooser, _)| chooser == role) {
+        if turn.choosers().all(|(chooser, _)| chooser == *role) {
             let moves: JointMove =
-                turn.seats().map(|(actor, moves)| if actor == role { action } else { moves[0] }).collect();
+                turn.seats().map(|(actor, moves)| if actor == *role { action } else { moves[0] }).collect();
             state = machine.advance(&state, &moves)?;
         }
-        let game = machine.game().clone();
-        self.pondering = Some(Pondering::begin(std::mem::take(&mut self.workers), game, state));
-        Ok(())
+        Ok(Some((machine.game().clone(), state)))
+    }
+
+    /// Ponders on the caller's thread, after it has chosen `action` in `state`.
+    pub fn ponder(&mut self, state: &State, action: Move, limits: Limits<'_>) -> SearchResult {
+        let Some((game, state)) = self.position_to_ponder(state, action)? else { return Ok(()) };
+        search_together(&mut self.workers, &game, &state, limits)
     }
 
     fn stop_pondering(&mut self) {
@@ -316,7 +327,11 @@ impl Player for SearchPlayer {
             [only] => *only,
             _ => self.search_for_move(&seat, state, legal, deadline)?,
         };
-        self.ponder(seat, state, action)?;
+        if self.options.ponders == Some(true)
+            && let Some((game, state)) = self.position_to_ponder(state, action)?
+        {
+            self.pondering = Some(Pondering::begin(std::mem::take(&mut self.workers), game, state));
+        }
         Ok(action)
     }
 

@@ -32,7 +32,7 @@ enum Problem {
     #[error("in the player `{spec}`, {error}")]
     BadOption { spec: String, error: OptionError },
     #[error(
-        "`{0}` cannot have a model; only best, mcts and alphabeta take one, on a circuit and at the full level"
+        "`{0}` cannot have a model; only best, mcts and alphabeta take one, on a circuit and at the two highest levels"
     )]
     NeedlessModel(String),
 }
@@ -97,6 +97,12 @@ impl PlayerSpec {
         Self { models: Arc::clone(models), ..self }
     }
 
+    #[must_use]
+    pub fn without_stored_model(mut self) -> Self {
+        self.options.model = ModelChoice::None;
+        self
+    }
+
     pub fn model_choice(&self) -> &ModelChoice {
         self.method.map_or(&ModelChoice::None, |method| self.options.model_for(method))
     }
@@ -112,18 +118,17 @@ impl PlayerSpec {
     }
 
     pub fn build(&self) -> Box<dyn Player> {
-        self.build_sharing(Arc::new(ProfileCache::with_strategies(Arc::clone(&self.solved))))
-    }
-
-    /// A player that shares what it learns of a game with others.
-    pub fn build_sharing(&self, profiles: Arc<ProfileCache>) -> Box<dyn Player> {
-        let options = Options { threads: self.threads(), ..self.options.clone() };
-        let knowledge =
-            Knowledge { profiles, warm_ups: Arc::clone(&self.warm_ups), models: Arc::clone(&self.models) };
-        match self.method {
-            Some(method) => Box::new(BuiltIn::new(method, options, knowledge, self.strategy.clone())),
+        match self.build_sharing(Arc::new(ProfileCache::sharing(&self.solved, &self.warm_ups))) {
+            Some(player) => Box::new(player),
             None => Box::<RandomPlayer>::default(),
         }
+    }
+
+    /// A searching player that shares what it learns of a game with others. `None` for the random one.
+    pub fn build_sharing(&self, profiles: Arc<ProfileCache>) -> Option<BuiltIn> {
+        let options = Options { threads: self.threads(), ..self.options.clone() };
+        let knowledge = Knowledge { profiles, models: Arc::clone(&self.models) };
+        Some(BuiltIn::new(self.method?, options, knowledge, self.strategy.clone()))
     }
 }
 
@@ -148,7 +153,7 @@ impl FromStr for PlayerSpec {
         }
         let takes_model = method.is_some_and(|method| method != Method::Uct)
             && options.engine != EngineChoice::Interpreter
-            && options.level.playouts.is_none();
+            && options.level.takes_model();
         if options.model.is_explicit() && !takes_model {
             return Err(SpecError(Problem::NeedlessModel(text.into())));
         }

@@ -4,17 +4,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anygame_engine::Game;
-use anygame_rules::Diagnostic;
 
 use crate::control::SearchControl;
-use crate::course::{Course, CourseError};
+use crate::course::{Course, TrainingError};
 use crate::learning::arena::Score;
 use crate::limits::Limits;
 use crate::math::ln;
 use crate::model::file::{Checkpoint, Description, Model};
 use crate::model::store::{ModelStore, StoreError};
 use crate::network::evaluator::Network;
-use crate::network::features::Unlearnable;
 
 const EXAMPLE_MEMORY: usize = 512 << 20;
 /// For the random matches that show what kind of game it is. One that needs longer is too slow to learn.
@@ -32,25 +30,6 @@ const TRIAL_SHARE: f64 = 0.04;
 const MAX_TRIAL: Duration = Duration::from_secs(20);
 /// A run that is stopped takes this long to test what it has learnt since the last test.
 const PARTING_TEST: Duration = Duration::from_secs(1);
-
-#[derive(Debug, thiserror::Error)]
-pub enum TrainingError {
-    #[error(transparent)]
-    Rules(#[from] Diagnostic),
-    #[error("the game cannot be trained, because {0}")]
-    Unlearnable(#[from] Unlearnable),
-    #[error(transparent)]
-    Store(#[from] StoreError),
-}
-
-impl From<CourseError> for TrainingError {
-    fn from(error: CourseError) -> Self {
-        match error {
-            CourseError::Rules(error) => error.into(),
-            CourseError::Unlearnable(error) => error.into(),
-        }
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct TrainingSettings {
@@ -94,9 +73,14 @@ impl<'a> Training<'a> {
         self.kept.features.value_rows().start
     }
 
-    /// With the identity. They are tested on random play, and not proved.
+    /// With the identity.
     pub fn symmetry_count(&self) -> usize {
-        self.course.symmetry_count()
+        self.course.symmetries().len() + 1
+    }
+
+    /// How many of those have only passed tests.
+    pub fn unproved_symmetry_count(&self) -> usize {
+        self.course.symmetries().iter().filter(|symmetry| !symmetry.is_proved).count()
     }
 
     /// Those of earlier runs too.

@@ -6,13 +6,15 @@ use std::time::{Duration, Instant};
 use anygame_engine::Game;
 use anygame_engine::random::Random;
 use parking_lot::Mutex;
-use rand_core::{RngCore, SeedableRng};
+use rand_core::SeedableRng;
 
-use crate::course::{Course, CourseError};
+use crate::approach::is_puzzle;
+use crate::course::{Course, TrainingError};
 use crate::limits::Limits;
 use crate::mcts::rounds::Mcts;
 use crate::model::file::Model;
-use crate::search::{Search, SearchResult, unless_interrupted};
+use crate::model::key::rules_key;
+use crate::search::{Resources, Search, SearchResult, unless_interrupted};
 
 /// In less time a network learns too little to beat playouts.
 const MIN_TIME: Duration = Duration::from_secs(2);
@@ -34,15 +36,15 @@ pub struct WarmUps(Mutex<Vec<Arc<Model>>>);
 
 impl WarmUps {
     pub fn known(&self, game: &Game) -> Option<Arc<Model>> {
-        self.0.lock().iter().find(|model| model.check(game.rules()).is_ok()).cloned()
+        let key = rules_key(game.rules());
+        self.0.lock().iter().find(|model| model.description().rules_key == key).cloned()
     }
 
     /// Learns more of the game, if there is time and it needs that.
     pub fn learn(
         &self,
         game: &Game,
-        threads: usize,
-        memory: usize,
+        Resources { threads, memory }: Resources,
         move_time: Option<Duration>,
         limits: Limits<'_>,
         seed: u64,
@@ -51,19 +53,19 @@ impl WarmUps {
         let clock = limits.stop_at.saturating_duration_since(began);
         let time = clock.min(MAX_TIME).min(move_time.map_or(clock, |time| time.saturating_mul(MAX_MOVES)));
         let known = self.known(game);
-        let mut random = Random::seed_from_u64(seed);
         if time < MIN_TIME
             || game.circuit_summary().is_none()
-            || (known.is_none() && is_small(game, limits, &mut random)?)
+            || game.is_hidden()
+            || is_puzzle(game)
+            || (known.is_none() && is_small(game, limits)?)
         {
             return Ok(());
         }
         let limits = Limits { stop_at: began + time - FINISHING_TIME, ..limits };
-        let mut course = match Course::new(game, known.as_deref(), threads, memory, random.next_u64(), limits)
-        {
+        let mut course = match Course::new(game, known.as_deref(), threads, memory / 4, seed, limits) {
             Ok(course) => course,
-            Err(CourseError::Unlearnable(_)) => return Ok(()),
-            Err(CourseError::Rules(error)) => return unless_interrupted::<()>(Err(error)).map(drop),
+            Err(TrainingError::Rules(error)) => return unless_interrupted::<()>(Err(error)).map(drop),
+            Err(_) => return Ok(()),
         };
         course.train(limits.with_time_share(TRAINING_SHARE))?;
         let network = Arc::clone(course.network());
@@ -82,12 +84,13 @@ impl WarmUps {
 }
 
 /// Whether a search soon proves the game's value, or runs out of new positions.
-fn is_small(game: &Game, limits: Limits<'_>, random: &mut Random) -> SearchResult<bool> {
+pub fn is_small(game: &Game, limits: Limits<'_>) -> SearchResult<bool> {
+    let random = &mut Random::seed_from_u64(0);
     let mut machine = game.machine();
     let state = machine.initial_state();
     let mut search = Mcts::new(game, GLANCE_MEMORY);
     let mut node_count = || {
-        let limits = Limits { stop_at: Instant::now() + GLANCE, ..limits };
+        let limits = Limits { stop_at: limits.stop_at.min(Instant::now() + GLANCE), ..limits };
         machine.set_deadline(Some(limits.stop_at));
         let is_whole = unless_interrupted(search.search(&mut machine, &state, limits, random))?.is_some();
         SearchResult::Ok(is_whole.then(|| search.node_count()))
@@ -106,7 +109,7 @@ mod tests {
     fn learn(warm_ups: &WarmUps, source: &str, move_time: Duration) -> Option<u64> {
         let game = Game::new(&Rules::parse(source).unwrap()).unwrap();
         let limits = Limits::until(Instant::now() + Duration::from_secs(100_000), None);
-        warm_ups.learn(&game, 1, 1 << 26, Some(move_time), limits, 1).unwrap();
+        warm_ups.learn(&game, Resources::alone(1 << 28), Some(move_time), limits, 1).unwrap();
         warm_ups.known(&game).map(|model| model.description().experience.matches)
     }
 

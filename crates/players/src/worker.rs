@@ -10,11 +10,10 @@ use anygame_engine::{Game, Machine, State};
 
 use crate::limits::Limits;
 use crate::search::{Search, SearchResult, in_parallel, unless_interrupted};
+use crate::stack::deep_thread;
 
 /// An opponent that takes longer has probably gone.
 const MAX_PONDERING: Duration = Duration::from_secs(300);
-/// As much as a main thread has, since terms are followed by recursion.
-const STACK_BYTES: usize = 8 << 20;
 
 /// Each thread has a search of its own, and their statistics are merged.
 pub struct Worker {
@@ -53,7 +52,7 @@ impl Pondering {
             let _ = search_together(&mut workers, &game, &state, limits);
             workers
         };
-        Self { is_stopped, thread: std::thread::Builder::new().stack_size(STACK_BYTES).spawn(ponder).ok() }
+        Self { is_stopped, thread: deep_thread().spawn(ponder).ok() }
     }
 
     /// Gives the workers back, or none if their thread failed.

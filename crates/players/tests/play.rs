@@ -1,4 +1,4 @@
-//! How the searching players choose between moves of the same value.
+//! How the searching players choose their moves, where the right choice is known.
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
@@ -104,4 +104,29 @@ fn the_seed_decides_between_moves_that_are_as_good() {
     let matches: HashSet<_> = (0..30).map(|seed| play(&game, &mut players, seed, 42)).collect();
     assert!(matches.len() >= 15, "{} distinct matches", matches.len());
     assert!(matches.contains(&play(&game, &mut players, 0, 42)));
+}
+
+#[test]
+fn a_puzzle_in_which_no_playout_scores_is_solved_by_its_goals_logic() {
+    // A Latin square with two givens.
+    let source = "role(a) init(control(a)) init(cell(1,1,4)) init(cell(3,2,4))
+        index(1) index(2) index(3) index(4) index(5) index(6)
+        open(X,Y) :- index(X) & index(Y) & ~cell(X,Y,_)
+        legal(write(X,Y,N)) :- open(X,Y) & index(N)
+        write(X,Y,N) :: cell(X,Y,N)
+        repeats :- cell(X,Y,N) & index(I) & (cell(I,Y,N) & distinct(I,X) | cell(X,I,N) & distinct(I,Y))
+        terminal :- ~open(_,_)
+        goal(a,100) :- ~repeats";
+    let game = compiled(source);
+    let line = play(&game, &mut players(&game, "best:playouts=2000000"), 1, 100);
+    let mut cells: Vec<Vec<char>> =
+        line.iter().map(|text| text.chars().filter(char::is_ascii_digit).collect()).collect();
+    cells.extend([vec!['1', '1', '4'], vec!['3', '2', '4']]);
+    for axis in 0..2 {
+        assert_eq!(
+            cells.iter().map(|cell| (cell[axis], cell[2])).collect::<HashSet<_>>().len(),
+            36,
+            "{line:?}"
+        );
+    }
 }

@@ -10,14 +10,17 @@ use anygame_rules::Rules;
 
 const STEPS: usize = 6;
 const SEARCHES: [(&str, &[&str]); 11] = [
-    ("games/breakthrough/rules.hrf", &["best:playouts=500"]),
+    (
+        "games/breakthrough/rules.hrf",
+        &["best:playouts=500", "mcts:playouts=500,model=../../models/breakthrough.3cb5b04763467b66.model"],
+    ),
     ("games/tictactoe/rules.hrf", &["mcts:playouts=300,engine=interpreter", "alphabeta:playouts=3000"]),
     (
         "games/connectfour/rules.hrf",
         &["mcts:playouts=30000", "alphabeta:playouts=20000", "uct:playouts=200", "best:playouts=3000"],
     ),
     ("games/skirmish/rules.hrf", &["mcts:playouts=3000", "alphabeta:playouts=4000"]),
-    ("games/wuzifei/rules.hrf", &["best:playouts=3000", "best:level=easy"]),
+    ("games/wuzifei/rules.hrf", &["best:playouts=3000", "best:level=easy", "best:level=hard"]),
     ("games/leafymcfairface/rules.hrf", &["best:playouts=10000", "mcts:playouts=10000,threads=2"]),
     ("tests/games/lock.hrf", &["best:playouts=300", "best:playouts=100000"]),
     ("tests/games/trio.hrf", &["best:playouts=2000", "alphabeta:playouts=100"]),

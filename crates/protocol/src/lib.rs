@@ -7,9 +7,12 @@ mod address_limit;
 pub mod host;
 pub mod http;
 mod player_config;
+mod player_files;
 mod remote;
+pub mod sandbox;
 mod wire;
 
 pub use address_limit::{AddressLimit, Admission};
-pub use player_config::{ConfigError, PlayerConfig, local_player, require_node, require_python};
+pub use player_config::{ConfigError, Language, PlayerConfig, local_player, require_node, require_python};
+pub use player_files::{FilesError, PlayerFile, PlayerFiles};
 pub use remote::python::set_own_python;

@@ -10,11 +10,12 @@ use anygame_rules::{Dialect, Rules};
 use serde::{Deserialize, Serialize};
 
 use crate::remote::address::{Address, NotAnAddress};
-use crate::remote::node::{NoNode, Node, permission_flag};
+use crate::remote::node::{self, NoNode, Node, permission_flag};
 use crate::remote::player::RemotePlayer;
 use crate::remote::process::Subprocess;
-use crate::remote::python::{NoPython, PythonFile, require_package};
+use crate::remote::python::{self, NoPython, PythonFile, require_package};
 use crate::remote::script::{Script, ScriptError};
+use crate::sandbox::Limits;
 
 /// Why a player cannot be made.
 #[derive(Debug, thiserror::Error)]
@@ -33,6 +34,10 @@ pub enum ConfigError {
     Node(#[from] NoNode),
     #[error(transparent)]
     Python(#[from] NoPython),
+    #[error(
+        "{language} players cannot run in a sandbox on this machine, which takes bubblewrap 0.8 or later: {cause}"
+    )]
+    NoSandbox { language: Language, cause: String },
     #[error("only the program that entered this player can make it")]
     Guest,
     #[error("cannot use the strategy {path}: {cause}")]
@@ -49,6 +54,43 @@ pub fn require_python() -> Result<(), ConfigError> {
     Ok(require_package()?)
 }
 
+/// What a player's code is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    JavaScript,
+    Python,
+}
+
+impl std::fmt::Display for Language {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{self:?}")
+    }
+}
+
+impl Language {
+    /// Why its players cannot play a game of this kind, if they cannot.
+    pub fn objection_to(self, dialect: Dialect, is_hidden: bool) -> Option<&'static str> {
+        match self {
+            Self::JavaScript if dialect == Dialect::Kif => {
+                Some("Gamemaster's players know only Epilog, and the game is in KIF")
+            }
+            Self::JavaScript if is_hidden => {
+                Some("Gamemaster's players need to see every move, and the game hides information")
+            }
+            _ => None,
+        }
+    }
+
+    /// Fails if this machine cannot run it in a sandbox. The first call tries that.
+    pub fn require_sandbox(self) -> Result<(), ConfigError> {
+        match self {
+            Self::JavaScript => require_node().map(|()| node::require_sandbox()),
+            Self::Python => require_python().map(|()| python::require_sandbox()),
+        }?
+        .map_err(|cause| ConfigError::NoSandbox { language: self, cause })
+    }
+}
+
 /// All that is needed to make the player, on any machine.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum PlayerConfig {
@@ -63,6 +105,13 @@ pub enum PlayerConfig {
         path: String,
         text: String,
     },
+    /// A script or a Python player that is not trusted.
+    Sandboxed {
+        code: Box<Self>,
+        limits: Limits,
+    },
+    /// The id of a version in a server's store. The server puts its code in its place for each match.
+    Submission(i64),
 }
 
 fn unusable(path: &str, cause: impl ToString) -> ConfigError {
@@ -129,18 +178,47 @@ impl PlayerConfig {
 
     /// Whether it is somebody's code, which runs in a process of its own.
     pub fn is_code(&self) -> bool {
-        matches!(self, Self::Script(_) | Self::Python(_))
+        self.language().is_some()
+    }
+
+    pub fn language(&self) -> Option<Language> {
+        match self {
+            Self::Script(_) => Some(Language::JavaScript),
+            Self::Python(_) => Some(Language::Python),
+            Self::Sandboxed { code, .. } => code.language(),
+            _ => None,
+        }
+    }
+
+    pub fn submission(&self) -> Option<i64> {
+        if let Self::Submission(id) = self { Some(*id) } else { None }
+    }
+
+    /// The same player, in a sandbox if it is code.
+    #[must_use]
+    pub fn sandboxed(self, limits: Limits) -> Self {
+        match self {
+            Self::Script(_) | Self::Python(_) => Self::Sandboxed { code: Box::new(self), limits },
+            _ => self,
+        }
+    }
+
+    /// Has a script's clock run this many times as fast.
+    pub fn set_speed(&mut self, speed: f64) {
+        match self {
+            Self::Script(script) => script.speed = speed,
+            Self::Sandboxed { code, .. } => code.set_speed(speed),
+            _ => {}
+        }
     }
 
     /// Why it cannot play a game with these rules, if it cannot.
     pub fn objection_to(&self, rules: &Rules) -> Option<String> {
         match self {
-            Self::Script(_) if rules.dialect() == Dialect::Kif => {
-                Some("Gamemaster's players know only Epilog, and the game is in KIF".to_owned())
+            Self::Script(_) => {
+                Language::JavaScript.objection_to(rules.dialect(), is_hidden(rules)).map(str::to_owned)
             }
-            Self::Script(_) if is_hidden(rules) => {
-                Some("Gamemaster's players need to see every move, and the game hides information".to_owned())
-            }
+            Self::Sandboxed { code, .. } => code.objection_to(rules),
             Self::Strategy { text, .. } => Strategy::read(text)
                 .and_then(|strategy| strategy.check(rules))
                 .err()
@@ -157,6 +235,7 @@ impl PlayerConfig {
                 .split_once("; then ")
                 .is_some_and(|(loading, _)| loading.contains(": SyntaxError")),
             Self::Python(_) => fault.detail.starts_with("SyntaxError"),
+            Self::Sandboxed { code, .. } => code.is_syntax_error(fault),
             _ => false,
         }
     }
@@ -178,12 +257,25 @@ impl PlayerConfig {
             }
             Self::Strategy { path, text } => following(path, text)?.with_default_threads(threads).build(),
             Self::Http(address) => Box::new(RemotePlayer::new(address.clone())),
-            Self::Script(script) => Box::new(RemotePlayer::new(Subprocess::new(Node::new(script.clone())?))),
+            Self::Script(_) | Self::Python(_) => self.process(None)?,
+            Self::Sandboxed { code, limits } => {
+                code.language().map(Language::require_sandbox).transpose()?;
+                code.process(Some(*limits))?
+            }
+            Self::Guest | Self::Submission(_) => return Err(ConfigError::Guest),
+        })
+    }
+
+    fn process(&self, limits: Option<Limits>) -> Result<Box<dyn Player>, ConfigError> {
+        Ok(match self {
+            Self::Script(script) => {
+                Box::new(RemotePlayer::new(Subprocess::new(Node::new(script.clone())?, limits)))
+            }
             Self::Python(file) => {
                 require_package()?;
-                Box::new(RemotePlayer::new(Subprocess::new(file.clone())))
+                Box::new(RemotePlayer::new(Subprocess::new(file.clone(), limits)))
             }
-            Self::Guest => return Err(ConfigError::Guest),
+            _ => return Err(ConfigError::Guest),
         })
     }
 }

@@ -130,11 +130,15 @@ fn made_by(
     if let Some(objection) = config.objection_to(loaded.game.rules()) {
         return Err(errors::refusal(format!("{spec}: {objection}")));
     }
-    let models = ModelStore::in_data_folder(&anygame_cli::default_data_folder());
+    let models = models();
     let build = || config.model(&models, loaded.game.rules()).and_then(|_| build(&config, &models));
     let mut player = entrant.py().detach(build).map_err(errors::refusal)?;
     player.set_control(interrupt.map(|interrupt| Arc::clone(interrupt) as Arc<dyn SearchControl>));
     Ok(player)
+}
+
+pub fn models() -> Arc<ModelStore> {
+    ModelStore::in_data_folder(&anygame_cli::default_data_folder())
 }
 
 pub fn config(spec: &str) -> Result<PlayerConfig, ConfigError> {
@@ -196,7 +200,13 @@ impl Guest {
         })?;
         loaded.with_machine(|machine| find_move(machine, legal, &reply)).or_else(|_| {
             self.call(|seat| seat.call_method1("refused", (&reply,)).map(drop))?;
-            Err(PlayerFault::illegal_move().with_reply(&reply).into())
+            let is_empty = reply.trim().is_empty();
+            Err(if is_empty {
+                PlayerFault::no_move()
+            } else {
+                PlayerFault::illegal_move().with_reply(&reply)
+            }
+            .into())
         })
     }
 }

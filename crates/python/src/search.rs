@@ -3,7 +3,9 @@
 use std::time::{Duration, Instant};
 
 use anygame_engine::Encoding;
-use anygame_players::{Estimates, Evaluator, GuidedError, GuidedSearch, GuidedSettings, PlayerError, Rows};
+use anygame_players::{
+    Estimates, GuidedError, GuidedSearch, GuidedSettings, PlayerError, RowEvaluator, Rows,
+};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
@@ -29,7 +31,7 @@ pub struct Settings {
 /// It gets flat arrays, and gives flat arrays whose sizes and values it has checked.
 struct Function(Py<PyAny>);
 
-impl Evaluator for Function {
+impl RowEvaluator for Function {
     fn evaluate(&mut self, Rows { observations, legal, roles }: Rows) -> Result<Estimates, PlayerError> {
         let evaluate = |py: Python<'_>| -> PyResult<_> {
             py.check_signals()?;
@@ -97,6 +99,7 @@ pub fn search<'py>(
     game: &Game,
     states: Vec<PyRef<'py, State>>,
     role: Option<usize>,
+    by_alpha_beta: bool,
     evaluate: Py<PyAny>,
     settings: Settings,
 ) -> PyResult<(Vec<Advice<'py>>, bool)> {
@@ -104,7 +107,9 @@ pub fn search<'py>(
     let role = role.map(|role| loaded.role(role)).transpose()?;
     let mut machine = loaded.encoding(py)?.game().machine();
     let states = states.iter().map(|each| carried(&mut machine, &loaded.game, &each.state)).collect();
-    let (advice, has_overflowed) = run(py, loaded, evaluate, settings, |search| search.advise(states, role))?;
+    let (advice, has_overflowed) = run(py, loaded, evaluate, settings, |search| {
+        if by_alpha_beta { search.advise_by_alpha_beta(states, role) } else { search.advise(states, role) }
+    })?;
     let advice = advice.into_iter().map(|each| {
         let text = machine.move_text(each.action);
         (each.role.index(), text, each.policy.into_pyarray(py), PyArray1::from_slice(py, &each.values))

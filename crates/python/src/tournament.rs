@@ -5,35 +5,43 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anygame_engine as engine;
-use anygame_players::SearchControl;
+use anygame_players::{ModelStore, SearchControl};
 use anygame_protocol::PlayerConfig;
 use anygame_store::Store;
 use anygame_tournament::{
-    Executor, Finished, FoundGame, Job, JobError, Pairing, Plan, Request, Resolver, Tournament,
+    Executor, Finished, FoundGame, Job, JobError, Mistake, Pairing, Plan, Request, Resolver, Tournament,
     TournamentError, Unresolved, coordinate,
 };
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 use serde_json::json;
 
 use crate::errors;
 use crate::game::Game;
-use crate::guest::{config, player};
+use crate::guest::{config, models, player};
 use crate::interrupt::Interrupt;
 use crate::loaded::Loaded;
 
 /// In a request, games go by their places, and a player that is an object by no text at all.
-struct Names<'a>(&'a [(Arc<Loaded>, engine::Game)]);
+struct Names<'a> {
+    games: &'a [(Arc<Loaded>, engine::Game)],
+    models: Arc<ModelStore>,
+}
 
 impl Resolver for Names<'_> {
     fn game(&mut self, place: &str) -> Result<FoundGame, Unresolved> {
-        let (loaded, _) = self.0.get(place.parse::<usize>()?).ok_or("there is no such game")?;
+        let (loaded, _) = self.games.get(place.parse::<usize>()?).ok_or("there is no such game")?;
         let rulesheet = loaded.game.rules().source().to_owned();
         Ok(FoundGame { name: loaded.identity.name.clone(), rulesheet, is_shipped: false })
     }
 
     fn player(&mut self, text: &str) -> Result<PlayerConfig, Unresolved> {
         Ok(if text.is_empty() { PlayerConfig::Guest } else { config(text)? })
+    }
+
+    fn models(&self) -> Option<&ModelStore> {
+        Some(&self.models)
     }
 }
 
@@ -60,16 +68,20 @@ impl Executor for InProcess<'_> {
         let (loaded, game) = &self.games[pairing.game];
         let players = Python::attach(|py| {
             let entrants: Vec<Bound<'_, PyAny>> = self.seat.bind(py).call1((pairing.seats,))?.extract()?;
+            let fixed = |(entrant, config)| match config {
+                PlayerConfig::BuiltIn(text) => PyString::new(py, &text).into_any(),
+                _ => entrant,
+            };
+            let entrants = entrants.into_iter().zip(job.fixed_players()).map(fixed);
             entrants
-                .iter()
-                .map(|entrant| player(entrant, loaded, Some(1), Some(self.interrupt)))
+                .map(|entrant| player(&entrant, loaded, Some(1), Some(self.interrupt)))
                 .collect::<PyResult<Vec<_>>>()
         });
         let mut players = players.map_err(|exception| {
             self.interrupt.raise(exception);
             JobError::BrokenOff
         })?;
-        let transcript = job.play(game, &mut players, || self.interrupt.checkpoint())?;
+        let transcript = job.play(game, &mut players, |_| self.interrupt.checkpoint())?;
         Ok(vec![Finished { slot: job.slot, transcript }])
     }
 }
@@ -86,10 +98,12 @@ pub fn tournament(
     let games = games.iter().map(|game| Ok((Arc::clone(&game.loaded), game.loaded.fastest(py)?)));
     let games = games.collect::<PyResult<Vec<_>>>()?;
     let request: Request = serde_json::from_str(request).map_err(errors::refusal)?;
-    let plan = request.plan(&mut Names(&games), None).map_err(|mistakes| {
-        errors::refusal(mistakes.into_iter().map(|mistake| mistake.message).collect::<Vec<_>>().join("; "))
-    })?;
+    let plan = request
+        .plan(&mut Names { games: &games, models: models() }, None)
+        .map_err(|mistakes| errors::refusal(Mistake::in_one_line(&mistakes)))?;
     let seed = plan.seed;
+    let named = plan.games.iter().filter_map(|game| Some((game.name.clone(), json!(game.model.as_ref()?))));
+    let named: serde_json::Map<_, _> = named.collect();
     let interrupt = &Arc::new(Interrupt::new());
     let finish = py.detach(|| {
         let store = Store::open(&folder)?;
@@ -101,6 +115,7 @@ pub fn tournament(
     let finish = finish.map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
     let mut standings = json!(finish.results.standings());
     standings["seed"] = json!(seed);
+    standings["models"] = named.into();
     standings["conclusion"] = json!(finish.conclusion);
     standings["failures"] = json!(finish.failures);
     Ok(standings.to_string())

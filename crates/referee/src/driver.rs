@@ -213,7 +213,7 @@ pub fn game_for_player(game: &Game, seed: u64) -> Game {
     if game.is_hidden() { salted(game, seed, None) } else { game.clone() }
 }
 
-fn fault_of(error: PlayerError) -> PlayerFault {
+pub fn fault_of(error: PlayerError) -> PlayerFault {
     error.downcast().map_or_else(|other| PlayerFault::new(FaultKind::Crashed, other), |known| *known)
 }
 

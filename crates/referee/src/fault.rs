@@ -16,16 +16,22 @@ pub enum FaultKind {
     Unparsable,
     Crashed,
     Unreachable,
+    #[serde(rename = "no-move")]
+    NoMove,
 }
 
 impl FaultKind {
-    pub const ALL: [Self; 5] =
+    /// Those that the first release knew.
+    pub const ORIGINAL: [Self; 5] =
         [Self::Late, Self::Illegal, Self::Unparsable, Self::Crashed, Self::Unreachable];
 }
 
 impl fmt::Display for FaultKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
+        match self {
+            Self::NoMove => f.pad("no-move"),
+            _ => f.pad(&format!("{self:?}").to_lowercase()),
+        }
     }
 }
 
@@ -52,6 +58,10 @@ impl PlayerFault {
 
     pub fn illegal_move() -> Self {
         Self::new(FaultKind::Illegal, "that move is not legal")
+    }
+
+    pub fn no_move() -> Self {
+        Self::new(FaultKind::NoMove, "it gave no move")
     }
 
     #[must_use]

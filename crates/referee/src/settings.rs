@@ -19,6 +19,8 @@ pub enum SeatKind {
     Person,
     /// Like a person, but it may have had to wait for a core, so it never loses on time.
     Computer,
+    /// Like the computer, but it is somebody's code, so a random move takes the place of an error.
+    Program,
     /// Is asked for every move, and penalised for a mistake.
     Refereed(Timing),
     /// Its moves were decided elsewhere: in a trace, on a command line or by another referee.
@@ -28,7 +30,7 @@ pub enum SeatKind {
 
 impl SeatKind {
     pub(crate) fn is_interactive(self) -> bool {
-        matches!(self, Self::Person | Self::Computer)
+        matches!(self, Self::Person | Self::Computer | Self::Program)
     }
 }
 

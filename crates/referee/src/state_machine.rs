@@ -299,7 +299,7 @@ impl Match {
     fn ensure_questioned(&self, role: Role) -> Result<(), MatchError> {
         match self.seat_of(role) {
             _ if self.unready.contains(&role) => Ok(()),
-            SeatKind::Refereed(_) => self.ensure_awaited(role),
+            SeatKind::Refereed(_) | SeatKind::Program => self.ensure_awaited(role),
             _ => Err(MatchError::Refused("this seat is not refereed".to_owned())),
         }
     }
@@ -413,7 +413,7 @@ impl Match {
             SeatKind::Chance => {
                 (self.dice.roll(step, &machine.odds(&self.history.states[step], &legal)?), MoveSource::Chance)
             }
-            SeatKind::Refereed(_) => {
+            _ if self.history.pending_fault(role).is_some() => {
                 (self.dice.substitute(step, role.index(), legal.len()), MoveSource::Substituted)
             }
             _ => (0, MoveSource::Forced),

@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use anygame_engine::{Game, Role};
+use anygame_players::{Player, Printout};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +34,27 @@ pub struct ErrorNote {
     pub detail: String,
     pub reply: Option<String>,
     pub seconds: f64,
+}
+
+/// What a role's player printed in one step.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct OutputNote {
+    /// Null at the start.
+    pub step: Option<usize>,
+    pub role: String,
+    pub text: String,
+}
+
+impl OutputNote {
+    /// The brackets tell the referee's words from the player's.
+    pub fn of_fault(step: Option<usize>, role: &str, fault: &PlayerFault) -> Self {
+        Self { step, role: role.to_owned(), text: format!("[{fault}]\n") }
+    }
+
+    pub fn taken_from(player: &mut dyn Player, role: &str) -> Vec<Self> {
+        let note = |Printout { step, text }| Self { step, role: role.to_owned(), text };
+        player.take_output().into_iter().map(note).collect()
+    }
 }
 
 /// How a match ended.
@@ -83,6 +105,9 @@ pub struct Transcript {
     /// What varied the built-in `random`, or 0.
     #[serde(default)]
     pub salt: u64,
+    /// It is for the players' authors alone, so it is no part of the log, and a loaded match lacks it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub output: Vec<OutputNote>,
 }
 
 /// What some entries of the log do to a stored transcript.
@@ -187,6 +212,15 @@ impl Transcript {
             reason: Some(reason),
         };
         Self { verdict: Some(verdict), ..Self::default() }
+    }
+
+    /// Moves the causes of some roles' errors, and the replies, to the output, since a player's own words may be in them.
+    pub fn confine_errors_to_output(&mut self, is_confined: impl Fn(&str) -> bool) {
+        for note in self.errors.iter_mut().filter(|note| is_confined(&note.role)) {
+            let detail = std::mem::replace(&mut note.detail, "its author can see the cause".to_owned());
+            let fault = PlayerFault { kind: note.kind, detail, reply: note.reply.take() };
+            self.output.push(OutputNote::of_fault(note.step, &note.role, &fault));
+        }
     }
 
     pub(crate) fn role(game: &Game, name: &str) -> Result<Role, MatchError> {

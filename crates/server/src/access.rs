@@ -1,9 +1,10 @@
-//! Who may ask what, and how often. It keeps other sites' pages, and stylesheets, away from the server.
+//! Which requests are let in at all, and how often. It keeps other sites' pages, and stylesheets, away from the server.
 
 use std::net::{IpAddr, SocketAddr};
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
+use anygame_store::KeyHash;
 use axum::extract::{ConnectInfo, Request, State};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
@@ -13,7 +14,6 @@ use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 
 use crate::body::{MAX_UPLOAD_BYTES, read_body};
 use crate::error::{ApiError, ApiResult};
-use crate::keys::is_key;
 
 /// An address may save up this many seconds' requests.
 const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(4).unwrap();
@@ -39,6 +39,11 @@ fn host(headers: &HeaderMap) -> Option<&str> {
     headers.get(header::HOST)?.to_str().ok().filter(|host| is_host(host))
 }
 
+pub fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
+}
+
 fn is_host(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_:[]".contains(&byte))
 }
@@ -51,20 +56,31 @@ impl Access {
         Self { policy, limiter: RateLimiter::keyed(quota) }
     }
 
-    pub fn admit_operator(&self, headers: &HeaderMap) -> ApiResult<()> {
-        let offered =
-            headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        let offered = offered
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-            .map(|(_, token)| token.trim());
-        let is_operator = self
-            .policy
-            .token
-            .as_ref()
-            .is_none_or(|token| offered.is_some_and(|offered| is_key(token, offered)));
-        is_operator
-            .then_some(())
-            .ok_or_else(|| ApiError::new(StatusCode::UNAUTHORIZED, "this needs the operator's token"))
+    /// Whether a request with this token is the operator's.
+    pub fn is_operators(&self, offered: Option<&str>) -> bool {
+        self.policy.token.as_ref().is_none_or(|token| offered.map(KeyHash::of) == Some(KeyHash::of(token)))
+    }
+
+    /// A proxy on this machine adds its own client's address to the end of `X-Forwarded-For`.
+    pub fn client_address(&self, peer: IpAddr, headers: &HeaderMap) -> IpAddr {
+        let last = headers.get_all("x-forwarded-for").iter().next_back();
+        let forwarded = last.and_then(|line| line.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());
+        forwarded.filter(|_| peer.is_loopback() && !self.policy.public_names.is_empty()).unwrap_or(peer)
+    }
+
+    /// The server's address as its users know it, for links that leave the browser.
+    pub fn site(&self, headers: &HeaderMap) -> String {
+        let text = |name| headers.get(name).and_then(|value: &HeaderValue| value.to_str().ok());
+        // The guard has checked that it is ours.
+        if let Some(origin) =
+            text("origin").filter(|origin| origin.starts_with("http://") || origin.starts_with("https://"))
+        {
+            return origin.to_owned();
+        }
+        let asked = host(headers).unwrap_or_default();
+        let name =
+            self.policy.public_names.first().filter(|_| !self.is_public(asked)).map_or(asked, String::as_str);
+        format!("{}://{name}", if text("x-forwarded-proto") == Some("https") { "https" } else { "http" })
     }
 
     /// A site that points its own name at this machine would otherwise count as the same origin.
@@ -142,7 +158,8 @@ pub async fn guard(
     next: Next,
 ) -> ApiResult<Response> {
     access.check_host(request.headers())?;
-    if request.uri().path().starts_with("/api/") {
+    let is_api = request.uri().path().starts_with("/api/");
+    if is_api {
         check_origin(&access, request.headers())?;
         access.count_request(peer.ip())?;
         // A connection whose request is refused unread cannot be kept alive.
@@ -153,6 +170,11 @@ pub async fn guard(
     let headers = response.headers_mut();
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
-    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-cache"));
+    // Grades and sources must not stay on a shared computer's disk.
+    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static(if is_api {
+        "no-store"
+    } else {
+        "no-cache"
+    }));
     Ok(response)
 }

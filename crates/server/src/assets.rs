@@ -48,7 +48,14 @@ pub async fn page(State(app): Services, headers: HeaderMap) -> ApiResult<Respons
     let policy = format!(
         "default-src 'self'; connect-src 'self' {plain} {secure}; frame-src {frames}; base-uri 'none'; frame-ancestors 'none'"
     );
-    respond("index.html", "text/html; charset=utf-8", &policy)
+    let file = Web::get("index.html").ok_or_else(ApiError::crashed)?;
+    let body = if app.has_accounts() { "<body data-accounts>" } else { "<body>" };
+    let text = String::from_utf8_lossy(&file.data).replacen("<body>", body, 1);
+    Ok((
+        [(header::CONTENT_TYPE, "text/html; charset=utf-8"), (header::CONTENT_SECURITY_POLICY, &policy)],
+        text,
+    )
+        .into_response())
 }
 
 /// The frame in which a stylesheet runs. It has no origin, and may load only our scripts and images.

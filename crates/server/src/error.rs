@@ -4,6 +4,7 @@ use aide::OperationOutput;
 use aide::generate::GenContext;
 use aide::openapi::{self, Operation};
 use anygame_catalog::CatalogError;
+use anygame_course::CourseError;
 use anygame_referee::{MatchError, NoEntropy};
 use anygame_rules::Diagnostic;
 use anygame_store::StoreError;
@@ -115,6 +116,20 @@ impl From<CatalogError> for ApiError {
         match error {
             CatalogError::Store(error) => error.into(),
             _ => Self::refused(error),
+        }
+    }
+}
+
+impl From<CourseError> for ApiError {
+    fn from(error: CourseError) -> Self {
+        match error {
+            CourseError::Invalid(_) => Self::refused(error),
+            CourseError::NotFound(_) => Self::not_found(error),
+            CourseError::Forbidden(_) => Self::forbidden(error),
+            CourseError::Conflict(_) => Self::conflict(error),
+            CourseError::TooMany(_) => Self::new(StatusCode::TOO_MANY_REQUESTS, error),
+            CourseError::Unavailable(_) => Self::busy(error),
+            CourseError::Store(error) => error.into(),
         }
     }
 }

@@ -1,26 +1,26 @@
 //! What handlers take and give. Each type refuses as the rest of the API does, and describes itself
 //! in the OpenAPI document.
 
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use aide::generate::GenContext;
 use aide::openapi::{self, MediaType, Operation, RequestBody, SchemaObject};
 use aide::{OperationInput, OperationOutput};
-use axum::extract::{FromRequest, FromRequestParts, Request, State};
+use anygame_store::Page;
+use axum::extract::{ConnectInfo, FromRequest, FromRequestParts, Request, State};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::app::App;
 use crate::body::{MAX_BODY_BYTES, MAX_UPLOAD_BYTES, read_body};
 use crate::error::{ApiError, ApiResult};
-
-/// The name of the operator's token in the document.
-pub const OPERATOR_SCHEME: &str = "operator";
 
 pub type Services = State<Arc<App>>;
 pub type Reply<T> = ApiResult<axum::Json<T>>;
@@ -108,20 +108,48 @@ impl<T: JsonSchema, const MAX_BYTES: usize> OperationInput for Body<T, MAX_BYTES
     }
 }
 
-/// A caller with the operator's token, if the server has one.
-pub struct Operator;
+/// Where a request comes from, and what it was sent to, as far as a proxy tells.
+pub struct Client {
+    pub address: IpAddr,
+    /// The server's address, without a path.
+    pub site: String,
+}
 
-impl FromRequestParts<Arc<App>> for Operator {
+impl FromRequestParts<Arc<App>> for Client {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> ApiResult<Self> {
-        app.access.admit_operator(&parts.headers).map(|()| Self)
+        let ConnectInfo(peer) =
+            parts.extensions.get::<ConnectInfo<SocketAddr>>().ok_or_else(ApiError::crashed)?;
+        Ok(Self {
+            address: app.access.client_address(peer.ip(), &parts.headers),
+            site: app.access.site(&parts.headers),
+        })
     }
 }
 
-impl OperationInput for Operator {
-    fn operation_input(_: &mut GenContext, operation: &mut Operation) {
-        operation.security.push([(OPERATOR_SCHEME.to_owned(), Vec::new())].into());
+impl OperationInput for Client {}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct IdPath {
+    pub id: i64,
+}
+
+/// A page of a list.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Paging {
+    /// How many to skip. A page has 25.
+    #[serde(default)]
+    offset: u32,
+    /// In a list of people, a part of the login or the name.
+    #[serde(default)]
+    pub search: String,
+}
+
+impl Paging {
+    pub fn page(&self) -> Page {
+        Page { offset: self.offset, size: 25 }
     }
 }
 
@@ -129,6 +157,16 @@ pub struct Download {
     pub name: String,
     pub content_type: &'static str,
     pub content: Vec<u8>,
+}
+
+impl Download {
+    pub fn csv(name: &str, content: String) -> Self {
+        Self {
+            name: format!("{name}.csv"),
+            content_type: "text/csv; charset=utf-8",
+            content: content.into_bytes(),
+        }
+    }
 }
 
 impl IntoResponse for Download {

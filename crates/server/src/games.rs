@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock};
 
 use anygame_board::Board;
@@ -30,6 +31,8 @@ pub struct GameVersion {
     pub rules: Arc<CachedGame>,
     /// What the computer has learnt of the game.
     pub profiles: Arc<ProfileCache>,
+    /// How often it has been learnt while a person thought.
+    pub lessons: AtomicUsize,
     pub models: Arc<ModelStore>,
     pub boards: Boards,
     opening: OnceLock<ApiResult<Position>>,
@@ -111,6 +114,7 @@ impl Games {
             draft_id: draft_id.clone(),
             texts,
             profiles: Arc::default(),
+            lessons: AtomicUsize::new(0),
             models: Arc::clone(&self.models),
             boards: Boards::default(),
             opening: OnceLock::new(),

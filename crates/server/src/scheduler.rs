@@ -5,9 +5,10 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use anygame_players::SearchControl;
+use anygame_players::{SearchControl, deep_thread};
 use parking_lot::{Condvar, Mutex};
 
 use crate::error::{ApiError, ApiResult};
@@ -52,13 +53,23 @@ impl Queue {
 }
 
 pub struct Scheduler {
-    cores: usize,
+    pub cores: usize,
     queue: Mutex<Queue>,
+    /// Those that have begun. Threads of low priority read this, and must not hold the queue's lock.
+    searches: AtomicUsize,
 }
 
 impl Scheduler {
     pub fn new(cores: usize) -> Self {
-        Self { cores, queue: Mutex::new(Queue { free_cores: cores, ..Queue::default() }) }
+        Self {
+            cores,
+            queue: Mutex::new(Queue { free_cores: cores, ..Queue::default() }),
+            searches: AtomicUsize::new(0),
+        }
+    }
+
+    pub fn has_idle_core(&self) -> bool {
+        self.searches.load(Ordering::Relaxed) < self.cores
     }
 
     pub fn lease(self: &Arc<Self>, priority: Priority) -> Arc<Lease> {
@@ -108,8 +119,7 @@ impl Lease {
             let lease = EndOnDrop(self);
             sender.send(search(&lease.0)).ok()
         };
-        // Terms are followed by recursion, as deep as the longest list.
-        let thread = std::thread::Builder::new().stack_size(8 << 20).spawn(work);
+        let thread = deep_thread().spawn(work);
         thread.map_err(|error| ApiError::busy(format!("no search can be started: {error}")))?;
         receiver.await.map_err(|_| ApiError::crashed())?
     }
@@ -123,6 +133,7 @@ impl Lease {
         self.status.lock().has_begun = true;
         let begun = &mut queue.begun[self.priority as usize];
         *begun += 1;
+        self.scheduler.searches.fetch_add(1, Ordering::Relaxed);
         Some(
             MEMORY_MB[usize::from(*begun > self.scheduler.cores)
                 + usize::from(*begun > CROWD.max(self.scheduler.cores))],
@@ -140,10 +151,12 @@ impl Lease {
         self.woken.notify_one();
     }
 
-    fn end(&self) {
+    /// Gives up its core for good. It may be called again.
+    pub fn end(&self) {
         let mut queue = self.scheduler.queue.lock();
         let mut status = self.status.lock();
         queue.begun[self.priority as usize] -= usize::from(std::mem::take(&mut status.has_begun));
+        self.scheduler.searches.store(queue.begun.iter().sum(), Ordering::Relaxed);
         queue.free_cores += usize::from(status.slice_began.take().is_some());
         queue.wake_first();
     }

@@ -6,13 +6,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use anygame_course::CourseError;
 use anygame_store::{Store, StoreError};
 use axum::Router;
 use axum::routing::get;
 
 use crate::access::{Policy, guard};
 use crate::api::routes;
-use crate::app::App;
+use crate::app::{App, CourseOptions};
 use crate::error::ApiError;
 use crate::{assets, connections, images};
 
@@ -21,7 +22,7 @@ const WANTED_DESCRIPTORS: u64 = 16_384;
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(1);
 const CLOCK_INTERVAL: Duration = Duration::from_millis(250);
 const ADDRESS_INTERVAL: Duration = Duration::from_secs(5);
-const PAGES: [&str; 10] = [
+const PAGES: [&str; 19] = [
     "/",
     "/games/{name}",
     "/matches",
@@ -32,6 +33,15 @@ const PAGES: [&str; 10] = [
     "/tournaments",
     "/tournaments/{id}",
     "/leaderboard",
+    "/join",
+    "/account",
+    "/course",
+    "/class",
+    "/class/{account}",
+    "/assignments/{id}",
+    "/assignments/{id}/{account}",
+    "/submissions/{id}",
+    "/ladder",
 ];
 
 #[derive(Debug, thiserror::Error)]
@@ -40,6 +50,8 @@ pub enum ServerError {
     FolderInUse(PathBuf),
     #[error(transparent)]
     Store(#[from] StoreError),
+    #[error(transparent)]
+    Course(#[from] CourseError),
     #[error("the server stopped: {0}")]
     Stopped(#[from] std::io::Error),
 }
@@ -50,10 +62,19 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn new(store: Arc<Store>, policy: Policy, warn: fn(&str)) -> Result<Self, ServerError> {
-        let claim =
-            store.claim("serve")?.ok_or_else(|| ServerError::FolderInUse(store.folder().to_owned()))?;
-        Ok(Self { app: Arc::new(App::new(store, policy, warn)), _claim: claim })
+    /// Keeps other servers off the store, for as long as the file is open.
+    pub fn claim(store: &Store) -> Result<File, ServerError> {
+        store.claim("serve")?.ok_or_else(|| ServerError::FolderInUse(store.folder().to_owned()))
+    }
+
+    pub fn new(
+        store: Arc<Store>,
+        claim: File,
+        policy: Policy,
+        course: Option<CourseOptions>,
+        warn: fn(&str),
+    ) -> Result<Self, ServerError> {
+        Ok(Self { app: Arc::new(App::new(store, policy, course, warn)?), _claim: claim })
     }
 
     /// Serves until the process is stopped.
@@ -76,8 +97,7 @@ impl Server {
         // What goes wrong in these, the next request that writes reports.
         runtime.spawn(repeat(CLOCK_INTERVAL, Arc::clone(&self.app), |app| drop(app.matches.keep_time())));
         runtime.spawn(repeat(CHECKPOINT_INTERVAL, Arc::clone(&self.app), |app| drop(app.store.checkpoint())));
-        runtime
-            .spawn(repeat(ADDRESS_INTERVAL, Arc::clone(&self.app), |app| app.access.forget_idle_addresses()));
+        runtime.spawn(repeat(ADDRESS_INTERVAL, Arc::clone(&self.app), App::forget_idle_clients));
         runtime.block_on(async {
             connections::serve(tokio::net::TcpListener::from_std(listener)?, router, connections::HEAD_TIME)
                 .await;

@@ -1,17 +1,16 @@
 //! The tournaments that the server runs, and everyone's standings.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anygame_catalog::GameFiles;
-use anygame_players::{ModelChoice, ModelStore};
+use anygame_course::{Names, Submissions, player_config};
 use anygame_protocol::PlayerConfig;
 use anygame_store::{GameTexts, Store, TournamentRow};
 use anygame_tournament::{
-    FoundGame, Local, Plan, Progress, Request, Resolver, Results, Standings, Tournament, TournamentError,
-    Unresolved, coordinate, try_players,
+    Format, LiveBoard, LiveBoards, Local, Mistake, Plan, Progress, Request, Results, Standings, Tournament,
+    TournamentError, coordinate, try_players,
 };
 use lru::LruCache;
 use parking_lot::Mutex;
@@ -47,27 +46,17 @@ struct Run {
 pub struct Tournaments {
     store: Arc<Store>,
     games: Arc<Games>,
+    /// `None` on a server without accounts.
+    submissions: Option<Arc<Submissions>>,
     cores: usize,
     warn: fn(&str),
+    /// Those of the last knockout to run here, with its id.
+    boards: Mutex<Option<(i64, Arc<LiveBoards>)>>,
     /// One at a time.
     run: Mutex<Option<Run>>,
     remarks: Mutex<HashMap<i64, Remarks>>,
     leaderboard: Mutex<CachedStandings>,
     standings: Mutex<LruCache<i64, Arc<Mutex<CachedStandings>>>>,
-}
-
-/// Scripts, strategies and models are files of this machine, so no request may name one.
-pub fn player_config(text: &str) -> ApiResult<PlayerConfig> {
-    if let Some((kind @ ("js" | "python" | "strategy"), _)) = text.split_once(':') {
-        return Err(ApiError::refused(format!("{kind}: players can come only from the command line")));
-    }
-    let config = PlayerConfig::parse(text, "".as_ref(), None).map_err(ApiError::refused)?;
-    if matches!(config.model_choice(), ModelChoice::File(_)) {
-        return Err(ApiError::refused(
-            "a model's file can come only from the command line; here, give its name",
-        ));
-    }
-    Ok(config)
 }
 
 fn refusal(error: TournamentError) -> ApiError {
@@ -77,37 +66,21 @@ fn refusal(error: TournamentError) -> ApiError {
     }
 }
 
-/// The names that the server knows.
-struct Names<'a> {
-    games: &'a Games,
-    players: BTreeMap<String, String>,
-    found: Vec<GameTexts>,
-}
-
-impl Resolver for Names<'_> {
-    fn game(&mut self, name: &str) -> Result<FoundGame, Unresolved> {
-        let GameFiles { texts, is_shipped, .. } =
-            self.games.catalog.named(name)?.ok_or_else(|| format!("there is no game called `{name}`"))?;
-        self.found.push(texts.clone());
-        Ok(FoundGame { name: texts.name, rulesheet: texts.rulesheet, is_shipped })
-    }
-
-    fn player(&mut self, text: &str) -> Result<PlayerConfig, Unresolved> {
-        Ok(player_config(self.players.get(text).map_or(text, String::as_str))?)
-    }
-
-    fn models(&self) -> Option<&ModelStore> {
-        Some(&self.games.models)
-    }
-}
-
 impl Tournaments {
-    pub fn new(store: &Arc<Store>, games: &Arc<Games>, cores: usize, warn: fn(&str)) -> Self {
+    pub fn new(
+        store: &Arc<Store>,
+        games: &Arc<Games>,
+        submissions: Option<Arc<Submissions>>,
+        cores: usize,
+        warn: fn(&str),
+    ) -> Self {
         Self {
             store: Arc::clone(store),
             games: Arc::clone(games),
+            submissions,
             cores,
             warn,
+            boards: Mutex::default(),
             run: Mutex::default(),
             remarks: Mutex::default(),
             leaderboard: Mutex::default(),
@@ -120,10 +93,25 @@ impl Tournaments {
         let own = tournament.map(|id| Arc::clone(self.standings.lock().get_or_insert(id, Arc::default)));
         let CachedStandings { progress, standings } =
             &mut *own.as_deref().unwrap_or(&self.leaderboard).lock();
+        let revision = progress.revision;
         progress.catch_up(&self.store, tournament)?;
         let Results { matches, failed, .. } = progress.results;
-        standings.take_if(|standings| (standings.matches, standings.failed) != (matches, failed));
+        standings.take_if(|standings| {
+            (standings.matches, standings.failed, revision) != (matches, failed, progress.revision)
+        });
         Ok(standings.get_or_insert_with(|| progress.results.standings()).clone())
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.run.lock().is_some()
+    }
+
+    pub fn boards(&self, id: i64) -> Vec<LiveBoard> {
+        self.boards
+            .lock()
+            .as_ref()
+            .filter(|(own, _)| *own == id)
+            .map_or(Vec::new(), |(_, boards)| boards.all())
     }
 
     pub fn remarks(&self, id: i64) -> Remarks {
@@ -132,12 +120,10 @@ impl Tournaments {
 
     /// Gives its id.
     pub fn start(self: &Arc<Self>, request: &Request) -> ApiResult<i64> {
-        let mut names = Names { games: &self.games, players: self.store.players()?, found: Vec::new() };
-        let plan = request.plan(&mut names, None).map_err(|mistakes| {
-            ApiError::refused(
-                mistakes.into_iter().map(|mistake| mistake.message).collect::<Vec<_>>().join("; "),
-            )
-        })?;
+        let mut names = Names::new(&self.store, &self.games.models)?;
+        let plan = request
+            .plan(&mut names, None)
+            .map_err(|mistakes| ApiError::refused(Mistake::in_one_line(&mistakes)))?;
         if self.store.tournament_named::<Plan>(&plan.name)?.is_some() {
             return Err(ApiError::conflict(format!("there is already a tournament called `{}`", plan.name)));
         }
@@ -171,6 +157,7 @@ impl Tournaments {
         *leaderboard = CachedStandings::default();
         self.standings.lock().pop(&row.id);
         self.remarks.lock().remove(&row.id);
+        self.boards.lock().take_if(|(id, _)| *id == row.id);
         Ok(())
     }
 
@@ -185,6 +172,15 @@ impl Tournaments {
     }
 
     fn run(self: &Arc<Self>, plan: Plan, texts: &[GameTexts], retries_failures: bool) -> ApiResult<i64> {
+        match &self.submissions {
+            Some(submissions) => submissions.check_plan(&plan)?,
+            None if plan.players.iter().all(|player| player.config.submission().is_none()) => {}
+            None => {
+                return Err(ApiError::refused(
+                    "submissions play only on a server that was started with --accounts",
+                ));
+            }
+        }
         let mut run = self.run.lock();
         if run.is_some() {
             return Err(ApiError::conflict(
@@ -213,6 +209,15 @@ impl Tournaments {
             |warnings| self.remarks.lock().entry(tournament.id).or_default().warnings.extend(warnings);
         remark(try_players(&tournament.plan, self.cores)?);
         let mut executor = Local::new(self.cores, Some(self.store.folder()), self.warn);
+        if let Some(submissions) = self.submissions.clone() {
+            let speed = tournament.plan.script_speed;
+            executor.complete_jobs_with(Box::new(move |job| submissions.complete(job, speed)));
+        }
+        if tournament.plan.format == Format::Knockout {
+            let boards = Arc::<LiveBoards>::default();
+            executor.show_on(Arc::clone(&boards), tournament);
+            *self.boards.lock() = Some((tournament.id, boards));
+        }
         let finish = coordinate(&self.store, tournament, &mut executor, &mut |_, _| {
             !is_paused.load(Ordering::Relaxed)
         })?;

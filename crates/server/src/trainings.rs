@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use anygame_players::{Checkpoint, Training, TrainingSettings};
+use anygame_players::{Checkpoint, Training, TrainingSettings, deep_thread};
 use anygame_referee::fresh_seed;
 use parking_lot::Mutex;
 
@@ -31,6 +31,10 @@ pub struct Trainings {
 impl Trainings {
     pub fn new(threads: usize) -> Self {
         Self { threads, run: Mutex::default() }
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.run.lock().as_ref().is_some_and(|run| run.ends_at.is_some())
     }
 
     /// The latest run, if it was on this game's rules.
@@ -65,8 +69,7 @@ impl Trainings {
             let failure = outcome.map_or(Some("the training crashed".to_owned()), |outcome| outcome.err());
             this.update(|run| (run.ends_at, run.failure) = (None, failure));
         };
-        // Terms are followed by recursion, as deep as the longest list.
-        let thread = std::thread::Builder::new().stack_size(8 << 20).spawn(work);
+        let thread = deep_thread().spawn(work);
         thread.map_err(|error| ApiError::busy(format!("no training can be started: {error}")))?;
         *latest = Some(run);
         Ok(())

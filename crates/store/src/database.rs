@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
-use rusqlite::types::Type;
-use rusqlite::{Connection, ErrorCode, OpenFlags, Row, Transaction, TransactionBehavior};
-use serde::de::DeserializeOwned;
+use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
 use crate::migrations::{FORMAT, migrations};
 
@@ -60,6 +58,27 @@ pub fn now() -> i64 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64
 }
 
+/// In milliseconds.
+pub const DAY: i64 = 86_400_000;
+
+/// A part of a list.
+#[derive(Clone, Copy, Debug)]
+pub struct Page {
+    pub offset: u32,
+    pub size: u32,
+}
+
+impl Page {
+    pub const ALL: Self = Self { offset: 0, size: u32::MAX };
+}
+
+/// As the end of a query.
+impl std::fmt::Display for Page {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "LIMIT {} OFFSET {}", self.size, self.offset)
+    }
+}
+
 pub struct Store {
     folder: PathBuf,
     readers: Mutex<Vec<Connection>>,
@@ -79,7 +98,9 @@ impl Store {
         // Two processes that both found it missing would both create the tables.
         let opening = store.lock_file(OPENING)?;
         opening.lock().map_err(|error| in_folder(&error))?;
-        if folder.join(FILE).exists() && store.version()? < FORMAT && store.has_claims()? {
+        let exists = folder.join(FILE).exists();
+        let is_outdated = !exists || store.version()? < FORMAT;
+        if exists && is_outdated && store.has_claims()? {
             return Err(StoreError::InUseByEarlierRelease(folder.to_owned()));
         }
         let mut writer = Connection::open(folder.join(FILE)).map_err(|error| in_folder(&error))?;
@@ -88,7 +109,12 @@ impl Store {
         writer.execute_batch(&format!(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA application_id = {APPLICATION_ID}"
         ))?;
-        migrations().to_latest(&mut writer).map_err(|error| in_folder(&error))?;
+        if is_outdated {
+            // Keys that a migration replaces by their hashes must stay behind neither in free pages nor in the log.
+            writer.execute_batch("PRAGMA secure_delete = ON")?;
+            migrations().to_latest(&mut writer).map_err(|error| in_folder(&error))?;
+            writer.execute_batch("PRAGMA secure_delete = OFF; PRAGMA wal_checkpoint(TRUNCATE)")?;
+        }
         writer.execute_batch("PRAGMA foreign_keys = ON")?;
         Ok(Self { writer: Mutex::new(Some(writer)), ..store })
     }
@@ -158,6 +184,16 @@ impl Store {
         Ok(connection.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))?)
     }
 
+    /// Writes the store as it is at one moment into another folder, while others go on writing.
+    pub fn copy_into(&self, folder: &Path) -> Stored {
+        let source = Connection::open_with_flags(self.folder.join(FILE), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        source.busy_timeout(PATIENCE)?;
+        // As bytes, since a path need not be UTF-8.
+        source.execute("VACUUM INTO CAST(? AS TEXT)", [folder.join(FILE).as_os_str().as_encoded_bytes()])?;
+        let synced = File::options().write(true).open(folder.join(FILE)).and_then(|copy| copy.sync_all());
+        synced.map_err(|cause| StoreError::Open { folder: folder.to_owned(), cause: cause.to_string() })
+    }
+
     /// All that `query` reads is of one moment.
     pub(crate) fn read<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Stored<T> {
         let kept = self.readers.lock().pop();
@@ -187,15 +223,4 @@ impl Store {
         transaction.commit()?;
         Ok(answer)
     }
-}
-
-pub fn to_json(value: &impl serde::Serialize) -> rusqlite::Result<String> {
-    serde_json::to_string(value).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
-}
-
-/// A column of JSON, in which SQL's null is JSON's.
-pub fn from_json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
-    let text = row.get_ref(column)?.as_str_or_null()?.unwrap_or("null");
-    serde_json::from_str(text)
-        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into()))
 }

@@ -24,6 +24,13 @@ pub struct Version {
     pub created: i64,
 }
 
+/// Who saved a version of a game.
+pub struct Authorship {
+    pub version: Version,
+    /// `None` for the operator.
+    pub author: Option<i64>,
+}
+
 pub struct GameListing {
     pub name: String,
     pub description: String,
@@ -60,15 +67,15 @@ fn unnumber(connection: &Connection, name: &str) -> rusqlite::Result<bool> {
 
 impl Store {
     /// Adds a version, unless the latest is the same.
-    pub fn save_game(&self, game: &GameTexts) -> Stored {
+    pub fn save_game(&self, game: &GameTexts, author: Option<i64>) -> Stored {
         self.write(|store| {
             if latest(store, &game.name)?.as_ref() != Some(game) {
                 let insert =
-                    "INSERT INTO versions (game, number, rulesheet, stylesheet, description, board, created)
-                    SELECT ?1, coalesce(max(number), 0) + 1, ?2, ?3, ?4, ?5, ?6 FROM versions WHERE game = ?1";
+                    "INSERT INTO versions (game, number, rulesheet, stylesheet, description, board, created, author)
+                    SELECT ?1, coalesce(max(number), 0) + 1, ?2, ?3, ?4, ?5, ?6, ?7 FROM versions WHERE game = ?1";
                 store.execute(
                     insert,
-                    params![game.name, game.rulesheet, game.stylesheet, game.description, game.board, now()],
+                    params![game.name, game.rulesheet, game.stylesheet, game.description, game.board, now(), author],
                 )?;
             }
             Ok(())
@@ -82,8 +89,9 @@ impl Store {
 
     /// With all its versions. Gives `false`, and does nothing, if there is no such game or the new name is taken.
     pub fn rename_game(&self, name: &str, new_name: &str) -> Stored<bool> {
-        let copy = "INSERT INTO versions (game, number, rulesheet, stylesheet, description, board, created)
-            SELECT ?2, number, rulesheet, stylesheet, description, board, created FROM versions
+        let copy =
+            "INSERT INTO versions (game, number, rulesheet, stylesheet, description, board, created, author)
+            SELECT ?2, number, rulesheet, stylesheet, description, board, created, author FROM versions
             WHERE game = ?1 AND number NOT NULL ORDER BY number";
         self.write(|store| {
             Ok(latest(store, new_name)?.is_none()
@@ -94,10 +102,15 @@ impl Store {
 
     /// The id of a version with just these texts, for a match to refer to.
     pub fn keep_texts(&self, game: &GameTexts) -> Stored<i64> {
+        self.keep_texts_of(game, None)
+    }
+
+    /// The same, and if they are new, they count as this account's.
+    pub fn keep_texts_of(&self, game: &GameTexts, author: Option<i64>) -> Stored<i64> {
         self.write(|store| {
-            let values = params![game.name, game.rulesheet, game.stylesheet, game.description, game.board, now()];
+            let values = params![game.name, game.rulesheet, game.stylesheet, game.description, game.board, now(), author];
             let find = "SELECT id FROM versions WHERE game = ? AND rulesheet = ? AND stylesheet IS ? AND description = ? AND board IS ?";
-            let insert = "INSERT INTO versions (game, rulesheet, stylesheet, description, board, created) VALUES (?, ?, ?, ?, ?, ?) RETURNING id";
+            let insert = "INSERT INTO versions (game, rulesheet, stylesheet, description, board, created, author) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id";
             store.query_row(find, &values[..5], |row| row.get(0)).optional()?.map_or_else(|| store.query_row(insert, values, |row| row.get(0)), Ok)
         })
     }
@@ -129,14 +142,25 @@ impl Store {
 
     /// The newest first.
     pub fn versions(&self, name: &str) -> Stored<Vec<Version>> {
-        let query = "SELECT id, number, created FROM versions WHERE game = ? AND number NOT NULL ORDER BY number DESC";
-        self.read(|store| {
-            store
-                .prepare_cached(query)?
-                .query_map([name], |row| {
-                    Ok(Version { id: row.get(0)?, number: row.get(1)?, created: row.get(2)? })
-                })?
-                .collect()
-        })
+        Ok(self.authorships(name)?.into_iter().map(|each| each.version).collect())
+    }
+
+    /// The newest first. Whoever saved the oldest owns the game.
+    pub fn authorships(&self, name: &str) -> Stored<Vec<Authorship>> {
+        let query = "SELECT id, number, created, author FROM versions WHERE game = ? AND number NOT NULL ORDER BY number DESC";
+        let authorship = |row: &Row<'_>| {
+            Ok(Authorship {
+                version: Version { id: row.get(0)?, number: row.get(1)?, created: row.get(2)? },
+                author: row.get(3)?,
+            })
+        };
+        self.read(|store| store.prepare_cached(query)?.query_map([name], authorship)?.collect())
+    }
+
+    /// The size of all the texts that an account has had stored.
+    pub fn bytes_of_games_by(&self, author: i64) -> Stored<i64> {
+        let query = "SELECT coalesce(sum(octet_length(game) + octet_length(rulesheet) + octet_length(description)
+            + coalesce(octet_length(stylesheet), 0) + coalesce(octet_length(board), 0)), 0) FROM versions WHERE author = ?";
+        self.read(|store| store.query_row(query, [author], |row| row.get(0)))
     }
 }

@@ -2,11 +2,15 @@
 
 use anygame_referee::transcript::{Amendment, ErrorNote, MoveNote, Transcript, Verdict};
 use anygame_referee::{ByRole, Secret};
-use rusqlite::{Connection, OptionalExtension, Row, named_params, params};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::database::{Store, Stored, from_json, to_json};
+use crate::audience::Audience;
+use crate::database::{Store, Stored};
+use crate::json::{from_json, to_json};
+use crate::key_hash::KeyHash;
+use crate::outputs::add_output;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "lowercase", deny_unknown_fields)]
@@ -25,15 +29,31 @@ pub enum Occupant {
     Chance,
     /// A player of a tournament, or of a trace.
     Recorded { name: String },
+    /// A version of the caller's own player, on a server with accounts.
+    Program {
+        /// Its id.
+        submission: i64,
+        /// Its play clock, from 0.1 to 30; by default 5.
+        seconds: Option<f64>,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Seat {
     pub role: String,
     pub occupant: Occupant,
-    /// The secret that lets a person move.
+    /// Of the secret that lets a person move.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub key: Option<String>,
+    pub key: Option<KeyHash>,
+    /// The version that has the seat, whose author may see its output.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub submission: Option<i64>,
+}
+
+impl Seat {
+    pub fn new(role: String, occupant: Occupant) -> Self {
+        Self { role, occupant, key: None, submission: None }
+    }
 }
 
 /// Each person's time for the whole match.
@@ -69,8 +89,11 @@ pub struct MatchRow {
     /// That of the dice, for a match on the server.
     pub secret: Option<Secret>,
     pub seats: Vec<Seat>,
-    /// Lets whoever started it abort it.
-    pub creator_key: Option<String>,
+    /// Of the secret that lets whoever started it abort it.
+    pub creator_key: Option<KeyHash>,
+    /// An account.
+    pub owner: Option<i64>,
+    pub audience: Audience,
     pub clock: Option<Clock>,
     pub clock_marks: Option<ClockMarks>,
     pub created: i64,
@@ -88,19 +111,9 @@ pub struct StoredMatch {
     pub transcript: Transcript,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Filter {
-    pub game: Option<String>,
-    pub tournament: Option<i64>,
-    /// Only those that are not over.
-    pub open: bool,
-    /// Only those with a lower id, for the next page.
-    pub before: Option<i64>,
-}
-
 pub(crate) const COLUMNS: &str =
     "id, game, version, seed, seats, clock, created, verdict, rematch, tournament, slot,
-    secret, creator_key, series, step_began, deadline, fingerprint";
+    secret, creator_key, series, step_began, deadline, fingerprint, owner, audience";
 
 pub(crate) fn match_row(row: &Row<'_>) -> rusqlite::Result<MatchRow> {
     let pair = |first: usize| {
@@ -118,10 +131,12 @@ pub(crate) fn match_row(row: &Row<'_>) -> rusqlite::Result<MatchRow> {
         rematch: row.get(8)?,
         slot: pair(9)?.map(|(tournament, slot)| TournamentSlot { tournament, slot: slot as usize }),
         secret: row.get::<_, Option<[u8; 32]>>(11)?.map(Secret),
-        creator_key: row.get(12)?,
+        creator_key: row.get::<_, Option<String>>(12)?.map(KeyHash),
         series: row.get(13)?,
         clock_marks: pair(14)?.map(|(step_began, deadline)| ClockMarks { step_began, deadline }),
         fingerprint: row.get(16)?,
+        owner: row.get(17)?,
+        audience: row.get(18)?,
     })
 }
 
@@ -140,7 +155,7 @@ fn add_notes(store: &Connection, id: i64, transcript: &Transcript) -> rusqlite::
     for note in &transcript.errors {
         store.prepare_cached("INSERT INTO errors VALUES (?, ?)")?.execute(params![id, to_json(note)?])?;
     }
-    Ok(())
+    add_output(store, id, &transcript.output)
 }
 
 fn verdict_json(transcript: &Transcript) -> rusqlite::Result<Option<String>> {
@@ -152,13 +167,13 @@ fn interrupted_json(transcript: &Transcript) -> rusqlite::Result<Option<String>>
 }
 
 /// Gives its id, or `None` for a tournament's match that is recorded already.
-fn add_match(
+pub(crate) fn add_match(
     store: &Connection,
     StoredMatch { row, transcript }: &StoredMatch,
 ) -> rusqlite::Result<Option<i64>> {
     let mut insert = store.prepare_cached(
         "INSERT INTO matches (game, version, seed, secret, seats, creator_key, clock, created, verdict, interrupted,
-            series, tournament, slot, fingerprint, salt) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            series, tournament, slot, fingerprint, salt, owner, audience) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
     )?;
     let added = insert.execute(params![
         row.game,
@@ -166,7 +181,7 @@ fn add_match(
         row.seed as i64,
         row.secret.map(|secret| secret.0),
         to_json(&row.seats)?,
-        row.creator_key,
+        row.creator_key.as_ref().map(|key| &key.0),
         row.clock.as_ref().map(to_json).transpose()?,
         row.created,
         verdict_json(transcript)?,
@@ -176,12 +191,18 @@ fn add_match(
         row.slot.map(|place| place.slot as i64),
         row.fingerprint,
         transcript.salt as i64,
+        row.owner,
+        row.audience,
     ])?;
-    let id = (added > 0).then(|| store.last_insert_rowid());
-    id.map(|id| add_notes(store, id, transcript).map(|()| id)).transpose()
+    let Some(id) = (added > 0).then(|| store.last_insert_rowid()) else { return Ok(None) };
+    for submission in row.seats.iter().filter_map(|seat| seat.submission) {
+        store.prepare_cached("INSERT OR IGNORE INTO plays VALUES (?, ?)")?.execute([submission, id])?;
+    }
+    add_notes(store, id, transcript)?;
+    Ok(Some(id))
 }
 
-/// `selection` is a query for their ids, with one parameter.
+/// `selection` is a query for their ids, with one parameter. The tables that are not named here follow by themselves.
 pub(crate) fn delete_matches(store: &Connection, selection: &str, value: i64) -> rusqlite::Result<()> {
     for (table, column) in [("moves", "match"), ("errors", "match"), ("matches", "id")] {
         store.execute(&format!("DELETE FROM {table} WHERE {column} IN ({selection})"), [value])?;
@@ -282,7 +303,7 @@ impl Store {
             let mut query = store
                 .prepare_cached(&format!("SELECT {COLUMNS}, interrupted, salt FROM matches WHERE id = ?"))?;
             let found = query.query_row([id], |row| {
-                Ok((match_row(row)?, from_json::<Option<ByRole<u32>>>(row, 17)?, row.get::<_, i64>(18)?))
+                Ok((match_row(row)?, from_json::<Option<ByRole<u32>>>(row, 19)?, row.get::<_, i64>(20)?))
             });
             let Some((row, interrupted, salt)) = found.optional()? else { return Ok(None) };
             let mut moves = store.prepare_cached(
@@ -294,21 +315,15 @@ impl Store {
                 verdict: row.verdict.clone(),
                 interrupted: interrupted.unwrap_or_default(),
                 salt: salt as u64,
+                output: Vec::new(),
             };
             Ok(Some(StoredMatch { row, transcript }))
         })
     }
 
-    /// The newest first. Each filter has an index, so a page costs the same however many are stored.
-    pub fn list_matches(&self, filter: &Filter, count: usize) -> Stored<Vec<MatchRow>> {
-        let game = if filter.game.is_some() { "game = :game" } else { ":game IS NULL" };
-        let tournament =
-            if filter.tournament.is_some() { "tournament = :tournament" } else { ":tournament IS NULL" };
-        let open = if filter.open { "AND verdict IS NULL" } else { "" };
-        let query = format!(
-            "SELECT {COLUMNS} FROM matches WHERE id < :before AND {game} AND {tournament} {open} ORDER BY id DESC LIMIT {count}"
-        );
-        let values = named_params! { ":before": filter.before.unwrap_or(i64::MAX), ":game": filter.game, ":tournament": filter.tournament };
-        self.read(|store| store.prepare_cached(&query)?.query_map(values, match_row)?.collect())
+    /// Without its moves.
+    pub fn match_row(&self, id: i64) -> Stored<Option<MatchRow>> {
+        let query = format!("SELECT {COLUMNS} FROM matches WHERE id = ?");
+        self.read(|store| store.prepare_cached(&query)?.query_row([id], match_row).optional())
     }
 }

@@ -8,8 +8,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::database::{Store, Stored, from_json, now, to_json};
+use crate::audience::Audience;
+use crate::database::{Store, Stored, now};
+use crate::json::{from_json, to_json};
 use crate::matches::{COLUMNS, MatchRow, delete_matches, errors_of, match_row};
+
+/// In a gauntlet each player has a lane, and a match's slot is its fixture times this, plus that lane.
+pub const LANES: usize = 1 << 20;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct TournamentRow {
@@ -34,7 +39,7 @@ pub struct StoredTournament<Plan> {
 pub enum Selection {
     /// In the order of their slots.
     Slots { tournament: i64, slots: Range<usize> },
-    /// Those of one tournament, or of all, with an id above `after`, in the order of their ids.
+    /// Those of one tournament, or of all public ones, with an id above `after`, in the order of their ids.
     Newer { tournament: Option<i64>, after: i64 },
 }
 
@@ -63,8 +68,16 @@ impl Store {
         self.read(|store| store.query_row(&select_by("id"), [id], stored_tournament).optional())
     }
 
-    pub fn has_tournament(&self, id: i64) -> Stored<bool> {
-        self.read(|store| store.prepare_cached("SELECT 1 FROM tournaments WHERE id = ?")?.exists([id]))
+    /// `None` if there is no such tournament.
+    pub fn audience_of_tournament(&self, id: i64) -> Stored<Option<Audience>> {
+        let query = "SELECT audience FROM tournaments WHERE id = ?";
+        self.read(|store| store.prepare_cached(query)?.query_row([id], |row| row.get(0)).optional())
+    }
+
+    /// It rises whenever some of the tournament's matches cease to count.
+    pub fn revision_of_tournament(&self, id: i64) -> Stored<Option<i64>> {
+        let query = "SELECT revision FROM tournaments WHERE id = ?";
+        self.read(|store| store.prepare_cached(query)?.query_row([id], |row| row.get(0)).optional())
     }
 
     pub fn tournament_named<Plan: DeserializeOwned>(
@@ -74,10 +87,11 @@ impl Store {
         self.read(|store| store.query_row(&select_by("name"), [name], stored_tournament).optional())
     }
 
-    /// The newest first.
-    pub fn tournaments(&self, count: usize) -> Stored<Vec<TournamentRow>> {
-        let query = format!("SELECT {ROW} FROM tournaments ORDER BY id DESC LIMIT {count}");
-        self.read(|store| store.prepare(&query)?.query_map([], tournament_row)?.collect())
+    /// The newest first, of those whose audience is at least as wide as this.
+    pub fn tournaments(&self, narrowest: Audience, count: usize) -> Stored<Vec<TournamentRow>> {
+        let query =
+            format!("SELECT {ROW} FROM tournaments WHERE audience <= ? ORDER BY id DESC LIMIT {count}");
+        self.read(|store| store.prepare(&query)?.query_map([narrowest], tournament_row)?.collect())
     }
 
     /// Adds a tournament unless the name is taken, and gives the one of that name.
@@ -86,19 +100,35 @@ impl Store {
         name: &str,
         scheduled: usize,
         plan: &Plan,
+        audience: Audience,
     ) -> Stored<StoredTournament<Plan>> {
-        let insert = "INSERT INTO tournaments (name, tag, created, scheduled, plan)
-            VALUES (?, lower(hex(randomblob(12))), ?, ?, ?) ON CONFLICT DO NOTHING";
+        let insert = "INSERT INTO tournaments (name, tag, created, scheduled, plan, audience)
+            VALUES (?, lower(hex(randomblob(12))), ?, ?, ?, ?) ON CONFLICT DO NOTHING";
         self.write(|store| {
-            store.execute(insert, params![name, now(), scheduled as i64, to_json(plan)?])?;
+            store.execute(insert, params![name, now(), scheduled as i64, to_json(plan)?, audience])?;
             store.query_row(&select_by("name"), [name], stored_tournament)
         })
     }
 
-    /// Gives it a longer or corrected plan, and so takes back its conclusion.
-    pub fn extend_tournament(&self, id: i64, scheduled: usize, plan: &impl Serialize) -> Stored {
-        let update = "UPDATE tournaments SET plan = ?, scheduled = ?, conclusion = NULL WHERE id = ?";
-        self.write(|store| store.execute(update, params![to_json(plan)?, scheduled as i64, id]).map(drop))
+    /// Gives it a longer or corrected plan, and so takes back its conclusion. The matches in `retired_lanes` cease to
+    /// count, but keep their replays.
+    pub fn amend_tournament(
+        &self,
+        id: i64,
+        scheduled: usize,
+        plan: &impl Serialize,
+        retired_lanes: &[usize],
+    ) -> Stored {
+        let update = "UPDATE tournaments SET plan = ?, scheduled = ?, conclusion = NULL, revision = revision + ? WHERE id = ?";
+        let retire = "UPDATE matches SET slot = -id WHERE tournament = ? AND slot >= 0 AND slot % ? IN (SELECT value FROM json_each(?))";
+        self.write(|store| {
+            store
+                .execute(update, params![to_json(plan)?, scheduled as i64, !retired_lanes.is_empty(), id])?;
+            if !retired_lanes.is_empty() {
+                store.execute(retire, params![id, LANES as i64, to_json(&retired_lanes)?])?;
+            }
+            Ok(())
+        })
     }
 
     /// With its matches.
@@ -133,10 +163,10 @@ impl Store {
                 vec![tournament, slots.start as i64, slots.end as i64],
             ),
             Selection::Newer { tournament: Some(id), after } => {
-                ("tournament = ? AND id > ? ORDER BY id", vec![id, after])
+                ("tournament = ? AND id > ? AND +slot >= 0 ORDER BY id", vec![id, after])
             }
             Selection::Newer { tournament: None, after } => {
-                ("+tournament NOT NULL AND id > ? ORDER BY id", vec![after])
+                ("+tournament NOT NULL AND audience = 0 AND id > ? ORDER BY id", vec![after])
             }
         };
         self.read(|store| {

@@ -3,15 +3,16 @@
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use anygame_protocol::PlayerConfig;
-use anygame_referee::transcript::{ErrorNote, Verdict, fingerprint};
-use anygame_store::{MatchRow, Occupant, Seat, Selection, Store, StoredMatch, TournamentSlot, now};
+use anygame_referee::transcript::{ErrorNote, Verdict};
+use anygame_store::{Audience, MatchRow, Selection, Store, StoredMatch, TournamentSlot};
 
 use crate::error::TournamentError;
 use crate::executor::Executor;
 use crate::job::Finished;
+use crate::pairing::Pairing;
 use crate::plan::{Format, Plan};
 use crate::results::Results;
-use crate::schedule::{Pairing, Schedule};
+use crate::schedule::Schedule;
 use crate::stored::{Tournament, has_failed, match_result};
 
 /// How far ahead to look for a match whose players are free.
@@ -172,24 +173,10 @@ impl Coordinator<'_> {
             let known = self.under_way.remove(&slot).or_else(|| {
                 self.waiting.remove(self.waiting.iter().position(|pairing| pairing.slot == slot)?)
             });
-            let Some(Pairing { game, seats, seed, .. }) = known else { continue };
-            let seat = |(role, player): (&String, usize)| Seat {
-                role: role.clone(),
-                occupant: Occupant::Recorded { name: plan.players[player].name.clone() },
-                key: None,
-            };
-            let row = MatchRow {
-                game: plan.games[game].name.clone(),
-                version: self.tournament.versions[game],
-                seed,
-                seats: plan.games[game].roles.iter().zip(seats).map(seat).collect(),
-                created: now(),
-                // With another salt, the same moves are another match.
-                fingerprint: Some(fingerprint(&transcript.moves) ^ transcript.salt as i64),
-                slot: Some(TournamentSlot { tournament: self.tournament.id, slot }),
-                ..MatchRow::default()
-            };
-            let played = StoredMatch { row, transcript };
+            let Some(pairing) = known else { continue };
+            let mut played = pairing.record(plan, &self.tournament.versions, transcript);
+            played.row.slot = Some(TournamentSlot { tournament: self.tournament.id, slot });
+            played.transcript.confine_errors_to_output(|_| played.row.audience == Audience::Class);
             if self.retried.remove(&slot) {
                 self.store.replace_match(&played)?;
             }

@@ -30,6 +30,14 @@ pub enum TournamentError {
 pub enum JobError {
     #[error(transparent)]
     Player(#[from] ConfigError),
+    #[error("{0}")]
+    Submission(String),
+    #[error(transparent)]
+    Nats(#[from] NatsError),
+    #[error(
+        "no worker has been taking matches of its kind; is one running with --allow-submissions, and with Node or Python as needed?"
+    )]
+    NoWorker,
     #[error("the match was broken off")]
     BrokenOff,
     #[error("the referee failed")]

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use crate::error::TournamentError;
 use crate::job::Finished;
+use crate::pairing::Pairing;
 use crate::plan::Plan;
-use crate::schedule::Pairing;
 
 pub trait Executor {
     /// How many jobs it should have at a time.

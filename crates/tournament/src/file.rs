@@ -6,7 +6,8 @@ use anygame_rules::text::{intended, look_alike};
 use anygame_rules::{Diagnostic, Span};
 use toml::Spanned;
 
-use crate::request::{Mistake, Request};
+use crate::mistakes::Mistake;
+use crate::request::Request;
 
 pub fn parse(text: &str) -> Result<Request, Diagnostic> {
     toml::from_str(text).map_err(|error| {

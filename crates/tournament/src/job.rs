@@ -4,13 +4,13 @@ use anygame_engine::Game;
 use anygame_players::{ModelChoice, Player};
 use anygame_protocol::PlayerConfig;
 use anygame_referee::driver::{self, Conditions};
-use anygame_referee::transcript::Transcript;
-use anygame_referee::{Ending, Opening};
+use anygame_referee::transcript::{OutputNote, Transcript};
+use anygame_referee::{Ending, Opening, View};
 use serde::{Deserialize, Serialize};
 
 use crate::error::JobError;
-use crate::plan::Plan;
-use crate::schedule::Pairing;
+use crate::pairing::Pairing;
+use crate::plan::{Clocks, Plan};
 
 /// On its way to a worker, it has the digests of its rulesheet and its players in their place.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -49,7 +49,8 @@ impl<Rulesheet, Player> Job<Rulesheet, Player> {
         rulesheet: Rulesheet,
         player: impl Fn(usize) -> Player,
     ) -> Self {
-        let Plan { start_clock, play_clock, penalty, dice, .. } = *plan;
+        let Plan { penalty, dice, .. } = *plan;
+        let Clocks { start: start_clock, play: play_clock } = plan.clocks(pairing.game);
         Self {
             slot: pairing.slot,
             game: plan.games[pairing.game].name.clone(),
@@ -57,16 +58,22 @@ impl<Rulesheet, Player> Job<Rulesheet, Player> {
             rulesheet,
             players: pairing.seats.iter().copied().map(player).collect(),
             conditions: Conditions { start_clock, play_clock, seed: pairing.seed, penalty, dice },
-            opening: Opening {
-                steps: plan.openings,
-                seed: plan.seed.rotate_left(32) ^ (pairing.round as u64) << 16 ^ pairing.game as u64,
-            },
+            opening: Opening { steps: plan.openings, seed: pairing.opening_seed },
         }
     }
 
-    pub fn with_texts(self, rulesheet: String, players: Vec<PlayerConfig>) -> Job {
-        let Self { slot, game, conditions, opening, model, .. } = self;
-        Job { slot, game, rulesheet, players, conditions, opening, model }
+    /// The same job, with its texts in another form.
+    pub fn with_texts<R, P>(&self, rulesheet: R, players: Vec<P>) -> Job<R, P> {
+        let Self { slot, conditions, opening, .. } = *self;
+        Job {
+            slot,
+            game: self.game.clone(),
+            rulesheet,
+            players,
+            conditions,
+            opening,
+            model: self.model.clone(),
+        }
     }
 }
 
@@ -85,12 +92,13 @@ impl Job {
         self.players.iter().map(fixed).collect()
     }
 
-    /// A fault of the rules is a result, not an error. `may_go_on` is asked after each step.
+    /// A fault of the rules is a result, not an error. `watch` gets the spectators' view after each step, and breaks the
+    /// match off by giving `false`.
     pub fn play(
         &self,
         game: &Game,
         players: &mut [Box<dyn Player>],
-        may_go_on: impl Fn() -> bool,
+        watch: impl FnMut(View<'_>) -> bool,
     ) -> Result<Transcript, JobError> {
         let mut players: Vec<_> = players.iter_mut().map(|player| &mut **player as &mut dyn Player).collect();
         let mut game_match = match self.conditions.new_match(game) {
@@ -100,12 +108,17 @@ impl Job {
         let played = self
             .opening
             .play(&mut game_match)
-            .and_then(|()| driver::run(&mut game_match, &mut players, self.conditions, |_| may_go_on()));
+            .and_then(|()| driver::run(&mut game_match, &mut players, self.conditions, watch));
         let view = game_match.referee_view();
         match (view.end().map(|end| end.ending), played) {
             (None, Err(error)) => Ok(Transcript::failed(error.to_string())),
             (None | Some(Ending::Abort), _) => Err(JobError::BrokenOff),
-            _ => Ok(Transcript::of(view)),
+            _ => {
+                let seats = players.into_iter().zip(game.player_roles());
+                let output =
+                    seats.flat_map(|(player, role)| OutputNote::taken_from(player, &game.role_name(role)));
+                Ok(Transcript { output: output.collect(), ..Transcript::of(view) })
+            }
         }
     }
 

@@ -6,23 +6,38 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
+use anygame_referee::View;
+use anygame_referee::viewpoint::Deductions;
 use parking_lot::Mutex;
 
 use crate::error::{JobError, TournamentError};
 use crate::executor::Executor;
 use crate::job::{Finished, Job};
+use crate::live_boards::{Caption, LiveBoards};
+use crate::pairing::Pairing;
 use crate::plan::Plan;
 use crate::runner::Runner;
-use crate::schedule::Pairing;
+use crate::stored::Tournament;
 
 /// Enough jobs for each core that none runs dry while results are being written.
 const JOBS_A_CORE: usize = 64;
 const PATIENCE: Duration = Duration::from_millis(200);
 
+/// Puts the code of a job's submissions in their places.
+pub type Completion = Box<dyn Fn(Job) -> Result<Job, JobError>>;
+
+struct Order {
+    job: Job,
+    stage: Option<(Arc<LiveBoards>, Caption)>,
+}
+
 pub struct Local {
     is_stopped: Arc<AtomicBool>,
     cores: usize,
-    jobs: Sender<Job>,
+    jobs: Sender<Order>,
+    complete: Completion,
+    /// With the ids of the games' texts.
+    boards: Option<(Arc<LiveBoards>, Vec<i64>)>,
     finished: Receiver<Result<Finished, JobError>>,
     /// It is reported once the results that came with it are stored.
     failure: Option<JobError>,
@@ -31,7 +46,7 @@ pub struct Local {
 impl Local {
     /// Circuits are kept in the `data` folder.
     pub fn new(cores: usize, data: Option<&Path>, warn: fn(&str)) -> Self {
-        let (jobs, queue) = mpsc::channel::<Job>();
+        let (jobs, queue) = mpsc::channel::<Order>();
         let (outbox, finished) = mpsc::channel();
         let runner = Arc::new(Runner::new(cores, data, warn));
         let queue = Arc::new(Mutex::new(queue));
@@ -42,14 +57,29 @@ impl Local {
             let outbox = outbox.clone();
             let is_stopped = Arc::clone(&is_stopped);
             let next = move || queue.lock().recv().ok();
-            let play = move |job: Job| {
-                runner.play(&job, &is_stopped).map(|transcript| Finished { slot: job.slot, transcript })
+            let play = move |Order { job, stage }| {
+                let mut deductions = Deductions::default();
+                let mut watch = |view: View<'_>| {
+                    stage.iter().for_each(|(boards, caption)| boards.show(caption, view, &mut deductions));
+                    !is_stopped.load(Ordering::Relaxed)
+                };
+                runner
+                    .play_watched(&job, &mut watch)
+                    .map(|transcript| Finished { slot: job.slot, transcript })
             };
             std::thread::spawn(move || {
                 std::iter::from_fn(next).try_for_each(|job| outbox.send(play(job)).ok())
             });
         }
-        Self { is_stopped, cores, jobs, finished, failure: None }
+        Self { is_stopped, cores, jobs, complete: Box::new(Ok), boards: None, finished, failure: None }
+    }
+
+    pub fn complete_jobs_with(&mut self, complete: Completion) {
+        self.complete = complete;
+    }
+
+    pub fn show_on(&mut self, boards: Arc<LiveBoards>, tournament: &Tournament) {
+        self.boards = Some((boards, tournament.versions.clone()));
     }
 }
 
@@ -66,7 +96,13 @@ impl Executor for Local {
 
     fn submit(&mut self, plan: &Plan, pairings: &[Pairing]) -> Result<usize, TournamentError> {
         for pairing in pairings {
-            self.jobs.send(Job::new(plan, pairing)).map_err(|_| TournamentError::NoThreads)?;
+            let stage = self.boards.as_ref().map(|(boards, versions)| {
+                let names = pairing.seats.iter().map(|&player| plan.players[player].name.clone());
+                let players = plan.games[pairing.game].roles.iter().cloned().zip(names).collect();
+                (Arc::clone(boards), Caption { slot: pairing.slot, version: versions[pairing.game], players })
+            });
+            let job = (self.complete)(Job::new(plan, pairing))?;
+            self.jobs.send(Order { job, stage }).map_err(|_| TournamentError::NoThreads)?;
         }
         Ok(pairings.len())
     }

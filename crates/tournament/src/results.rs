@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use anygame_referee::{FaultKind, Outcome};
+use serde::{Deserialize, Serialize};
 
 use crate::ratings::Points;
 
@@ -14,8 +15,8 @@ const COMPARISON_UNIT: u64 = 720_720;
 /// The evidence that ends a sequential test. Equal players reach it in at most one test in 20.
 const CLEAR_ODDS: f64 = 20.0;
 
-/// A finished match, as far as the standings need it.
-#[derive(Clone, Debug, Default)]
+/// A finished match, as far as the standings need it. A ladder stores it as JSON, so a new field needs a default.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct MatchResult {
     pub game: String,
     pub seats: Vec<SeatResult>,
@@ -25,7 +26,7 @@ pub struct MatchResult {
     pub has_dice: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SeatResult {
     pub player: String,
     /// `None` if the match failed.

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anygame_engine::{Game, GameCache};
 use anygame_players::ModelStore;
+use anygame_referee::View;
 use anygame_referee::transcript::Transcript;
 use anygame_rules::Diagnostic;
 use parking_lot::{Condvar, Mutex};
@@ -30,7 +31,7 @@ pub struct Runner {
     queue: Mutex<Queue>,
     changed: Condvar,
     games: GameCache,
-    models: Arc<ModelStore>,
+    pub models: Arc<ModelStore>,
     warn: fn(&str),
     warnings_given: Mutex<HashSet<String>>,
 }
@@ -50,6 +51,15 @@ impl Runner {
 
     /// A fault of the rules is a result, not an error. `is_stopped` breaks the match off at its next step.
     pub fn play(&self, job: &Job, is_stopped: &AtomicBool) -> Result<Transcript, JobError> {
+        self.play_watched(job, &mut |_| !is_stopped.load(Ordering::Relaxed))
+    }
+
+    /// The same with a `watch` as [`Job::play`] takes.
+    pub fn play_watched(
+        &self,
+        job: &Job,
+        watch: &mut dyn FnMut(View<'_>) -> bool,
+    ) -> Result<Transcript, JobError> {
         let needed = job.cores().min(self.cores);
         let mut queue = self.queue.lock();
         let ticket = queue.next_ticket;
@@ -61,13 +71,13 @@ impl Runner {
         queue.now_serving += 1;
         drop(queue);
         self.changed.notify_all();
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.referee(job, is_stopped)));
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.referee(job, watch)));
         self.queue.lock().cores_in_use -= needed;
         self.changed.notify_all();
         outcome.unwrap_or(Err(JobError::Panicked))
     }
 
-    fn referee(&self, job: &Job, is_stopped: &AtomicBool) -> Result<Transcript, JobError> {
+    fn referee(&self, job: &Job, watch: &mut dyn FnMut(View<'_>) -> bool) -> Result<Transcript, JobError> {
         let configs = job.fixed_players();
         let players = configs.iter().map(|config| config.build(Some(1), &self.models));
         let mut players = players.collect::<Result<Vec<_>, _>>()?;
@@ -77,7 +87,7 @@ impl Runner {
         };
         // Without its model a player would be another, so the job is left to a worker that has it.
         configs.iter().try_for_each(|config| config.model(&self.models, game.rules()).map(drop))?;
-        job.play(&game, &mut players, || !is_stopped.load(Ordering::Relaxed))
+        job.play(&game, &mut players, watch)
     }
 
     /// The circuit is built before any clock starts, so the first match is played as the last is.

@@ -7,24 +7,14 @@ use std::collections::HashSet;
 use anygame_engine::random::{Random, below};
 use rand_core::{RngCore, SeedableRng};
 
+use crate::gauntlet::{Fixtures, identities, lanes};
+use crate::pairing::{Pairing, opening_seed};
 use crate::plan::{Format, Plan};
 use crate::results::{Results, Score};
 use crate::swiss::{Meetings, Round};
 
 /// The tries that a Swiss round spends on avoiding repeated pairings.
 const MAX_PAIRING_WORK: usize = 100_000;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Pairing {
-    /// The match's number within the tournament.
-    pub slot: usize,
-    pub game: usize,
-    /// The player of each role.
-    pub seats: Vec<usize>,
-    pub seed: u64,
-    /// All matches of one round and game have the same opening.
-    pub round: usize,
-}
 
 /// A pairing before it has its number and seed.
 struct Lineup {
@@ -35,7 +25,10 @@ struct Lineup {
 
 pub struct Schedule<'a> {
     plan: &'a Plan,
+    /// A gauntlet's, with its players' identities.
+    fixtures: Option<(Fixtures<'a>, Vec<String>)>,
     random: Random,
+    /// In a gauntlet, the next fixture.
     next_slot: usize,
     round: usize,
     /// In a round robin, the next game of the round.
@@ -45,14 +38,14 @@ pub struct Schedule<'a> {
     met: HashSet<(usize, usize)>,
     byes: Vec<usize>,
     /// The knockout's bracket, and the points and goals that each player had before its present tie.
-    bracket: Vec<Option<usize>>,
+    pub(crate) bracket: Vec<Option<usize>>,
     scores_before: Vec<Score>,
     /// By player, the number of knockout ties that it has come through.
     pub ties_won: Vec<usize>,
 }
 
 /// Each player sits in each seat once.
-fn rotations(players: &[usize], roles: usize) -> impl Iterator<Item = Vec<usize>> {
+pub fn rotations(players: &[usize], roles: usize) -> impl Iterator<Item = Vec<usize>> {
     (0..players.len())
         .map(move |first| (first..first + roles).map(|place| players[place % players.len()]).collect())
 }
@@ -68,6 +61,7 @@ impl<'a> Schedule<'a> {
         let bracket = seeds.into_iter().map(|seed| (seed < count).then_some(seed)).collect();
         Self {
             plan,
+            fixtures: plan.gauntlet.as_ref().map(|_| (Fixtures::new(plan), identities(plan))),
             random: Random::seed_from_u64(plan.seed),
             next_slot: 0,
             round: 0,
@@ -83,6 +77,9 @@ impl<'a> Schedule<'a> {
 
     /// The number of matches, unless the tournament stops early.
     pub fn most_matches(plan: &Plan) -> usize {
+        if plan.gauntlet.is_some() {
+            return Fixtures::new(plan).count().saturating_mul(lanes(plan).count());
+        }
         let count = plan.players.len();
         let a_round = plan.games.iter().map(|game| match (plan.format, game.roles.len()) {
             (Format::RoundRobin, 2) => count * (count - 1),
@@ -96,11 +93,16 @@ impl<'a> Schedule<'a> {
 
     /// Whether every match so far must be over before the next batch is drawn.
     pub fn needs_results(&self) -> bool {
-        self.plan.format != Format::RoundRobin || self.plan.stop_when_clear
+        matches!(self.plan.format, Format::Swiss | Format::Knockout) || self.plan.stop_when_clear
     }
 
     /// `None` at the end.
     pub fn next_batch(&mut self, results: &Results) -> Option<Vec<Pairing>> {
+        if let Some((fixtures, identities)) = &self.fixtures {
+            self.next_slot += 1;
+            return (self.next_slot <= fixtures.count())
+                .then(|| fixtures.batch(self.next_slot - 1, identities));
+        }
         let lineups = match self.plan.format {
             Format::Knockout => self.knockout_stage(results)?,
             _ if self.round == self.plan.rounds => return None,
@@ -116,7 +118,14 @@ impl<'a> Schedule<'a> {
         let pairing = |Lineup { round, game, seats }| {
             self.next_slot += 1;
             // Whole in JSON, and in SQLite.
-            Pairing { slot: self.next_slot - 1, round, game, seats, seed: self.random.next_u64() >> 11 }
+            let seed = self.random.next_u64() >> 11;
+            Pairing {
+                slot: self.next_slot - 1,
+                game,
+                seats,
+                seed,
+                opening_seed: opening_seed(self.plan, round, game),
+            }
         };
         Some(lineups.into_iter().map(pairing).collect())
     }

@@ -47,10 +47,15 @@ pub struct Standings {
 }
 
 impl Results {
+    /// The table over all games, the highest rating first.
+    pub fn overall(&self) -> Vec<Standing> {
+        table(&self.games.values().collect::<Vec<_>>())
+    }
+
     pub fn standings(&self) -> Standings {
         let by_game = self.games.iter().map(|(game, records)| (game.clone(), table(&[records]))).collect();
         Standings {
-            standings: table(&self.games.values().collect::<Vec<_>>()),
+            standings: self.overall(),
             by_game,
             matches: self.matches,
             failed: self.failed,

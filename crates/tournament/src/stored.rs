@@ -11,6 +11,7 @@ use anygame_store::{
 };
 
 use crate::error::TournamentError;
+use crate::gauntlet::{Turnover, inherit_lanes};
 use crate::identities::Identities;
 use crate::plan::{Plan, PlannedGame};
 use crate::results::{MatchResult, Results, SeatResult};
@@ -24,6 +25,8 @@ pub struct Tournament {
     pub id: i64,
     pub tag: String,
     pub plan: Plan,
+    /// A gauntlet's players that an earlier run entered, and this one did not. They are in the plan all the same.
+    pub absent: Vec<String>,
     /// By game, the id of its texts.
     pub(crate) versions: Vec<i64>,
     /// Whether its plan has changed since the last run.
@@ -60,28 +63,37 @@ fn await_claim(store: &Store, id: i64, name: &str) -> Result<File, TournamentErr
 
 impl Tournament {
     /// Starts a tournament, or takes up the one of the same name if the plan is still the same.
-    /// Its replays use those of `texts` that have the plan's rules, and else stored ones that do.
-    pub fn take_up(store: &Store, plan: Plan, texts: &[GameTexts]) -> Result<Self, TournamentError> {
-        let scheduled = Schedule::most_matches(&plan);
-        let stored = store.add_tournament(&plan.name, scheduled, &plan)?;
+    /// `texts` are as for [`keep_games`].
+    pub fn take_up(store: &Store, mut plan: Plan, texts: &[GameTexts]) -> Result<Self, TournamentError> {
+        let added =
+            store.add_tournament(&plan.name, Schedule::most_matches(&plan), &plan, plan.audience())?;
+        let id = added.row.id;
+        let claim = await_claim(store, id, &plan.name);
+        // Another run may have amended it while the claim was awaited.
+        let stored = store.tournament(id)?.unwrap_or(added);
         if let Some(change) = plan.change_from(&stored.plan) {
             return Err(TournamentError::Changed { name: plan.name, change });
         }
-        let id = stored.row.id;
-        let claim = await_claim(store, id, &plan.name)?;
+        let _claim = claim?;
+        let Turnover { retired_lanes, absent } = inherit_lanes(&mut plan, &stored.plan);
         let is_amended = plan != stored.plan;
         if is_amended {
-            store.extend_tournament(id, scheduled, &plan)?;
+            store.amend_tournament(id, Schedule::most_matches(&plan), &plan, &retired_lanes)?;
         }
-        let versions = plan.games.iter().map(|game| version(store, game, texts)).collect::<Result<_, _>>()?;
-        Ok(Self { id, tag: stored.tag, plan, versions, is_amended, retries_failures: false, _claim: claim })
+        let versions = keep_games(store, &plan, texts)?;
+        Ok(Self { id, tag: stored.tag, plan, absent, versions, is_amended, retries_failures: false, _claim })
     }
 
     /// Has this run play the failed matches again, but for those from which later pairings have been drawn.
     pub fn retry_failures(&mut self, store: &Store) -> Result<(), StoreError> {
         self.retries_failures = true;
-        store.extend_tournament(self.id, Schedule::most_matches(&self.plan), &self.plan)
+        store.amend_tournament(self.id, Schedule::most_matches(&self.plan), &self.plan, &[])
     }
+}
+
+/// By game, the id of the texts for its replays: those of `texts` that have its rules, or else stored ones that do.
+pub fn keep_games(store: &Store, plan: &Plan, texts: &[GameTexts]) -> Result<Vec<i64>, StoreError> {
+    plan.games.iter().map(|game| version(store, game, texts)).collect()
 }
 
 fn version(
@@ -101,7 +113,7 @@ pub(crate) fn has_failed(row: &MatchRow) -> bool {
     row.verdict.as_ref().is_none_or(|verdict| verdict.goals.is_empty())
 }
 
-pub(crate) fn match_result(row: &MatchRow, verdict: Option<&Verdict>, errors: &[ErrorNote]) -> MatchResult {
+pub fn match_result(row: &MatchRow, verdict: Option<&Verdict>, errors: &[ErrorNote]) -> MatchResult {
     let result = |seat: &Seat| {
         let Occupant::Recorded { name } = &seat.occupant else { return None };
         let own_errors = |at_start: bool| -> Vec<_> {
@@ -135,14 +147,20 @@ pub(crate) fn match_result(row: &MatchRow, verdict: Option<&Verdict>, errors: &[
 pub struct Progress {
     pub results: Results,
     last_match: i64,
+    /// Its tournament's.
+    pub revision: Option<i64>,
     identities: Identities,
     /// A retry may replace these.
     failed: HashSet<TournamentSlot>,
 }
 
 impl Progress {
-    /// Adds the new results of one tournament, or of all.
+    /// Adds the new results of one tournament, or of all public ones.
     pub fn catch_up(&mut self, store: &Store, tournament: Option<i64>) -> Result<(), StoreError> {
+        let revision = tournament.map(|id| store.revision_of_tournament(id)).transpose()?.flatten();
+        if revision != self.revision {
+            *self = Self { revision, ..Self::default() };
+        }
         let mut failure = Ok(());
         let mut is_outdated = false;
         store.for_each_result(

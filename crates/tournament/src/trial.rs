@@ -10,15 +10,16 @@ use anygame_referee::{Match, Penalty, PlayerFault};
 use parking_lot::Mutex;
 
 use crate::error::{JobError, TournamentError};
-use crate::plan::{Entrant, Plan};
+use crate::plan::{Clocks, Entrant, Plan};
 
 const HIDDEN_STEPS: usize = 4;
 
-/// A warning for each player that made an error. A script that does not parse is refused.
+/// A warning for each player that made an error. A script that does not parse is refused. The players that a
+/// gauntlet grades are not tried, since their errors are part of their grades.
 pub fn try_players(plan: &Plan, cores: usize) -> Result<Vec<String>, TournamentError> {
     let games = GameCache::new(1);
     let queue = Mutex::new(
-        plan.players
+        plan.ungraded_players()
             .iter()
             .filter(|entrant| entrant.config.is_code() || matches!(entrant.config, PlayerConfig::Http(_))),
     );
@@ -55,9 +56,14 @@ fn first_fault(plan: &Plan, games: &GameCache, entrant: &Entrant) -> Result<Opti
     let mut players =
         configs.map(|config| config.build(Some(1), &Default::default())).collect::<Result<Vec<_>, _>>()?;
     let mut players: Vec<_> = players.iter_mut().map(|player| &mut **player as &mut dyn Player).collect();
-    let Plan { start_clock, play_clock, seed, .. } = *plan;
-    let conditions =
-        Conditions { start_clock, play_clock, seed, penalty: Penalty::Random, dice: DiceSource::Seed };
+    let Clocks { start: start_clock, play: play_clock } = plan.clocks(0);
+    let conditions = Conditions {
+        start_clock,
+        play_clock,
+        seed: plan.seed,
+        penalty: Penalty::Random,
+        dice: DiceSource::Seed,
+    };
     let _ = driver::run(&mut game_match, &mut players, conditions, |view| {
         // Spectators of a hidden game do not learn who has moved.
         view.open()

@@ -42,7 +42,8 @@ impl Circuit {
         optimises: bool,
         meter: &Meter<'_>,
     ) -> Result<Self, Obstacle> {
-        let GroundGame { universe, logic, answers, rigid, samples, terms } = ground(definition, meter)?;
+        let GroundGame { universe, logic, ground_logic, answers, rigid, samples, terms } =
+            ground(definition, meter)?;
         let words = universe.facts.len().div_ceil(64);
         let roles = definition.roles.len();
         let scale =
@@ -119,6 +120,7 @@ impl Circuit {
                 .map(|goals| goals.last().map_or(0.0, |goal| goal.0.max(0.0)))
                 .collect(),
             dearest: meter.dearest.take(),
+            ground_logic,
             words,
             phases,
             answers,

@@ -24,6 +24,7 @@ use single::SingleProgram;
 use step_program::StepProgram;
 
 use crate::costs::RuleCost;
+use crate::ground_logic::GroundLogic;
 use crate::kernel::{Fallback, Kernel};
 use crate::question::{PossibleAnswers, Question};
 use crate::terms::{TermId, Terms};
@@ -93,6 +94,7 @@ pub struct Circuit {
     pub chance_moves: Vec<TermId>,
     /// One for each bit that a question's program gives after its escape.
     pub answers: PossibleAnswers,
+    pub ground_logic: Option<GroundLogic>,
     pub scale: GoalScale,
     /// For each role, the highest goal that the circuit can give.
     ceilings: Vec<f64>,
@@ -122,6 +124,7 @@ impl Circuit {
             .iter_mut()
             .chain(seats.flat_map(|seat| &mut seat.moves))
             .chain(&mut self.chance_moves)
+            .chain(self.ground_logic.iter_mut().flat_map(|logic| logic.moves.iter_mut().flatten()))
             .chain(answers)
     }
 

@@ -18,7 +18,7 @@ pub struct Binary {
     step: i64,
     base: i64,
     /// Lowest first.
-    digits: Vec<Lit>,
+    pub digits: Vec<Lit>,
 }
 
 /// Stands for any condition that is not a constant, when there is no graph.

@@ -1,6 +1,7 @@
 //! The conditions under which the grounder's partial solutions hold.
 
 use super::binary::Binary;
+use crate::ground_logic::Count;
 use crate::logic::{Graph, Lit};
 use crate::terms::{TermId, Tuples};
 
@@ -36,6 +37,7 @@ pub struct Algebra {
     pub graph: Option<Graph>,
     /// The definitions of the graph's loop values.
     pub loops: Vec<Lit>,
+    pub counts: Vec<Count>,
     /// Set within calls with a choice, which tend to ask "any but this one" many times. Elsewhere it hinders factoring.
     pub shares_disjunctions: bool,
 }
@@ -108,7 +110,11 @@ impl Algebra {
     pub fn count(&mut self, conditions: &[Condition]) -> Binary {
         let open = conditions.iter().filter(|&&each| each != Condition::ALWAYS);
         let open: Vec<_> = open.map(|&each| self.lit(each)).collect();
-        Binary::count(conditions.len() - open.len(), open, self.graph.as_mut())
+        let number = Binary::count(conditions.len() - open.len(), open.clone(), self.graph.as_mut());
+        if !number.digits.is_empty() {
+            self.counts.push(Count { inputs: open, digits: number.digits.clone() });
+        }
+        number
     }
 }
 

@@ -28,6 +28,7 @@ use symbolic::Symbolics;
 pub use universe::{Universe, natural_order};
 
 use crate::budget::{Meter, Obstacle};
+use crate::ground_logic::GroundLogic;
 use crate::interpreter::{Definition, Interpreter};
 use crate::logic::Logic;
 use crate::plan::{GameProcedures, Order, Planner, Plans};
@@ -42,6 +43,7 @@ const MAX_GATES: usize = 4_000_000;
 pub struct GroundGame {
     pub universe: Universe,
     pub logic: Logic,
+    pub ground_logic: Option<GroundLogic>,
     pub answers: PossibleAnswers,
     /// The facts that always hold, which the logic takes for granted.
     pub rigid: Vec<usize>,
@@ -158,7 +160,9 @@ impl<'a> Groundwork<'a> {
         let ((logic, answers), universe) = built?;
         meter.dearest.replace(evaluator.ledger.dearest_in_gates(&logic, &program.rules));
         let terms = evaluator.values.terms.clone();
+        let counts = std::mem::take(&mut evaluator.values.algebra.counts);
         drop(evaluator);
+        let ground_logic = GroundLogic::new(&logic, counts, &universe.moves);
 
         let numbers: FxHashMap<_, _> = universe.facts.iter().copied().zip(0..).collect();
         let logic = logic.with_tidy_loops();
@@ -168,6 +172,6 @@ impl<'a> Groundwork<'a> {
         let numbered = |facts: &Vec<TermId>| -> Vec<_> { facts.iter().map(|fact| numbers[fact]).collect() };
         let samples = self.samples.iter().map(|states| states.iter().map(numbered).collect()).collect();
         let rigid = numbered(&self.rigid);
-        Ok(GroundGame { universe, logic, answers, rigid, samples, terms })
+        Ok(GroundGame { universe, logic, ground_logic, answers, rigid, samples, terms })
     }
 }

@@ -151,7 +151,7 @@ pub struct Logic {
 }
 
 /// `lit`, once each node has become the literal that `images` gives for it.
-fn image(images: &[Lit], lit: Lit) -> Lit {
+pub fn image(images: &[Lit], lit: Lit) -> Lit {
     images[lit.node()].negated_if(lit.is_negated())
 }
 

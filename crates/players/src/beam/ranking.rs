@@ -3,6 +3,7 @@
 use anygame_engine::random::{Random, fraction};
 use anygame_engine::{Game, Machine, Role, Scores, State, Turn};
 
+use super::target::Target;
 use crate::search::{PLAYOUT_LIMIT, SearchResult};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,6 +16,8 @@ pub enum Heuristic {
     /// The goal as it stands, and then count-based novelty: facts that the pass has seldom seen. It costs
     /// no playouts.
     Novelty,
+    /// Nearness to a [`Target`], and then novelty.
+    Target,
 }
 
 /// A position that may join the beam.
@@ -37,14 +40,15 @@ pub struct Cost {
 pub struct Ranker {
     pub heuristic: Heuristic,
     role: Role,
+    target: Option<Target>,
     /// By fact's key, how many of the states ranked had it.
     fact_counts: Vec<f32>,
     scores: Scores,
 }
 
 impl Ranker {
-    pub fn new(heuristic: Heuristic, role: Role) -> Self {
-        Self { heuristic, role, fact_counts: Vec::new(), scores: Scores::default() }
+    pub fn new(heuristic: Heuristic, role: Role, target: Option<Target>) -> Self {
+        Self { heuristic, role, target, fact_counts: Vec::new(), scores: Scores::default() }
     }
 
     /// `states` are those of the candidates. A little noise breaks ties.
@@ -55,8 +59,10 @@ impl Ranker {
         states: &[State],
         random: &mut Random,
     ) -> SearchResult<Cost> {
-        if self.heuristic == Heuristic::Novelty {
+        if matches!(self.heuristic, Heuristic::Novelty | Heuristic::Target) {
             for (candidate, state) in candidates.iter_mut().zip(states) {
+                candidate.rank =
+                    self.target.as_ref().map_or(candidate.rank, |target| -(target.distance(state) as f32));
                 candidate.rank +=
                     self.novelty(machine.game(), state) * (1.0 + 0.01 * fraction(random) as f32);
             }

@@ -5,6 +5,7 @@ use anygame_engine::{Machine, Role, State};
 
 use super::pass::{Pass, PassEnd, Plan, Progress};
 use super::ranking::{Heuristic, Ranker};
+use super::target::Target;
 use super::tree::Tree;
 use crate::limits::Limits;
 use crate::memory::drop_in_background;
@@ -14,6 +15,8 @@ use crate::successors::Successors;
 
 /// A tree with more positions than this is slow to free.
 const LARGE_TREE: usize = 1 << 16;
+/// The share of the time that is left that finding a target may take.
+const TARGET_SHARE: f64 = 0.5;
 
 /// How far one heuristic has got.
 struct Effort {
@@ -27,18 +30,21 @@ struct Effort {
 pub struct BeamSearch {
     role: Role,
     memory: usize,
-    portfolio: [Effort; 3],
+    portfolio: Vec<Effort>,
+    /// For the present root, once it has been looked for.
+    target: Option<Target>,
     progress: Progress,
     successors: Successors,
 }
 
 impl BeamSearch {
     pub fn new(role: Role, memory: usize) -> Self {
-        let heuristics = [Heuristic::Playouts, Heuristic::Novelty, Heuristic::Mobility];
+        let heuristics = [Heuristic::Playouts, Heuristic::Novelty, Heuristic::Mobility, Heuristic::Target];
         Self {
             role,
             memory,
-            portfolio: heuristics.map(|heuristic| Effort { heuristic, width: 1, work: 0 }),
+            portfolio: heuristics.map(|heuristic| Effort { heuristic, width: 1, work: 0 }).into(),
+            target: None,
             progress: Progress::default(),
             successors: Successors::default(),
         }
@@ -66,13 +72,21 @@ impl BeamSearch {
         random: &mut Random,
     ) -> SearchResult<PassEnd> {
         let effort = self.portfolio.iter_mut().min_by_key(|effort| effort.work).expect("it is not empty");
+        let needs_target = effort.heuristic == Heuristic::Target;
+        if needs_target && self.target.is_none() {
+            self.target = Target::find(machine, self.role, root, limits.with_time_share(TARGET_SHARE))?;
+            if self.target.is_none() {
+                self.portfolio.retain(|effort| effort.heuristic != Heuristic::Target);
+                return Ok(PassEnd::Incomplete);
+            }
+        }
         let mut pass = Pass {
             machine,
             limits,
             role: self.role,
             memory: self.memory,
             width: effort.width,
-            ranker: Ranker::new(effort.heuristic, self.role),
+            ranker: Ranker::new(effort.heuristic, self.role, self.target.clone().filter(|_| needs_target)),
             tree: Tree::default(),
             depth: 0,
             work: 1,
@@ -103,6 +117,7 @@ impl Search for BeamSearch {
     ) -> SearchResult {
         self.follow_plan_to(state);
         self.progress.playouts = 0;
+        self.target = None;
         for effort in &mut self.portfolio {
             effort.width = (effort.width / 16).max(1);
             effort.work = 0;

@@ -7,11 +7,14 @@ use rand_core::SeedableRng;
 
 use super::*;
 use crate::choice::chosen_move;
-use crate::network::features::mover;
+use crate::evaluator::{Evaluator, Position, mover};
+use crate::network::evaluator::NetworkEvaluator;
+use crate::search::Resources;
 
 const TICTACTOE: &str = include_str!("../../../../games/tictactoe/rules.hrf");
 const CONNECT_FOUR: &str = include_str!("../../../../games/connectfour/rules.hrf");
 const BREAKTHROUGH: &str = include_str!("../../../../games/breakthrough/rules.hrf");
+const REVERSI: &str = include_str!("../../../../games/reversi/rules.hrf");
 const PIG: &str = include_str!("../../../../games/pig/rules.hrf");
 const CHASE: &str = include_str!("../../../../tests/games/chase.hrf");
 
@@ -63,17 +66,40 @@ fn the_kind_of_game_and_its_symmetries_follow_from_the_rules() {
     // Its first column closes early, so the mirror image is another game.
     let lopsided = CONNECT_FOUR.replace("~cell(Column,6,_)", "~cell(Column,6,_) & ~blocked(Column)")
         + "blocked(1) :- cell(1,3,_)";
-    for (source, symmetries, has_lines, is_duel) in [
-        (TICTACTOE, 8, false, true),
-        (CONNECT_FOUR, 2, true, true),
-        (&lopsided, 1, true, true),
-        (BREAKTHROUGH, 2, false, true),
-        (STONES, 1, false, false),
+    for (source, symmetries, windows, is_duel) in [
+        (TICTACTOE, 7, 4 + 8, true),
+        (CONNECT_FOUR, 1, 30 + 69, true),
+        (&lopsided, 0, 30 + 69, true),
+        (BREAKTHROUGH, 1, 49, true),
+        (REVERSI, 7, 49, true),
+        (STONES, 0, 0, false),
     ] {
         let course = begin(source);
-        let found = (course.symmetry_count(), course.description.has_lines, course.description.is_duel);
-        assert_eq!(found, (symmetries, has_lines, is_duel), "{}", &source[..60]);
+        let found = (
+            course.symmetries().len(),
+            course.network().features.windows.all.len(),
+            course.description.is_duel,
+        );
+        assert_eq!(found, (symmetries, windows, is_duel), "{}", &source[..60]);
+        assert!(course.symmetries().iter().all(|symmetry| symmetry.is_proved), "{}", &source[..60]);
     }
+}
+
+#[test]
+fn a_symmetry_that_only_good_play_breaks_is_not_proved_and_is_dropped_once_self_play_breaks_it() {
+    // Random play never takes all of these cells, and a player that has learnt anything does.
+    let source = "role(a) init(control(a)) init(left(12))
+        index(1) index(2) index(3) index(4) index(5) index(6)
+        legal(take(X,Y)) :- index(X) & index(Y) & ~cell(X,Y)
+        take(X,Y) :: left(N) & less(0,N) & minus(N,1,M) ==> cell(X,Y) & ~left(N) & left(M)
+        terminal :- left(0)
+        inner(X,Y) :- cell(X,Y) & member(X,[3,4])
+        goal(a,99) :- countofall(p(X,Y),inner(X,Y),N) & less(9,N) & cell(3,1) & ~cell(4,6)
+        goal(a,G) :- countofall(p(X,Y),inner(X,Y),N) & times(N,8,G)";
+    let mut course = begin(source);
+    assert_eq!(course.symmetries().iter().map(|symmetry| symmetry.is_proved).collect::<Vec<_>>(), [false; 3]);
+    train(&mut course, 300);
+    assert_eq!(course.symmetries().len(), 0);
 }
 
 #[test]
@@ -91,20 +117,17 @@ fn a_seed_trains_the_same_network_on_every_kernel_and_with_any_threads() {
 
 #[test]
 fn an_update_by_a_moves_changes_gives_what_a_fresh_sum_does() {
-    for source in [CONNECT_FOUR, BREAKTHROUGH] {
+    for source in [CONNECT_FOUR, BREAKTHROUGH, REVERSI] {
         let mut course = begin(source);
         train(&mut course, 4);
         let (network, machine) = (Arc::clone(course.network()), &mut course.machines[0]);
-        let [mut latest, mut next, mut fresh] = [(); 3].map(|()| network.accumulator());
+        let mut evaluator = NetworkEvaluator::new(Arc::clone(&network));
         let mut values = Vec::new();
         for state in [random_match(machine, 1), random_match(machine, 2)].concat() {
-            let mover = mover(&machine.turn(&state).unwrap());
-            values.push(network.update(&latest, &mut next, &state, mover));
-            assert_eq!(
-                values.last(),
-                Some(&network.update(&network.accumulator(), &mut fresh, &state, mover))
-            );
-            std::mem::swap(&mut latest, &mut next);
+            let turn = &machine.turn(&state).unwrap();
+            let position = Position { depth: 0, place: 0, state: &state, turn, mover: mover(turn) };
+            values.push(evaluator.judge(position));
+            assert_eq!(values.last(), Some(&NetworkEvaluator::new(Arc::clone(&network)).judge(position)));
         }
         assert!(values.iter().any(|&value| value != values[0]));
     }
@@ -127,9 +150,9 @@ fn training_beats_no_training_in_a_duel_with_dice_and_with_three_roles() {
     {
         let mut course = begin(source);
         let approach = usual_approach(course.description.is_duel);
-        let holder = &Contestant { network: Arc::clone(course.network()), approach };
+        let holder = &approach.contestant(course.network());
         train(&mut course, rounds);
-        let challenger = &Contestant { network: Arc::clone(course.network()), approach };
+        let challenger = &approach.contestant(course.network());
         let is_duel = course.description.is_duel;
         let arena =
             Arena { challenger, holder, effort: Effort::Work(4), is_duel, seed: 1, limits: no_hurry() };
@@ -151,7 +174,7 @@ fn every_guided_search_finds_a_win_in_three_that_its_network_knows_nothing_of() 
     let turn = machine.turn(&state).unwrap();
     let (role, legal) = turn.seat(0);
     for approach in [Approach::AlphaBeta, Approach::Tree, Approach::TreeWithPlayouts] {
-        let mut search = approach.searches(&network, 1, 1 << 24).remove(0);
+        let mut search = approach.searches(&network, Resources::alone(1 << 24)).remove(0);
         let mut random = Random::seed_from_u64(1);
         search.search(machine, &state, Limits { playouts: 200_000, ..no_hurry() }, &mut random).unwrap();
         let choice = machine.move_text(chosen_move(&*search, role, legal, &mut random));
@@ -167,7 +190,7 @@ fn no_guided_search_picks_a_move_that_repetition_bans() {
     let mut random = Random::seed_from_u64(1);
     let mut bans = 0;
     for (seed, approach) in (0..40).zip([Approach::AlphaBeta, Approach::Tree].into_iter().cycle()) {
-        let mut search = approach.searches(&network, 1, 1 << 20).remove(0);
+        let mut search = approach.searches(&network, Resources::alone(1 << 20)).remove(0);
         for state in random_match(machine, seed) {
             let turn = machine.turn(&state).unwrap();
             let (role, legal) = turn.seat(0);
@@ -178,4 +201,36 @@ fn no_guided_search_picks_a_move_that_repetition_bans() {
         }
     }
     assert!(bans > 0);
+}
+
+#[test]
+fn alpha_beta_hands_a_step_in_which_both_choose_to_the_tree_search() {
+    let source = "(role a) (role b) (init open) (<= (legal ?r (say ?n)) (role ?r) (number ?n))
+        (number 1) (number 2) (number 3) (<= (next (said ?r ?n)) (does ?r (say ?n))) (<= terminal (not (true open)))
+        (<= (goal b 100) (true (said b 2))) (<= (goal b 0) (not (true (said b 2))))
+        (<= (goal a 0) (true (said b 2))) (<= (goal a 100) (not (true (said b 2))))";
+    let mut course = begin(source);
+    let (network, machine) = (Arc::clone(course.network()), &mut course.machines[0]);
+    let state = machine.initial_state();
+    let turn = machine.turn(&state).unwrap();
+    let (role, legal) = turn.seat(1);
+    for seed in 0..8 {
+        let mut search = Approach::AlphaBeta.searches(&network, Resources::alone(1 << 20)).remove(0);
+        let mut random = Random::seed_from_u64(seed);
+        search.search(machine, &state, Limits { playouts: 2000, ..no_hurry() }, &mut random).unwrap();
+        assert_eq!(machine.move_text(chosen_move(&*search, role, legal, &mut random)), "say(2)");
+    }
+}
+
+#[test]
+fn giving_up_the_deep_search_goes_back_to_the_earlier_network_and_to_lookahead() {
+    let mut course = begin(CONNECT_FOUR);
+    let first = Arc::clone(course.network());
+    train(&mut course, 3);
+    course.give_up_deep_search(&first);
+    assert!(course.network().rows != first.rows, "lookahead has nothing to give up");
+    course.trainer.experience.positions = u32::MAX.into();
+    assert!(course.trainer.searches_deeply());
+    course.give_up_deep_search(&first);
+    assert!(course.network().rows == first.rows && !course.trainer.searches_deeply());
 }

@@ -1,4 +1,4 @@
-//! What a guided search asks of a network, or of anything else that can judge positions.
+//! An evaluator that takes positions as rows of numbers, as a function in Python does.
 
 use anygame_rules::Diagnostic;
 
@@ -23,7 +23,7 @@ pub struct Estimates {
     pub values: Vec<f32>,
 }
 
-pub trait Evaluator {
+pub trait RowEvaluator: Send {
     /// It is called in every round, even with no rows, so that it can break the search off.
     fn evaluate(&mut self, rows: Rows) -> Result<Estimates, PlayerError>;
 }
@@ -36,6 +36,8 @@ pub enum GuidedError {
     Evaluator(PlayerError),
     #[error("this search sees the whole state, and the game hides information")]
     Hidden,
+    #[error("alpha-beta needs two players who take turns, and no chance")]
+    NoDuel,
     #[error("{0}")]
     NoChoice(String),
 }

@@ -8,7 +8,7 @@ use rand_core::{RngCore, SeedableRng};
 use rand_distr::{Distribution, Gamma};
 
 use super::decision::{Decision, Rewards};
-use super::evaluator::{Estimates, Evaluator, GuidedError, Rows};
+use super::evaluator::{Estimates, GuidedError, RowEvaluator, Rows};
 use super::tree::{Descent, Edge, Leaf, Places, Tree};
 use crate::math::{exp2, ln};
 
@@ -48,7 +48,7 @@ pub struct GuidedSearch<'a> {
     pub(super) encoding: &'a Encoding,
     pub(super) settings: GuidedSettings,
     pub(super) random: Random,
-    evaluator: &'a mut dyn Evaluator,
+    pub(super) evaluator: &'a mut dyn RowEvaluator,
     /// Whether it has met a fact or move that has no number.
     pub has_overflowed: bool,
 }
@@ -56,7 +56,7 @@ pub struct GuidedSearch<'a> {
 impl<'a> GuidedSearch<'a> {
     pub fn new(
         encoding: &'a Encoding,
-        evaluator: &'a mut dyn Evaluator,
+        evaluator: &'a mut dyn RowEvaluator,
         settings: GuidedSettings,
         seed: u64,
     ) -> Result<Self, GuidedError> {
@@ -79,7 +79,7 @@ impl<'a> GuidedSearch<'a> {
         trees.into_iter().zip(roles).map(|(tree, role)| self.conclude(tree, role)).collect()
     }
 
-    fn chooser(&self, root: &Decision, wanted: Option<Role>) -> Result<Role, GuidedError> {
+    pub(super) fn chooser(&self, root: &Decision, wanted: Option<Role>) -> Result<Role, GuidedError> {
         let mut roles = root.choices.iter().map(|choice| choice.role);
         roles.find(|&role| wanted.is_none_or(|wanted| wanted == role)).ok_or_else(|| {
             GuidedError::NoChoice(match wanted {

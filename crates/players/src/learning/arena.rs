@@ -1,33 +1,28 @@
 //! Matches between two searches, which decide whether a network is kept and how it is searched with.
 
 use std::ops::Range;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anygame_engine::random::{Random, chain};
 use anygame_engine::{Machine, Role};
 use rand_core::SeedableRng;
-use smallvec::SmallVec;
 
 use super::workers::share_out;
-use crate::approach::Approach;
-use crate::choice::chosen_move;
+use crate::choice::{chosen_move, deciding_seats};
 use crate::limits::Limits;
-use crate::network::evaluator::Network;
-use crate::search::{PLAYOUT_LIMIT, SearchResult, unless_interrupted};
+use crate::search::{PLAYOUT_LIMIT, Search, SearchResult, unless_interrupted};
 
 /// Each opening has this many random choices.
 const OPENING_STEPS: usize = 4;
+const MIN_OPENINGS: usize = 6;
 /// Contestants that so many openings cannot tell apart are as good as equal.
 const MAX_OPENINGS: usize = 200;
-const SEARCH_MEMORY: usize = 256 << 10;
-const TREE_MEMORY: usize = 64 << 20;
+/// In bytes. A table is cleared for each match, while a tree grows only as it needs to.
+pub const TABLE_MEMORY: usize = 256 << 10;
+pub const TREE_MEMORY: usize = 64 << 20;
 
-#[derive(Clone)]
-pub struct Contestant {
-    pub network: Arc<Network>,
-    pub approach: Approach,
-}
+/// Makes its search for one match. In a duel that need serve only the role that it is given.
+pub type Contestant<'a> = &'a (dyn Fn(Role) -> Box<dyn Search> + Sync);
 
 /// What a move gets.
 #[derive(Clone, Copy)]
@@ -68,8 +63,8 @@ impl Score {
 }
 
 pub struct Arena<'a> {
-    pub challenger: &'a Contestant,
-    pub holder: &'a Contestant,
+    pub challenger: Contestant<'a>,
+    pub holder: Contestant<'a>,
     pub effort: Effort,
     /// Whether two roles take turns with opposed goals.
     pub is_duel: bool,
@@ -109,7 +104,8 @@ impl Arena<'_> {
             && next < MAX_OPENINGS
             && !self.limits.is_out_of_time()
         {
-            let openings = next..next + (next / 4).max(2 * machines.len());
+            let openings =
+                next..next + (next / 4).max(2 * machines.len()).max(MIN_OPENINGS.saturating_sub(next));
             next = openings.end;
             score.add(self.play(machines, openings)?);
         }
@@ -123,10 +119,8 @@ impl Arena<'_> {
         challenger: Option<Role>,
         seed: u64,
     ) -> SearchResult<Vec<f64>> {
-        let mut searches = [self.holder, self.challenger].map(|Contestant { network, approach }| {
-            let memory = if *approach == Approach::AlphaBeta { SEARCH_MEMORY } else { TREE_MEMORY };
-            approach.searches(network, 1, memory).remove(0)
-        });
+        let holder = machine.game().roles().find(|&role| Some(role) != challenger);
+        let mut searches = [holder.map(self.holder), challenger.map(self.challenger)];
         let mut dice = Random::seed_from_u64(seed);
         let mut random = Random::seed_from_u64(!seed);
         let mut random_steps = OPENING_STEPS;
@@ -137,12 +131,12 @@ impl Arena<'_> {
                 break;
             }
             let mut moves = machine.random_joint(&state, &turn, &mut dice)?;
-            let is_choice =
-                |&seat: &usize| turn.seat(seat).1.len() > 1 && !machine.game().is_chance(turn.seat(seat).0);
-            let choosers: SmallVec<[_; 2]> = (0..moves.len()).filter(is_choice).collect();
+            let choosers = deciding_seats(machine.game(), &turn);
             for &seat in choosers.iter().filter(|_| random_steps == 0) {
                 let (role, legal) = turn.seat(seat);
-                let search = &mut *searches[usize::from(Some(role) == challenger)];
+                let Some(search) = searches[usize::from(Some(role) == challenger)].as_deref_mut() else {
+                    continue;
+                };
                 unless_interrupted(search.search(machine, &state, self.move_limits(), &mut random))?;
                 if self.limits.is_out_of_time() {
                     return Err(machine.interrupted());

@@ -15,6 +15,8 @@ pub struct Example {
     /// A bit for each.
     pub facts: SmallVec<[u64; 4]>,
     pub mover: u8,
+    /// The mover's legal moves, if their gates are features.
+    pub gates: Box<[Actions]>,
     /// The role whose moves these are.
     pub chooser: u8,
     /// By role, from 0 to 1.
@@ -35,7 +37,9 @@ impl ReplayBuffer {
     /// Keeps a quarter of all that it was given, since the older ones came from weaker play.
     pub fn extend(&mut self, examples: Vec<Example>, memory: usize) {
         let Some(first) = examples.first() else { return };
-        let most = memory / (size_of::<Example>() + size_of_val(&first.facts[..]));
+        let gates =
+            examples.iter().map(|example| size_of_val(&*example.gates)).sum::<usize>() / examples.len();
+        let most = memory / (size_of::<Example>() + size_of_val(&first.facts[..]) + gates);
         self.added += examples.len();
         let wanted = (MIN_KEPT + self.added / 4).min(most);
         let excess = (self.examples.len() + examples.len()).saturating_sub(wanted);

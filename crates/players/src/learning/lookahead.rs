@@ -1,4 +1,4 @@
-//! The search that teaches a network any game but a duel: each role takes the move whose next position is best for it.
+//! The search that teaches a young network: each role takes the move whose next position is best for it.
 //!
 //! In trials a small tree search taught less, since it mostly confirms the policy that it is given.
 
@@ -8,8 +8,10 @@ use anygame_engine::random::{Random, fraction};
 use anygame_engine::{Machine, Role, State};
 use smallvec::SmallVec;
 
+use crate::choice::deciding_seats;
+use crate::evaluator::Judgements;
 use crate::limits::Limits;
-use crate::network::evaluator::{Guide, Network};
+use crate::network::evaluator::{Network, NetworkEvaluator};
 use crate::search::{MoveStats, Search, SearchResult};
 use crate::successors::{Step, Successors};
 
@@ -17,7 +19,8 @@ use crate::successors::{Step, Successors};
 const DRAWS: usize = 4;
 
 pub struct Lookahead {
-    guide: Guide,
+    evaluator: NetworkEvaluator,
+    judgements: Judgements,
     successors: Successors,
     /// Each with the role whose move it is.
     stats: Vec<(Role, MoveStats)>,
@@ -29,7 +32,8 @@ pub struct Lookahead {
 impl Lookahead {
     pub fn new(network: Arc<Network>) -> Self {
         Self {
-            guide: Guide::new(network),
+            judgements: Judgements::new(network.features.game.roles().len()),
+            evaluator: NetworkEvaluator::new(network),
             successors: Successors::default(),
             stats: Vec::new(),
             goals: None,
@@ -47,18 +51,18 @@ impl Search for Lookahead {
         limits: Limits<'_>,
         random: &mut Random,
     ) -> SearchResult {
-        let game = machine.game().clone();
+        let role_count = machine.game().roles().len();
         let turn = machine.turn(state)?;
-        let mut judged = SmallVec::<[f32; 4]>::from_elem(0.0, game.roles().len());
         self.stats.clear();
         (self.goals, self.node_count) = (None, 0);
 
         // 1. Draw what the others may do: chance by its odds, and the players by the policy.
-        self.guide.judge(state, &turn, &mut judged);
+        let root = (std::slice::from_ref(state), std::slice::from_ref(&turn));
+        self.judgements.make(&mut self.evaluator, root, &[0], true)?;
+        let mut all = self.judgements.priors(0).iter().copied();
         let priors: Vec<Vec<f32>> =
-            turn.seats().map(|(role, moves)| self.guide.priors(role, moves).collect()).collect();
-        let is_choice = |&seat: &usize| turn.seat(seat).1.len() > 1 && !game.is_chance(turn.seat(seat).0);
-        let seats: Vec<_> = (0..priors.len()).filter(is_choice).collect();
+            turn.seats().map(|(_, moves)| all.by_ref().take(moves.len()).collect()).collect();
+        let seats = deciding_seats(machine.game(), &turn);
         let mut draws = Vec::new();
         for _ in 0..if turn.choosers().count() > 1 { DRAWS } else { 1 } {
             let mut moves = machine.random_joint(state, &turn, random)?;
@@ -80,18 +84,26 @@ impl Search for Lookahead {
             }
             self.successors.make_leniently(machine, &steps)?;
             self.node_count += steps.len();
-            let mut means = vec![0.0; tried.len() * judged.len()];
-            for (number, (next, turn)) in self.successors.iter().enumerate() {
-                match turn.ending {
-                    Some(_) => judged.iter_mut().zip(&turn.goals).for_each(|(own, &goal)| *own = goal as f32),
-                    None => self.guide.judge(next, turn, &mut judged),
+            let turns = self.successors.turns();
+            let open: SmallVec<[_; 64]> =
+                (0..turns.len()).filter(|&place| turns[place].ending.is_none()).collect();
+            self.judgements.make(&mut self.evaluator, (self.successors.states(), turns), &open, false)?;
+            let mut means = vec![0.0; tried.len() * role_count];
+            let mut judged = 0;
+            for (place, turn) in turns.iter().enumerate() {
+                for (role, mean) in
+                    means[place / draws.len() * role_count..][..role_count].iter_mut().enumerate()
+                {
+                    let goal = if turn.ending.is_some() {
+                        turn.goals[role]
+                    } else {
+                        self.judgements.goals(judged)[role].into()
+                    };
+                    *mean += goal / draws.len() as f64;
                 }
-                let mean = &mut means[number / draws.len() * judged.len()..];
-                mean.iter_mut()
-                    .zip(&judged)
-                    .for_each(|(mean, &goal)| *mean += f64::from(goal) / draws.len() as f64);
+                judged += usize::from(turn.ending.is_none());
             }
-            let outcomes = tried.iter().zip(means.chunks(judged.len()));
+            let outcomes = tried.iter().zip(means.chunks(role_count));
             let best = outcomes.max_by(|(_, a), (_, b)| a[role.index()].total_cmp(&b[role.index()]));
             if let Some((&place, goals)) = best {
                 self.stats.push((

@@ -21,7 +21,10 @@ const RARE_EXAMPLES: f32 = 128.0;
 const OUTPUT_FLOOR: f32 = 0.01;
 /// As multiples of the inputs' rate.
 const OUTPUT_RATE: f32 = 2.0;
+const TABLE_RATE: f32 = 6.0;
 const FAMILY_RATE: f32 = 0.5;
+/// A number that is further from the batch's mean moves no more than one at this many standard deviations.
+const MAX_DEVIATIONS: f32 = 4.0;
 const POLICY_WEIGHT: f32 = 0.5;
 /// The share of the mean hidden layer that is taken out of the outputs' gradients. The rest serves as their bias.
 const CENTRING: f32 = 0.8;
@@ -79,7 +82,7 @@ impl Gradients {
 
 pub struct Optimiser {
     features: Arc<Features>,
-    symmetries: Vec<Symmetry>,
+    pub symmetries: Vec<Symmetry>,
     /// That of the goals' range.
     slope: f32,
     /// The players' places among the roles.
@@ -93,8 +96,13 @@ pub struct Optimiser {
     /// By row.
     families_of: Vec<Vec<usize>>,
     family_gradients: Gradients,
-    /// The input rows of the present example.
+    /// Each takes a step that moves its rows in proportion to their numbers, so a rare number is judged as its
+    /// neighbours suggest.
+    scales: Vec<Vec<(usize, f32)>>,
+    scale_gradients: Gradients,
+    /// The input rows of the present example, and its pattern in each window.
     inputs: Vec<usize>,
+    patterns: Vec<u8>,
     /// The mean squared error of the values.
     value_error: f32,
     /// The mean squared gradient that one example gives an input row.
@@ -122,7 +130,12 @@ impl Optimiser {
         for (family, rows) in families.iter().enumerate() {
             rows.iter().for_each(|&row| families_of[row].push(family));
         }
+        // Where there are only wins and losses, a number is a clock, and a trend in that did harm.
+        let scales = if network.goals.slope < 1.0 { features.scales() } else { Vec::new() };
         Self {
+            scale_gradients: Gradients::new(scales.len()),
+            scales,
+            patterns: vec![0; features.windows.all.len()],
             players: features.game.player_roles().into_iter().map(|role| role.index()).collect(),
             features,
             symmetries,
@@ -143,10 +156,6 @@ impl Optimiser {
     pub fn set_weights(&mut self, network: &Network) {
         self.weights.iter_mut().zip(&network.rows).for_each(|(weights, row)| *weights = row.dequantised());
         self.average.clone_from(&self.weights);
-    }
-
-    pub fn symmetry_count(&self) -> usize {
-        self.symmetries.len()
     }
 
     /// Takes one step, on a batch of random examples.
@@ -171,21 +180,34 @@ impl Optimiser {
     /// A number past the last symmetry is the identity.
     #[inline(always)]
     fn read(&mut self, example: &Example, symmetry: usize) -> Option<SmallVec<[Actions; SAMPLED_MOVES]>> {
-        let Self { features, inputs, .. } = self;
+        let Self { features, inputs, patterns, .. } = self;
         let symmetry = self.symmetries.get(symmetry);
         inputs.clear();
         for fact in set_bits(&example.facts) {
             inputs.push(symmetry.map_or(Some(fact), |symmetry| symmetry.of_fact(fact))?);
         }
-        let patterns = features.patterns(inputs.iter().copied());
+        patterns.fill(0);
+        for &fact in inputs.iter() {
+            for digit in features.windows.digits(fact) {
+                let pattern = &mut patterns[usize::from(digit.window)];
+                *pattern = pattern.wrapping_add(digit.amount);
+            }
+        }
         inputs.iter_mut().for_each(|fact| *fact = features.fact_row(*fact));
         inputs.push(BIAS_ROW);
-        let filled =
-            patterns[..features.window_count()].iter().enumerate().filter(|&(_, &pattern)| pattern != 0);
+        let filled = patterns[..features.windows.feature_count()]
+            .iter()
+            .enumerate()
+            .filter(|&(_, &pattern)| pattern != 0);
         inputs.extend(filled.map(|(window, &pattern)| features.pattern_row(window, pattern)));
+        let image = |actions| symmetry.map_or(Some(actions), |symmetry| symmetry.of_actions(actions));
+        for &actions in &example.gates {
+            inputs
+                .extend(image(actions)?.iter().map(|action| features.gate_row(example.mover.into(), action)));
+        }
         let mut moves = example.moves.clone();
         for actions in &mut moves {
-            *actions = symmetry.map_or(Some(*actions), |symmetry| symmetry.of_actions(*actions))?;
+            *actions = image(*actions)?;
         }
         Some(moves)
     }
@@ -193,7 +215,7 @@ impl Optimiser {
     /// Backpropagation, with cross-entropy as the loss of both the values and the policy.
     #[inline(always)]
     fn add_gradients(&mut self, example: &Example, moves: &[Actions]) {
-        let Self { features, weights, gradients, inputs, .. } = self;
+        let Self { features, weights, gradients, inputs, patterns, .. } = self;
 
         // 1. The hidden layer.
         let mut sums = Row::default();
@@ -220,11 +242,17 @@ impl Optimiser {
         let rows = |actions: Actions| {
             actions.iter().map(|action| features.policy_row(example.chooser.into(), action))
         };
+        let around = |actions: Actions| {
+            let first = features.first_surroundings_row(example.chooser.into());
+            let lookups = actions.iter().flat_map(|action| features.surroundings.lookups(action));
+            lookups.map(|lookup| lookup.weight_of(patterns)).map(move |(row, unit)| (first + row, unit))
+        };
         let mut logits = [0.0; SAMPLED_MOVES];
         for (logit, &actions) in logits.iter_mut().zip(moves) {
             for row in rows(actions) {
                 *logit += hidden.dot(&weights[row]);
             }
+            *logit += around(actions).map(|(row, unit)| weights[row].0[unit]).sum::<f32>();
         }
         let highest = logits[..moves.len()].iter().copied().fold(f32::MIN, f32::max);
         let odds = logits.map(|logit| exp(logit - highest));
@@ -235,6 +263,10 @@ impl Optimiser {
             for row in rows(actions) {
                 back.add_scaled(&weights[row], weight * error);
                 gradients.add(row, &centred, error, 1);
+            }
+            for (row, unit) in around(actions) {
+                gradients.sums[row].0[unit] += error;
+                gradients.counts[row] += 1;
             }
         }
 
@@ -251,12 +283,18 @@ impl Optimiser {
     #[inline(always)]
     fn descend(&mut self, rate: f32) {
         let first_output = self.features.value_rows().start;
-        let floor =
-            |row: usize| if row < first_output { RARE_EXAMPLES * self.input_square } else { OUTPUT_FLOOR };
-        let rate = |row: usize| if row < first_output { rate } else { rate * OUTPUT_RATE };
+        let input_floor = RARE_EXAMPLES * self.input_square;
+        let floor = |row: usize| if row < first_output { input_floor } else { OUTPUT_FLOOR };
+        let first_table = self.features.first_surroundings_row(0);
+        let rate = |row: usize| match row {
+            _ if row < first_output => rate,
+            _ if row < first_table => rate * OUTPUT_RATE,
+            _ => rate * TABLE_RATE,
+        };
         let nothing = Row::default();
         let per_example = 1.0 / self.gradients.counts[BIAS_ROW] as f32;
         let mean = self.gradients.sums[BIAS_ROW].map(|sum| sum * per_example);
+        self.descend_scales(rate(BIAS_ROW));
         // How far the steps move the hidden layer in a mean position.
         let mut drift = Row::default();
         for (row, weights) in self.weights.iter_mut().enumerate() {
@@ -289,6 +327,37 @@ impl Optimiser {
             }
         }
         self.weights[BIAS_ROW].add_scaled(&drift, -per_example);
+    }
+
+    /// The numbers are standardised over the batch, so these steps leave the mean position where it is.
+    #[inline(always)]
+    fn descend_scales(&mut self, rate: f32) {
+        let Self { scales, gradients, scale_gradients, weights, .. } = self;
+        for (place, scale) in scales.iter().enumerate() {
+            let sum = |of: &dyn Fn(f32) -> f32| -> f32 {
+                scale.iter().map(|&(row, number)| gradients.counts[row] as f32 * of(number)).sum()
+            };
+            let count = sum(&|_| 1.0);
+            // Only a number that every position has is a score or a clock.
+            if count < gradients.counts[BIAS_ROW] as f32 {
+                continue;
+            }
+            let mean = sum(&|number| number) / count;
+            let deviation = (sum(&|number| (number - mean) * (number - mean)) / count).sqrt().max(1.0);
+            let standard = |number: f32| ((number - mean) / deviation).clamp(-MAX_DEVIATIONS, MAX_DEVIATIONS);
+            for &(row, number) in scale.iter().filter(|&&(row, _)| gradients.counts[row] > 0) {
+                scale_gradients.add(place, &gradients.sums[row], standard(number), 1);
+            }
+            let floor = RARE_EXAMPLES * self.input_square;
+            let Some(Taken { gradient, scale: size, .. }) =
+                scale_gradients.take(place, &Row::default(), floor)
+            else {
+                continue;
+            };
+            for &(row, number) in scale {
+                weights[row].add_scaled(&gradient, -rate * size * standard(number));
+            }
+        }
     }
 
     /// Moves the average this share of the way to the weights, and gives it in whole numbers.

@@ -1,14 +1,15 @@
 //! One match of a search against itself, turned into examples.
 
 use anygame_engine::random::{Random, below, fraction};
-use anygame_engine::{Machine, Move, State, Turn};
+use anygame_engine::{JointMove, Machine, Move, State, Turn};
 use smallvec::SmallVec;
 
 use super::example::{Example, SAMPLED_MOVES};
-use crate::choice::chosen_move;
+use crate::choice::{chosen_move, deciding_seats};
+use crate::evaluator::mover;
 use crate::limits::Limits;
 use crate::network::evaluator::Network;
-use crate::network::features::{Actions, Features, mover};
+use crate::network::features::{Actions, Features};
 use crate::search::{PLAYOUT_LIMIT, Search, SearchResult, unless_interrupted};
 
 /// A match begins with up to this many random choices, and this share of its later ones are random too.
@@ -21,6 +22,9 @@ pub struct Played {
     pub examples: Vec<Example>,
     /// The positions that its searches made.
     pub node_count: usize,
+    /// Its first state, and the moves from there.
+    pub start: State,
+    pub moves: Vec<JointMove>,
 }
 
 /// A step of the match, which may have had no search.
@@ -43,13 +47,15 @@ pub fn play(
     let shares = |goals: &[f64]| goals.iter().map(|&goal| network.goals.share(goal)).collect::<SmallVec<_>>();
     let mut steps = Vec::new();
     let mut node_count = 0;
-    let mut state = machine.varied_initial_state();
+    let start = machine.varied_initial_state();
+    let mut line = Vec::new();
+    let mut state = start.clone();
     let mut turn = machine.turn(&state)?;
     let mut random_steps = below(random, MAX_OPENING + 1);
     while turn.ending.is_none() && steps.len() < PLAYOUT_LIMIT {
         let mut moves = machine.random_joint(&state, &turn, random)?;
         let mut step = Step { example: unlabelled(features, &state, &turn), has_strayed: false };
-        let choosers: Vec<_> = turn.choosers().filter(|&(role, _)| !features.game.is_chance(role)).collect();
+        let choosers = deciding_seats(&features.game, &turn);
         if !choosers.is_empty() {
             unless_interrupted(search.search(machine, &state, limits, random))?;
             if limits.is_out_of_time() {
@@ -58,14 +64,15 @@ pub fn play(
             node_count += search.node_count();
             step.example.values = search.root_goals().map(|goals| shares(&goals)).unwrap_or_default();
             let taught = below(random, choosers.len());
-            for (place, &(role, legal)) in choosers.iter().enumerate() {
+            for (place, &seat) in choosers.iter().enumerate() {
+                let (role, legal) = turn.seat(seat);
                 let best = chosen_move(search, role, legal, random);
                 if place == taught {
                     step.example.chooser = role.index() as u8;
                     step.example.moves = sampled_moves(features, legal, best, random);
                 }
                 let strays = random_steps > 0 || fraction(random) < STRAYING;
-                let played = &mut moves[turn.seat_of(role).unwrap_or(0)];
+                let played = &mut moves[seat];
                 *played = if strays { *played } else { best };
                 step.has_strayed |= *played != best;
             }
@@ -74,15 +81,21 @@ pub fn play(
         steps.push(step);
         state = machine.advance(&state, &moves)?;
         machine.inspect(&state, &mut turn)?;
+        line.push(moves);
     }
     let examples = labelled(steps, shares(&machine.goals(&state)?));
-    Ok(Played { examples, node_count })
+    Ok(Played { examples, node_count, start, moves: line })
 }
 
 fn unlabelled(features: &Features, state: &State, turn: &Turn) -> Example {
     Example {
         facts: features.bits(state).into(),
         mover: mover(turn).index() as u8,
+        gates: features
+            .open_gates(turn, mover(turn))
+            .iter()
+            .map(|&action| features.actions_of(action))
+            .collect(),
         chooser: 0,
         values: SmallVec::new(),
         moves: SmallVec::new(),

@@ -1,12 +1,12 @@
 //! What training needs to know of a game beforehand, from some seeded random matches.
 
 use anygame_engine::random::Random;
-use anygame_engine::{Game, Machine, State};
+use anygame_engine::{Game, Machine};
 use rand_core::SeedableRng;
 
+use crate::choice::{deciding_seats, has_joint_choice};
+use crate::evaluator::GoalRange;
 use crate::limits::Limits;
-use crate::network::evaluator::GoalRange;
-use crate::network::features::Features;
 use crate::search::{PLAYOUT_LIMIT, SearchResult};
 
 /// In gates. The matches' steps are as many as that pays for, within the bounds below.
@@ -15,8 +15,6 @@ const MIN_STEPS: usize = 1000;
 const MAX_STEPS: usize = 20_000;
 const USUAL_CEILING: f64 = 100.0;
 const MIN_SLOPE: f64 = 1.0 / 16.0;
-/// If this share of the matches end as four alike come into line, lines are worth their cost as features.
-const LINE_ENDINGS: f64 = 0.7;
 
 #[derive(Default)]
 pub struct Survey {
@@ -26,49 +24,45 @@ pub struct Survey {
     has_joint_choices: bool,
     /// By match and role.
     goals: Vec<Vec<f64>>,
-    line_endings: usize,
+    /// The legal ones, over all the steps.
+    moves: usize,
     steps: usize,
 }
 
 impl Survey {
-    /// `features` have lines.
-    pub fn of(features: &Features, machine: &mut Machine, limits: Limits<'_>) -> SearchResult<Self> {
-        let size = features.game.circuit_summary().map_or(0, |circuit| circuit.size);
+    pub fn of(machine: &mut Machine, limits: Limits<'_>) -> SearchResult<Self> {
+        let size = machine.game().circuit_summary().map_or(0, |circuit| circuit.size);
         let mut random = Random::seed_from_u64(0);
         let mut survey = Self::default();
         while survey.steps + survey.goals.len() < (WORK / (size + 1)).clamp(MIN_STEPS, MAX_STEPS) {
             if limits.is_out_of_time() {
                 return Err(machine.interrupted());
             }
-            survey.add_match(features, machine, &mut random)?;
+            survey.add_match(machine, &mut random)?;
         }
         Ok(survey)
     }
 
-    fn add_match(&mut self, features: &Features, machine: &mut Machine, random: &mut Random) -> SearchResult {
+    fn add_match(&mut self, machine: &mut Machine, random: &mut Random) -> SearchResult {
         let mut state = machine.varied_initial_state();
-        let mut before = state.clone();
         for _ in 0..PLAYOUT_LIMIT {
             let turn = machine.turn(&state)?;
             if turn.ending.is_some() {
                 break;
             }
-            let players = turn.choosers().filter(|&(role, _)| !features.game.is_chance(role)).count();
-            self.has_choices |= players > 0;
-            self.has_joint_choices |= turn.choosers().count() > players.min(1);
+            self.has_choices |= !deciding_seats(machine.game(), &turn).is_empty();
+            self.has_joint_choices |= has_joint_choice(machine.game(), &turn);
+            self.moves += turn.seats().map(|(_, moves)| moves.len()).sum::<usize>();
             let moves = machine.random_joint(&state, &turn, random)?;
-            let next = machine.advance(&state, &moves)?;
-            before = std::mem::replace(&mut state, next);
+            state = machine.advance(&state, &moves)?;
             self.steps += 1;
         }
-        let lines = |state: &State| features.full_lines(state);
-        self.line_endings += usize::from(lines(&state) > lines(&before));
         self.goals.push(machine.goals(&state)?);
         Ok(())
     }
 
-    pub fn ends_in_lines(&self) -> bool {
-        self.line_endings as f64 >= LINE_ENDINGS * self.goals.len() as f64
+    pub fn mean_moves(&self) -> usize {
+        self.moves / self.steps.max(1)
     }
 
     /// If two roles seem to take turns with opposed goals, the sum of those.

@@ -16,17 +16,19 @@ use super::lookahead::Lookahead;
 use super::optimiser::{Optimiser, first_weights};
 use super::self_play::{self, Played};
 use super::workers::share_out;
-use crate::approach::Approach;
+use crate::evaluator::GoalRange;
 use crate::limits::Limits;
-use crate::network::evaluator::{GoalRange, Network};
+use crate::negamax::deepening::Negamax;
+use crate::negamax::table::SharedTable;
+use crate::network::evaluator::{Network, NetworkEvaluator};
 use crate::network::features::Features;
 use crate::network::row::Row;
-use crate::network::symmetry::Symmetry;
+use crate::network::symmetry::{Sample, Symmetry};
 use crate::search::{Search, SearchResult};
 
 const TABLE_BYTES: usize = 64 << 10;
 /// A duel is taught by one ply of lookahead for this many positions, and then by alpha-beta.
-const LOOKAHEAD_POSITIONS: u64 = 2_000_000;
+const LOOKAHEAD_POSITIONS: u64 = 1_000_000;
 const FIRST_WORK: usize = 30;
 const WORK_DIVISOR: u64 = 10;
 /// In positions.
@@ -38,7 +40,7 @@ const MAX_STOCK: u64 = 200_000;
 const NODE_COST: usize = 4000;
 const EXAMPLE_COST: usize = 160_000;
 /// How often an example is fitted, at least and at most.
-const REUSE: [usize; 2] = [2, 16];
+const REUSE: [usize; 2] = [2, 5];
 const BATCH: usize = 256;
 /// The learning rate falls with the square root of the steps, once they are more than these.
 const FIRST_RATE: f32 = 0.002;
@@ -73,6 +75,7 @@ pub struct Trainer {
     last_round: LastRound,
     /// Since it was made or resumed.
     positions: usize,
+    tested_symmetry: usize,
     seed: u64,
 }
 
@@ -102,13 +105,30 @@ impl Trainer {
             memory,
             last_round: LastRound::default(),
             positions: 0,
+            tested_symmetry: 0,
             seed,
         })
     }
 
-    /// With the identity.
-    pub fn symmetry_count(&self) -> usize {
-        self.optimiser.symmetry_count() + 1
+    /// Without the identity.
+    pub fn symmetries(&self) -> &[Symmetry] {
+        &self.optimiser.symmetries
+    }
+
+    /// Tests the next symmetry on a match of self-play, unless it is proved, and drops it if it fails.
+    fn test_symmetry(&mut self, machine: &mut Machine, played: &Played) -> SearchResult {
+        let symmetries = &mut self.optimiser.symmetries;
+        self.tested_symmetry = (self.tested_symmetry + 1) % symmetries.len().max(1);
+        let Some(symmetry) = symmetries.get(self.tested_symmetry).filter(|each| !each.is_proved) else {
+            return Ok(());
+        };
+        let mut moves = played.moves.iter().cloned();
+        machine.set_deadline(None);
+        let samples = Sample::of_match(machine, played.start.clone(), |_, _, _| Ok(moves.next()))?;
+        if !symmetry.holds_in_all(&samples, &self.network.features, machine) {
+            symmetries.remove(self.tested_symmetry);
+        }
+        Ok(())
     }
 
     /// The work for a move of self-play, which grows with the network's experience.
@@ -119,7 +139,10 @@ impl Trainer {
     /// A young network learns most from many quick matches, and an old one from good ones.
     fn teacher(network: &Arc<Network>, searches_deeply: bool) -> Box<dyn Search> {
         match searches_deeply {
-            true => Approach::AlphaBeta.searches(network, 1, TABLE_BYTES).remove(0),
+            true => Box::new(Negamax::new(
+                NetworkEvaluator::new(Arc::clone(network)),
+                Arc::new(SharedTable::new(TABLE_BYTES)),
+            )),
             false => Box::new(Lookahead::new(Arc::clone(network))),
         }
     }
@@ -181,8 +204,11 @@ impl Trainer {
                 rows,
             });
         }
+        if let Some(first) = played.get(1) {
+            self.test_symmetry(&mut machines[0], first)?;
+        }
         self.last_round = LastRound::default();
-        for Played { examples, node_count } in played.into_iter().skip(1) {
+        for Played { examples, node_count, .. } in played.into_iter().skip(1) {
             self.last_round.positions += examples.len();
             self.last_round.node_count += node_count;
             self.experience.matches += 1;

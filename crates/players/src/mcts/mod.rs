@@ -9,4 +9,5 @@ mod mixing;
 pub mod report;
 pub mod rounds;
 mod select;
+mod tree;
 pub mod variance;

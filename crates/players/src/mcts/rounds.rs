@@ -1,49 +1,39 @@
 //! The search's main loop: selection, expansion, simulation and backpropagation, a batch at a time.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use anygame_engine::random::Random;
 use anygame_engine::{Game, JointMove, Machine, Move, Odds, Role, Scores, State, Turn};
-use smallvec::SmallVec;
 
-use super::backup::{Sample, back_up, revert_virtual_loss};
-use super::graph::{Graph, Kind, NO_NODE, NodeId, PathStep};
+use super::backup::{Sample, revert_virtual_loss};
+use super::graph::{NO_NODE, PathStep};
 use super::mixing;
 use super::report::{self, RootValue};
-use super::select::{Leaf, TreePolicy};
+use super::tree::{ByLeaf, NewLeaf, Tree};
+use crate::evaluator::{Evaluator, Judgements};
 use crate::limits::{Limits, RoundTimer};
-use crate::memory::drop_in_background;
-use crate::network::evaluator::{Guide, Network};
 use crate::search::{MoveStats, PLAYOUT_LIMIT, Search, SearchResult};
 use crate::successors::{Step, Successors};
 
-/// The share of a move's time that carrying the graph over from the last move may take.
-const CARRY_SHARE: f64 = 0.2;
 /// Where states are stepped in batches. A larger one would spread a guided search too thin.
 const GUIDED_BATCH: usize = 32;
-const COPIES_BETWEEN_CHECKS: usize = 256;
-
-type ByLeaf<T> = SmallVec<[T; 64]>;
 
 pub struct Mcts {
-    graph: Graph,
-    root: NodeId,
-    policy: TreePolicy,
-    guide: Option<Guide>,
-    /// With a guide, a leaf is worth the mean of the guide's value and of the playouts'.
+    tree: Tree,
+    evaluator: Option<Box<dyn Evaluator>>,
+    /// With an evaluator, a leaf is worth the mean of its value and of the playouts'.
     has_playouts: bool,
     /// Whether a move that a repetition rule bans is only found out when it is tried, which is far cheaper.
     bans_lazily: bool,
-    memory: usize,
     /// The most new positions in a round.
     batch_size: usize,
     /// The steps of this round's descents, end to end. A *path* is a range of them.
     steps: Vec<PathStep>,
-    /// Scratch space for a batch, as are the next two.
+    /// Scratch space for a batch, as are the next three.
     parents: Vec<State>,
     leaves: Successors,
     scores: Scores,
+    judgements: Judgements,
 }
 
 impl Mcts {
@@ -54,216 +44,147 @@ impl Mcts {
             _ => 1,
         };
         Self {
-            graph: Graph::new(game),
-            root: NO_NODE,
-            policy: TreePolicy::new(game),
-            guide: None,
+            tree: Tree::new(game, memory),
+            evaluator: None,
             has_playouts: true,
             bans_lazily: false,
-            memory,
             batch_size,
             steps: Vec::new(),
-            parents: vec![State::default(); batch_size],
+            parents: Vec::new(),
             leaves: Successors::default(),
             scores: Scores::default(),
+            judgements: Judgements::new(game.roles().len()),
         }
     }
 
     /// A search that gives every move at the root a fair value, and not only the best.
     pub fn for_analysis(game: &Game, memory: usize) -> Self {
         let mut search = Self::new(game, memory);
-        search.policy.explores_root_evenly = true;
+        search.tree.policy.explores_root_evenly = true;
         search
     }
 
-    /// The same search, with a network's priors and values.
-    pub fn guided_by(mut self, network: Arc<Network>, has_playouts: bool) -> Self {
-        let game = &network.features.game;
+    /// The same search, with an evaluator's priors and values.
+    pub fn guided_by(mut self, game: &Game, evaluator: impl Evaluator + 'static, has_playouts: bool) -> Self {
         if !has_playouts {
-            self.batch_size = if game.steps_singly() { 1 } else { GUIDED_BATCH };
-            self.parents.resize(self.batch_size, State::default());
+            self.batch_size =
+                if game.steps_singly() && !evaluator.prefers_batches() { 1 } else { GUIDED_BATCH };
         }
+        self.tree.policy.has_priors = true;
         // Where roles move at once, a ban depends on all their moves. An analysis lists the untried moves too.
         self.bans_lazily =
-            game.seat_count() == 1 && game.chance().is_none() && !self.policy.explores_root_evenly;
-        self.policy.has_priors = true;
-        Self { guide: Some(Guide::new(network)), has_playouts, ..self }
+            game.seat_count() == 1 && game.chance().is_none() && !self.tree.policy.explores_root_evenly;
+        Self { evaluator: Some(Box::new(evaluator)), has_playouts, ..self }
     }
 
     pub fn root_value(&self) -> Option<RootValue> {
-        report::root_value(&self.graph, self.root)
+        report::root_value(&self.tree.graph, self.tree.root)
     }
 
     pub fn principal_variation(&self) -> Vec<JointMove> {
-        report::principal_variation(&self.graph, self.root)
+        report::principal_variation(&self.tree.graph, self.tree.root)
     }
 
-    /// Tree reuse: keeps what is known below `state`. The rest is dropped only once memory is half used.
     fn move_root(&mut self, machine: &mut Machine, state: &State, limits: Limits<'_>) -> SearchResult {
-        self.root = NO_NODE;
-        if self.graph.bytes() > self.memory / 2 {
-            let limits = limits.with_time_share(CARRY_SHARE);
-            let may_grow = |kept: &Graph| {
-                kept.bytes() < self.memory / 8
-                    && !(kept.nodes.len().is_multiple_of(COPIES_BETWEEN_CHECKS) && limits.is_out_of_time())
-            };
-            let empty = self.graph.emptied();
-            let kept = self.graph.find(state).map_or(empty, |root| self.graph.subgraph(root, may_grow));
-            drop_in_background(std::mem::replace(&mut self.graph, kept));
+        let Self { tree, evaluator, judgements, .. } = self;
+        tree.root = NO_NODE;
+        tree.make_room(state, limits);
+        if let Some(known) = tree.graph.find(state) {
+            tree.root = known;
+            return Ok(());
         }
-        self.root = match self.graph.find(state) {
-            Some(known) => known,
-            None => {
-                let turn = machine.turn(state)?;
-                self.graph.odds.extend(odds_of(machine, state, &turn)?);
-                let root = self.graph.add(state, &turn, &self.policy.is_chance);
-                if let Some(guide) = self.guide.as_mut().filter(|_| turn.ending.is_none()) {
-                    guide.judge(state, &turn, self.graph.values_mut(root));
-                    set_priors(&mut self.graph, root, &turn, guide);
-                }
-                root
-            }
-        };
+        let turn = &machine.turn(state)?;
+        let odds = odds_of(machine, state, turn)?;
+        let mut root = NewLeaf { state, turn, sample: None, priors: &[], odds: odds.as_ref() };
+        if let Some(evaluator) = evaluator.as_deref_mut().filter(|_| turn.ending.is_none()) {
+            judgements.make(
+                evaluator,
+                (std::slice::from_ref(state), std::slice::from_ref(turn)),
+                &[0],
+                true,
+            )?;
+            root.sample = Some(judgements.goals(0).into());
+            root.priors = judgements.priors(0);
+        }
+        tree.root = tree.add(&root);
         Ok(())
     }
 
     /// Returns the number of playouts that the round counts as.
     fn round(&mut self, machine: &mut Machine, random: &mut Random) -> SearchResult<usize> {
         // 1. Selection. While the root is little known, small batches waste less.
-        let root = self.graph.node(self.root);
+        let tree = &mut self.tree;
+        let root = tree.graph.node(tree.root);
         let least = if self.has_playouts { root.choices().len() } else { 2 };
         let wanted = self.batch_size.min(least + root.visits as usize / 4);
-        let paths = self.select(wanted, random);
+        let paths = tree.select(wanted, &mut self.steps, random);
 
         // 2. Expansion: make the new positions, and find their moves.
-        self.expand(machine, &paths)?;
+        self.parents.resize(self.batch_size, State::default());
+        let mut steps = ByLeaf::new();
+        for (parent, path) in self.parents.iter_mut().zip(&paths) {
+            let last = &self.steps[path.end - 1];
+            parent.set_words(tree.graph.words(last.node));
+            steps.push(Step { state: parent, moves: tree.graph.joint_move(last.node, &last.picks) });
+        }
+        match self.bans_lazily {
+            true => self.leaves.make_leniently(machine, &steps)?,
+            false => self.leaves.make(machine, &steps)?,
+        }
+        drop(steps);
 
         // 3. Simulation.
-        let played_out = if self.has_playouts { self.simulate(machine, random)? } else { ByLeaf::new() };
-
+        let open = self.evaluate(machine, random)?;
         let odds = self.leaves.iter().filter_map(|(state, turn)| odds_of(machine, state, turn).transpose());
         let odds = odds.collect::<SearchResult<Vec<_>>>()?;
+
         // 4. Backpropagation.
-        for (place, path) in paths.into_iter().enumerate() {
-            if self.bans_lazily && machine.game().is_banned(&self.leaves.states()[place]) {
-                revert_virtual_loss(&mut self.graph, &self.steps[path.clone()]);
-                self.graph.edges[self.steps[path.end - 1].picks[0]].ban();
-            } else {
-                self.record(place, path, played_out.binary_search(&place).ok(), odds.get(place));
-            }
-        }
-        Ok((played_out.len() * self.scores.each).max(wanted))
+        self.record(machine.game(), &paths, &open, &odds);
+        Ok(wanted.max(if self.has_playouts { open.len() * self.scores.each } else { 0 }))
     }
 
-    /// The paths to at most `wanted` new leaves.
-    fn select(&mut self, wanted: usize, random: &mut Random) -> ByLeaf<Range<usize>> {
-        self.steps.clear();
-        let mut paths = ByLeaf::new();
-        for _ in 0..2 * wanted {
-            let start = self.steps.len();
-            match self.policy.descend(&mut self.graph, self.root, &mut self.steps, random) {
-                Leaf::Unexpanded => paths.push(start..self.steps.len()),
-                Leaf::Collision => {
-                    revert_virtual_loss(&mut self.graph, &self.steps[start..]);
-                    self.steps.truncate(start);
-                }
-                Leaf::Settled(node) => {
-                    let sample = Sample::from(self.graph.values(node));
-                    back_up(&mut self.graph, &self.steps[start..], Some(node), sample);
-                    self.steps.truncate(start);
-                }
-            }
-            if paths.len() == wanted {
-                break;
-            }
-        }
-        paths
-    }
-
-    fn expand(&mut self, machine: &mut Machine, paths: &[Range<usize>]) -> SearchResult {
-        let mut steps = Vec::with_capacity(paths.len());
-        for (parent, path) in self.parents.iter_mut().zip(paths) {
-            let last = &self.steps[path.end - 1];
-            parent.set_words(self.graph.words(last.node));
-            steps.push(Step { state: parent, moves: self.graph.joint_move(last.node, &last.picks) });
-        }
-        if self.bans_lazily {
-            self.leaves.make_leniently(machine, &steps)
-        } else {
-            self.leaves.make(machine, &steps)
-        }
-    }
-
-    /// Plays out the leaves that are neither endings nor transpositions. Returns their places, in order.
-    fn simulate(&mut self, machine: &mut Machine, random: &mut Random) -> SearchResult<ByLeaf<usize>> {
-        let states = self.leaves.states();
-        let turns = self.leaves.turns();
+    /// Plays out and judges the leaves that are neither endings nor transpositions. Returns their places, in order.
+    fn evaluate(&mut self, machine: &mut Machine, random: &mut Random) -> SearchResult<ByLeaf<usize>> {
+        let (states, turns) = (self.leaves.states(), self.leaves.turns());
         let is_open =
-            |&place: &usize| turns[place].ending.is_none() && self.graph.find(&states[place]).is_none();
+            |&place: &usize| turns[place].ending.is_none() && self.tree.graph.find(&states[place]).is_none();
         let open: ByLeaf<usize> = (0..states.len()).filter(is_open).collect();
-        if !open.is_empty() {
+        if self.has_playouts && !open.is_empty() {
             let starts: ByLeaf<_> = open.iter().map(|&place| &states[place]).collect();
             machine.playouts(&starts, 1, PLAYOUT_LIMIT, random, &mut self.scores)?;
+        }
+        if let Some(evaluator) = self.evaluator.as_deref_mut() {
+            self.judgements.make(evaluator, (states, turns), &open, true)?;
         }
         Ok(open)
     }
 
-    /// Adds the leaf at `place` to the graph if there is room, and backs its value up.
-    /// `score_row` is its place among those played out.
-    fn record(&mut self, place: usize, path: Range<usize>, score_row: Option<usize>, odds: Option<&Odds>) {
-        let state = &self.leaves.states()[place];
-        let turn = &self.leaves.turns()[place];
-        let mut child = self.graph.find(state);
-        let mut sample: Sample = if let Some(row) = score_row {
-            let roles = self.graph.role_count();
-            let sums = &self.scores.sums[row * roles..][..roles];
-            sums.iter().map(|sum| (sum / self.scores.each as f64) as f32).collect()
-        } else if let Some(known) = child {
-            self.graph.values(known).into()
-        } else {
-            turn.goals.iter().map(|&goal| goal as f32).collect()
-        };
-        let mut guide = self.guide.as_mut().filter(|_| child.is_none() && turn.ending.is_none());
-        if let Some(guide) = &mut guide {
-            let mut judged = Sample::from_elem(0.0, self.graph.role_count());
-            guide.judge(state, turn, &mut judged);
-            judged.iter_mut().zip(&sample).for_each(|(judged, played)| *judged += (played - *judged) / 2.0);
-            sample = judged;
+    /// `number` is the leaf's place among those that were evaluated.
+    fn sample(&self, number: usize, role_count: usize) -> Sample {
+        let played =
+            |role: usize| (self.scores.sums[number * role_count + role] / self.scores.each as f64) as f32;
+        match (self.has_playouts, self.evaluator.is_some()) {
+            (false, _) => self.judgements.goals(number).into(),
+            (true, false) => (0..role_count).map(played).collect(),
+            (true, true) => (0..role_count)
+                .map(|role| played(role).midpoint(self.judgements.goals(number)[role]))
+                .collect(),
         }
-        self.policy.observe(&sample);
-
-        let has_room = self.graph.bytes() < self.memory / 4 * 3;
-        if child.is_none() && has_room {
-            self.graph.odds.extend(odds.cloned());
-            let new = self.graph.add(state, turn, &self.policy.is_chance);
-            self.graph.values_mut(new).copy_from_slice(&sample);
-            self.graph.nodes[new as usize].visits = 1;
-            if let Some(guide) = guide {
-                set_priors(&mut self.graph, new, turn, guide);
-            }
-            child = Some(new);
-        }
-        if let Some(child) = child {
-            let last = &self.steps[path.end - 1];
-            match self.graph.node(last.node).kind {
-                Kind::Choice => self.graph.edges[last.picks[0]].child = child,
-                Kind::Joint if has_room => self.graph.set_joint_child(last.node, &last.picks, child),
-                Kind::Joint => {}
-            }
-        }
-        back_up(&mut self.graph, &self.steps[path], child, sample);
     }
-}
 
-/// The guide has just judged the node's position.
-fn set_priors(graph: &mut Graph, id: NodeId, turn: &Turn, guide: &mut Guide) {
-    let mut first = graph.node(id).edges().start;
-    for (role, moves) in turn.seats() {
-        graph.edges[first..]
-            .iter_mut()
-            .zip(guide.priors(role, moves))
-            .for_each(|(edge, prior)| edge.set_prior(prior));
-        first += moves.len();
+    fn record(&mut self, game: &Game, paths: &[Range<usize>], open: &[usize], odds: &[Odds]) {
+        for (place, (path, (state, turn))) in paths.iter().zip(self.leaves.iter()).enumerate() {
+            let path = &self.steps[path.clone()];
+            if self.bans_lazily && game.is_banned(state) {
+                self.tree.ban(path);
+                continue;
+            }
+            let number = open.binary_search(&place).ok();
+            let sample = number.map(|number| self.sample(number, game.roles().len()));
+            let priors =
+                number.filter(|_| self.evaluator.is_some()).map_or(&[][..], |at| self.judgements.priors(at));
+            self.tree.record(path, &NewLeaf { state, turn, sample, priors, odds: odds.get(place) });
+        }
     }
 }
 
@@ -284,12 +205,12 @@ impl Search for Mcts {
         random: &mut Random,
     ) -> SearchResult {
         self.move_root(machine, state, limits)?;
-        self.policy.begin(&self.graph, self.root);
+        self.tree.policy.begin(&self.tree.graph, self.tree.root);
         let mut timer = RoundTimer::start(limits);
-        while !self.graph.node(self.root).is_proved {
+        while !self.tree.graph.node(self.tree.root).is_proved {
             let playouts = self
                 .round(machine, random)
-                .inspect_err(|_| revert_virtual_loss(&mut self.graph, &self.steps))?;
+                .inspect_err(|_| revert_virtual_loss(&mut self.tree.graph, &self.steps))?;
             if !timer.allows_more_after(playouts) {
                 break;
             }
@@ -298,14 +219,14 @@ impl Search for Mcts {
     }
 
     fn node_count(&self) -> usize {
-        self.graph.nodes.len()
+        self.tree.graph.nodes.len()
     }
 
     fn move_stats(&self, role: Role) -> Vec<MoveStats> {
-        report::move_stats(&self.graph, self.root, role)
+        report::move_stats(&self.tree.graph, self.tree.root, role)
     }
 
     fn mixed_strategy(&self, role: Role) -> Option<Vec<(Move, f64)>> {
-        mixing::mixed_strategy(&self.graph, self.root, role, &self.policy)
+        mixing::mixed_strategy(&self.tree.graph, self.tree.root, role, &self.tree.policy)
     }
 }

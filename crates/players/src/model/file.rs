@@ -3,15 +3,15 @@
 use std::sync::{Arc, OnceLock};
 
 use anygame_engine::Game;
-use anygame_rules::Rules;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::key::{digest, is_key, key_of, rules_key};
+use super::key::{digest, is_key, key_of};
 use crate::approach::Approach;
+use crate::evaluator::GoalRange;
 use crate::learning::trainer::Experience;
-use crate::network::evaluator::{GoalRange, Network};
+use crate::network::evaluator::Network;
 use crate::network::features::{Features, Unlearnable};
 use crate::network::row::{Row, WIDTH};
 
@@ -53,8 +53,8 @@ pub struct Checkpoint {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Description {
     pub rules_key: String,
-    /// Whether its windows include lines.
-    pub has_lines: bool,
+    /// Whether the gates of the legal moves are among its features.
+    pub has_gates: bool,
     pub goals: GoalRange,
     /// Whether two roles take turns with opposed goals.
     pub is_duel: bool,
@@ -140,22 +140,16 @@ impl Model {
         &self.contents.description
     }
 
-    pub fn check(&self, rules: &Rules) -> Result<(), ModelError> {
-        (self.description().rules_key == rules_key(rules)).then_some(()).ok_or(ModelError::OtherRules)
-    }
-
     /// A feature that it does not know gets no weight.
     pub(crate) fn network(&self, game: &Game) -> Result<Arc<Network>, Unlearnable> {
         if let Some(known) = self.network.lock().clone().filter(|known| known.features.game.is_same(game)) {
             return Ok(known);
         }
         let Contents { description, names, weights } = &self.contents;
-        let features = Arc::new(Features::new(game, description.has_lines)?);
+        let features = Arc::new(Features::new(game, description.has_gates)?);
         let known: FxHashMap<_, _> = names.iter().zip(weights.as_chunks().0).collect();
         let row = |name| known.get(name).map_or_else(Row::default, |&&weights| Row(weights));
-        let mut rows: Vec<_> = features.row_names().iter().map(row).collect();
-        (0..features.window_count())
-            .for_each(|window| rows[features.pattern_row(window, 0)] = Row::default());
+        let rows = features.row_names().iter().map(row).collect();
         let network = Arc::new(Network { rows, features, goals: description.goals });
         Ok(Arc::clone(self.network.lock().insert(network)))
     }

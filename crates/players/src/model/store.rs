@@ -68,16 +68,21 @@ impl ModelStore {
 
     /// The user's own model for these rules, or else the shipped one.
     pub fn find(&self, rules: &Rules) -> Result<Option<Arc<Model>>, StoreError> {
-        self.own(rules)?.map_or_else(|| self.shipped(rules), |own| Ok(Some(own)))
+        let key = rules_key(rules);
+        self.own_by_key(&key)?.map_or_else(|| self.shipped(&key), |own| Ok(Some(own)))
     }
 
     pub fn own(&self, rules: &Rules) -> Result<Option<Arc<Model>>, StoreError> {
-        let path = self.own_path(&rules_key(rules)).ok().filter(|path| path.exists());
-        path.map(|path| self.file(&path, rules)).transpose()
+        self.own_by_key(&rules_key(rules))
     }
 
-    fn shipped(&self, rules: &Rules) -> Result<Option<Arc<Model>>, StoreError> {
-        let ending = format!(".{}.model", rules_key(rules));
+    fn own_by_key(&self, key: &str) -> Result<Option<Arc<Model>>, StoreError> {
+        let path = self.own_path(key).ok().filter(|path| path.exists());
+        path.map(|path| self.file_for(&path, key)).transpose()
+    }
+
+    fn shipped(&self, key: &str) -> Result<Option<Arc<Model>>, StoreError> {
+        let ending = format!(".{key}.model");
         let Some(name) = Shipped::iter().find(|name| name.ends_with(&ending)) else { return Ok(None) };
         let bytes = || Ok(Shipped::get(&name).map(|file| file.data.into_owned()).unwrap_or_default());
         self.load(Source { path: name.as_ref().into(), stamp: None }, bytes).map(Some)
@@ -87,17 +92,24 @@ impl ModelStore {
         let is_named = |model: &Arc<Model>| model.name() == name;
         let model = match self.named_path(name).ok().filter(|path| path.exists()) {
             Some(path) => Some(self.file(&path, rules)?),
-            None => self.shipped(rules)?.filter(is_named).or_else(|| self.own(rules).ok()?),
+            None => self.shipped(&rules_key(rules))?.filter(is_named).or_else(|| self.own(rules).ok()?),
         };
         model.filter(is_named).ok_or_else(|| StoreError::Unknown(name.to_owned()))
     }
 
     pub fn file(&self, path: &Path, rules: &Rules) -> Result<Arc<Model>, StoreError> {
-        let model = self.read(path)?;
-        model
-            .check(rules)
-            .map_err(|cause| StoreError::Unusable { origin: path.display().to_string(), cause })?;
-        Ok(model)
+        self.file_for(path, &rules_key(rules))
+    }
+
+    fn file_for(&self, path: &Path, key: &str) -> Result<Arc<Model>, StoreError> {
+        let unusable =
+            || StoreError::Unusable { origin: path.display().to_string(), cause: ModelError::OtherRules };
+        Some(self.read(path)?).filter(|model| model.description().rules_key == key).ok_or_else(unusable)
+    }
+
+    /// The copy that [`Self::keep_by_name`] made, if it is whole.
+    pub fn kept_by_name(&self, name: &str) -> Option<Arc<Model>> {
+        self.read(&self.named_path(name).ok()?).ok().filter(|model| model.name() == name)
     }
 
     /// A file's model, whatever its rules.

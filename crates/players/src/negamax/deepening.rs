@@ -11,10 +11,9 @@ use rand_core::RngCore;
 use super::node::{Memory, Node, Searcher, Window};
 use super::score::{INFINITE, MAX_PLY, plies_to_end};
 use super::table::SharedTable;
+use crate::evaluator::{Evaluator, LOGIT_ONE, mover};
 use crate::limits::Limits;
 use crate::math::exp2;
-use crate::network::evaluator::{LOGIT_ONE, Network};
-use crate::network::features::mover;
 use crate::search::{MoveStats, Search, SearchResult};
 
 /// From this depth on, an iteration first looks only this far from the last score.
@@ -23,8 +22,8 @@ const ASPIRATION: i32 = LOGIT_ONE / 4;
 /// A limit on work stops new iterations. One that is under way may go on to this many times the limit.
 const OVERRUN: usize = 4;
 
-pub struct Negamax {
-    network: Arc<Network>,
+pub struct Negamax<E> {
+    pub evaluator: E,
     table: Arc<SharedTable>,
     memory: Memory,
     /// That of the last iteration that was finished.
@@ -35,14 +34,19 @@ pub struct Negamax {
     seed: Option<u64>,
 }
 
-impl Negamax {
-    pub fn new(network: Arc<Network>, table: Arc<SharedTable>) -> Self {
-        Self { network, table, memory: Memory::default(), depth: 0, mover: None, seed: None }
+impl<E> Negamax<E> {
+    pub fn new(evaluator: E, table: Arc<SharedTable>) -> Self {
+        Self { evaluator, table, memory: Memory::default(), depth: 0, mover: None, seed: None }
     }
 }
 
 /// Widens the window until the score lies within it.
-fn aspire(searcher: &mut Searcher<'_>, root: Node<'_>, depth: i32, guess: i32) -> SearchResult<i32> {
+fn aspire(
+    searcher: &mut Searcher<'_, impl Evaluator>,
+    root: Node<'_>,
+    depth: i32,
+    guess: i32,
+) -> SearchResult<i32> {
     let mut below = if depth < ASPIRATION_DEPTH { 2 * INFINITE } else { ASPIRATION };
     let mut above = below;
     loop {
@@ -55,7 +59,7 @@ fn aspire(searcher: &mut Searcher<'_>, root: Node<'_>, depth: i32, guess: i32) -
     }
 }
 
-impl Search for Negamax {
+impl<E: Evaluator> Search for Negamax<E> {
     fn search(
         &mut self,
         machine: &mut Machine,
@@ -68,12 +72,13 @@ impl Search for Negamax {
         let turn = machine.turn(state)?;
         self.mover = turn.ending.is_none().then(|| mover(&turn));
         let Some(mover) = self.mover else { return Ok(()) };
-        let root = Node { state, turn: &turn, mover, parent: &self.network.accumulator(), ply: 0 };
+        self.evaluator.announce(0, std::slice::from_ref(state), std::slice::from_ref(&turn))?;
+        let root = Node { state, turn: &turn, mover, ply: 0, place: 0 };
         let mut searcher = Searcher {
-            steps_singly: machine.game().steps_singly(),
+            steps_singly: machine.game().steps_singly() && !self.evaluator.prefers_batches(),
             machine,
             limits: Limits { playouts: limits.playouts.saturating_mul(OVERRUN), ..limits },
-            network: &self.network,
+            evaluator: &mut self.evaluator,
             table: &self.table,
             memory: &mut self.memory,
             seed: *self.seed.get_or_insert_with(|| random.next_u64()),
@@ -98,7 +103,7 @@ impl Search for Negamax {
     fn move_stats(&self, role: Role) -> Vec<MoveStats> {
         let best = self.memory.best.filter(|_| self.mover == Some(role));
         let visits = exp2(self.depth.into());
-        let value = |score| self.network.goals.goal(score).into();
+        let value = |score| self.evaluator.goal_range().goal(score).into();
         Vec::from_iter(best.map(|(action, score)| MoveStats {
             action,
             visits,
@@ -109,8 +114,8 @@ impl Search for Negamax {
 
     fn root_goals(&self) -> Option<Vec<f64>> {
         let (_, score) = self.memory.best?;
-        let goal =
-            |role| self.network.goals.goal(if Some(role) == self.mover { score } else { -score }).into();
-        Some(self.network.features.game.roles().map(goal).collect())
+        let mover = self.mover?.index();
+        let goal = |role| self.evaluator.goal_range().goal(if role == mover { score } else { -score }).into();
+        Some(vec![goal(0), goal(1)])
     }
 }

@@ -1,8 +1,9 @@
-//! Selective alpha-beta on a network, for two roles that take turns and have opposed goals.
+//! Selective alpha-beta on an evaluator, for two roles that take turns and have opposed goals.
 //!
-//! It reduces and prunes by the network's policy, so it proves nothing. [`crate::alphabeta`] does that.
+//! It reduces and prunes by the evaluator's policy, so it proves nothing. [`crate::alphabeta`] does that.
 
 pub mod deepening;
+pub mod fallback;
 mod node;
 mod score;
 pub mod table;

@@ -9,11 +9,10 @@ use smallvec::SmallVec;
 
 use super::score::{self, INFINITE, MAX_ESTIMATE, MAX_PLY};
 use super::table::{Bound, Entry, SharedTable};
+use crate::evaluator::{Evaluator, LOGIT_ONE, Position, mover};
 use crate::hash_index::hash_of;
 use crate::limits::Limits;
 use crate::math::ln;
-use crate::network::evaluator::{Accumulator, LOGIT_ONE, Network};
-use crate::network::features::mover;
 use crate::search::SearchResult;
 use crate::successors::BATCH;
 
@@ -33,6 +32,9 @@ const MAX_LATENESS: f32 = 2.0;
 const LATENESS_A_PLY: f32 = 1.25;
 /// In plies, for each logit of lateness and each unit of the depth's logarithm.
 const REDUCTION: f32 = 0.5;
+const QUIESCENCE_DEPTH: i32 = 4;
+/// Beyond the horizon, a move is searched if its logit is this far ahead of all others.
+const OBVIOUS_LEAD: i32 = 300;
 
 static LOGARITHMS: LazyLock<[f32; 128]> =
     LazyLock::new(|| std::array::from_fn(|n| ln(n.max(1) as f64) as f32));
@@ -57,7 +59,6 @@ impl Ranked {
 
 /// Scratch space, which each level of the recursion borrows.
 struct Frame {
-    accumulator: Accumulator,
     logits: Vec<i32>,
     /// The moves' places, each with how promising it is. Those that have been searched are in order.
     order: Vec<Ranked>,
@@ -77,7 +78,7 @@ impl Frame {
 /// What a search keeps from one iteration and one move to the next.
 #[derive(Default)]
 pub struct Memory {
-    #[expect(clippy::vec_box, reason = "a frame is too large to move at every node")]
+    #[expect(clippy::vec_box, reason = "a pointer is cheaper to move at every node")]
     frames: Vec<Box<Frame>>,
     /// The history heuristic, by a move's key and its role: how often it has been the best.
     history: Vec<[i32; 2]>,
@@ -110,8 +111,17 @@ pub struct Node<'a> {
     pub turn: &'a Turn,
     /// The role that maximises here. At an ending it is the parent's.
     pub mover: Role,
-    pub parent: &'a Accumulator,
     pub ply: i32,
+    /// In the batch of its siblings.
+    pub place: usize,
+}
+
+impl<'a> Node<'a> {
+    #[inline]
+    fn position(self) -> Position<'a> {
+        let Self { state, turn, mover, place, .. } = self;
+        Position { depth: self.ply as usize, place, state, turn, mover }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -127,43 +137,70 @@ impl Window {
 }
 
 /// A search under way. It borrows all that outlasts it.
-pub struct Searcher<'a> {
+pub struct Searcher<'a, E> {
     pub machine: &'a mut Machine,
     pub limits: Limits<'a>,
-    pub network: &'a Network,
+    pub evaluator: &'a mut E,
     pub table: &'a SharedTable,
     pub memory: &'a mut Memory,
     pub steps_singly: bool,
     pub seed: u64,
 }
 
-impl Searcher<'_> {
+impl<E: Evaluator> Searcher<'_, E> {
     pub fn search(&mut self, node: Node<'_>, depth: i32, window: Window) -> SearchResult<i32> {
         if node.turn.ending.is_some() {
-            return Ok(score::of_ending(node.turn.goals[node.mover.index()], self.network.goals, node.ply));
+            let goal = node.turn.goals[node.mover.index()];
+            return Ok(score::of_ending(goal, self.evaluator.goal_range(), node.ply));
+        } else if depth <= -QUIESCENCE_DEPTH || node.ply >= MAX_PLY {
+            return Ok(self.estimate(node));
         }
         let mut frame = self.memory.frames.pop().unwrap_or_else(|| {
             let batch = if self.steps_singly { 1 } else { BATCH };
             Box::new(Frame {
-                accumulator: self.network.accumulator(),
                 logits: Vec::new(),
                 order: Vec::new(),
                 states: vec![State::default(); batch],
                 turns: vec![Turn::default(); batch],
             })
         });
-        let outcome = match depth > 0 && node.ply < MAX_PLY {
+        let outcome = match depth > 0 {
             true => self.search_inner(node, depth, window, &mut frame),
-            false => Ok(self.estimate(node, &mut frame)),
+            false => self.quiesce(node, depth, window, &mut frame),
         };
         self.memory.frames.push(frame);
         outcome
     }
 
     #[inline]
-    fn estimate(&self, node: Node<'_>, frame: &mut Frame) -> i32 {
-        let logit = self.network.update(node.parent, &mut frame.accumulator, node.state, node.mover);
+    fn estimate(&mut self, node: Node<'_>) -> i32 {
+        let logit = self.evaluator.judge(node.position());
         (logit + (mix(self.seed ^ logit as u64) % JITTER) as i32).clamp(-MAX_ESTIMATE, MAX_ESTIMATE)
+    }
+
+    /// Quiescence search. Beyond the horizon the mover may stand pat, or play a move that the policy finds obvious.
+    fn quiesce(
+        &mut self,
+        node: Node<'_>,
+        depth: i32,
+        window: Window,
+        frame: &mut Frame,
+    ) -> SearchResult<i32> {
+        let estimate = self.estimate(node);
+        if estimate >= window.beta {
+            return Ok(estimate);
+        }
+        self.evaluator.policy(node.position(), node.mover, &mut frame.logits);
+        let highest = frame.logits.iter().copied().max().unwrap_or(0);
+        let mut likely =
+            (0..frame.logits.len()).filter(|&place| frame.logits[place] > highest - OBVIOUS_LEAD);
+        let (Some(place), None) = (likely.next(), likely.next()) else { return Ok(estimate) };
+        frame.order.clear();
+        frame.order.push(Ranked::new(0, place));
+        self.make_children(node, 0..1, frame)?;
+        let Some(child) = self.child(node, frame, 0) else { return Ok(estimate) };
+        let window = Window { alpha: window.alpha.max(estimate), ..window };
+        Ok(self.search_child(node, child, depth - 1, window)?.max(estimate))
     }
 
     fn search_inner(
@@ -175,11 +212,11 @@ impl Searcher<'_> {
     ) -> SearchResult<i32> {
         // 1. Ask for the table's entry, which comes from memory while the next two steps run. As in other engines,
         //    its key leaves out how the position was reached.
-        let key = mix(hash_of(self.network.features.game.position(node.state)));
+        let key = mix(hash_of(self.machine.game().position(node.state)));
         self.table.prefetch(key);
 
         // 2. Reverse futility pruning: near the horizon, an estimate far above the window is believed.
-        let estimate = self.estimate(node, frame);
+        let estimate = self.estimate(node);
         let cautious = estimate - FUTILITY_MARGIN * depth;
         if window.is_null()
             && window.beta > -MAX_ESTIMATE
@@ -231,9 +268,9 @@ impl Searcher<'_> {
 
     /// By the policy and their history. Leaves in `logits` how far each falls short of the most promising.
     fn rank_moves(&mut self, node: Node<'_>, frame: &mut Frame) {
-        let Frame { accumulator, logits, order, .. } = frame;
+        let Frame { logits, order, .. } = frame;
         let moves = node.turn.moves_of(node.mover);
-        self.network.policy(accumulator, node.mover, moves, logits);
+        self.evaluator.policy(node.position(), node.mover, logits);
         for (logit, &action) in logits.iter_mut().zip(moves) {
             *logit += *self.memory.history(node.mover, action) * LOGIT_ONE / MAX_HISTORY;
         }
@@ -285,13 +322,7 @@ impl Searcher<'_> {
                     .unwrap_or(most);
                 self.make_children(node, made.clone(), frame)?;
             }
-            let (state, turn) = (&frame.states[rank - made.start], &frame.turns[rank - made.start]);
-            if self.network.features.game.is_banned(state) {
-                continue;
-            }
-            self.memory.node_count += 1;
-            let mover = if turn.ending.is_some() { node.mover } else { mover(turn) };
-            let child = Node { state, turn, mover, parent: &frame.accumulator, ply: node.ply + 1 };
+            let Some(child) = self.child(node, frame, rank - made.start) else { continue };
 
             // 3. Late move reductions. A null window tries to show cheaply that a later move is no better, and only
             //    one that is gets the full depth, and then the full window.
@@ -344,8 +375,28 @@ impl Searcher<'_> {
         Ok(-self.search(child, depth, Window { alpha: -window.beta, beta: -window.alpha })?)
     }
 
+    /// The child at this place in the frame's batch, which then counts as a node. `None` if its move is banned.
+    #[inline]
+    fn child<'f>(&mut self, node: Node<'_>, frame: &'f Frame, place: usize) -> Option<Node<'f>> {
+        let (state, turn) = (&frame.states[place], &frame.turns[place]);
+        if self.machine.game().is_banned(state) {
+            return None;
+        }
+        self.memory.node_count += 1;
+        let mover = if turn.ending.is_some() { node.mover } else { mover(turn) };
+        Some(Node { state, turn, mover, ply: node.ply + 1, place })
+    }
+
+    /// Fills the frame's batch, and announces it.
     #[inline]
     fn make_children(&mut self, node: Node<'_>, ranks: Range<usize>, frame: &mut Frame) -> SearchResult {
+        let count = ranks.len();
+        self.step_to_children(node, ranks, frame)?;
+        self.evaluator.announce(node.ply as usize + 1, &frame.states[..count], &frame.turns[..count])
+    }
+
+    #[inline]
+    fn step_to_children(&mut self, node: Node<'_>, ranks: Range<usize>, frame: &mut Frame) -> SearchResult {
         let Frame { order, states, turns, .. } = frame;
         let joint_move = |ranked: &Ranked| -> JointMove {
             let action =

@@ -1,7 +1,7 @@
 //! Scores, from the side of the role to move: the logit of its value, or beyond those a win or a loss.
 
+use crate::evaluator::{GoalRange, LOGIT_ONE};
 use crate::math::ln;
-use crate::network::evaluator::{GoalRange, LOGIT_ONE};
 
 pub const MAX_PLY: i32 = 120;
 /// Less the plies to the win, so that the shortest is preferred.

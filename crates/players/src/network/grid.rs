@@ -6,6 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::spelling::Spelling;
 
+/// Places along the two axes.
+pub type Cell = (usize, usize);
+
 const SIDES: std::ops::RangeInclusive<usize> = 3..=26;
 /// What a part of a move has in place of the other part's arguments.
 const OPEN: &str = "_";
@@ -71,6 +74,18 @@ impl Grid {
 
     pub fn place(&self, axis: usize, value: &str) -> Option<usize> {
         self.axes[axis].iter().position(|each| each == value)
+    }
+
+    /// By term, the cells that it names, each with the first of its two arguments.
+    pub fn cells(&self, terms: &[Spelling]) -> Vec<Vec<(usize, Cell)>> {
+        let coordinates = self.coordinates(terms);
+        let of_term = |Spelling { shape, args }: &Spelling| {
+            let cell = |&first: &usize| {
+                Some((first, (self.place(0, &args[first])?, self.place(1, &args[first + 1])?)))
+            };
+            coordinates[shape.as_str()].cells.iter().filter_map(cell).collect()
+        };
+        terms.iter().map(of_term).collect()
     }
 
     /// By shape.

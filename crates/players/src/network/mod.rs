@@ -4,8 +4,12 @@
 //! only a few rows. Each output is the product of the layer with one more row. All the rows are in one matrix.
 
 pub mod evaluator;
+mod families;
 pub mod features;
 mod grid;
+mod lines;
 pub mod row;
 pub mod spelling;
+mod surroundings;
 pub mod symmetry;
+mod windows;

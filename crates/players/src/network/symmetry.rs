@@ -1,10 +1,10 @@
-//! The reflections and rotations of the board under which the rules seem to stay the same.
+//! The reflections and rotations of the board that leave the rules as they are. They multiply the examples to learn from.
 //!
-//! Each is tested on random play, and is not proved. It only multiplies the examples that a network learns from, so a
-//! false one could cost strength, but never make a move illegal or a value proved.
+//! Random play refutes most candidates at once, and the circuit's logic proves most of the rest. One that is neither is on
+//! probation: self-play goes on testing it. A false one could cost strength, but never make a move illegal or a value proved.
 
 use anygame_engine::random::Random;
-use anygame_engine::{JointMove, Machine, Move, State, Turn};
+use anygame_engine::{Encoding, JointMove, Machine, Move, State, Turn};
 use rand_core::SeedableRng;
 use rustc_hash::FxHashMap;
 
@@ -56,29 +56,47 @@ impl Transform {
     }
 }
 
-/// A step of random play. At an ending it has no moves.
-struct Sample {
+/// A step of play. At an ending it has no moves.
+pub struct Sample {
     state: State,
     turn: Turn,
     moves: JointMove,
     next: State,
 }
 
-fn sample(machine: &mut Machine) -> SearchResult<Vec<Sample>> {
-    let game = machine.game().clone();
-    let mut random = Random::seed_from_u64(0);
-    let mut state = game.initial_state();
-    let mut samples = Vec::new();
-    while samples.len() < TESTED_STEPS {
-        let turn = machine.turn(&state)?;
-        let moves = machine.random_joint(&state, &turn, &mut random)?;
-        let next = match turn.ending {
-            Some(_) => game.initial_state(),
-            None => game.without_path(&machine.advance(&state, &moves)?),
-        };
-        samples.push(Sample { state: std::mem::replace(&mut state, next.clone()), turn, moves, next });
+impl Sample {
+    /// The steps from `state` to an ending, or for as long as `choose` gives moves.
+    pub fn of_match(
+        machine: &mut Machine,
+        mut state: State,
+        mut choose: impl FnMut(&mut Machine, &State, &Turn) -> SearchResult<Option<JointMove>>,
+    ) -> SearchResult<Vec<Self>> {
+        let mut samples = Vec::new();
+        loop {
+            let turn = machine.turn(&state)?;
+            if turn.ending.is_some() {
+                samples.push(Self { state, turn, moves: JointMove::new(), next: State::default() });
+                return Ok(samples);
+            }
+            let Some(moves) = choose(machine, &state, &turn)? else { return Ok(samples) };
+            let next = machine.advance(&state, &moves)?;
+            let next = machine.game().without_path(&next);
+            samples.push(Self { state: std::mem::replace(&mut state, next.clone()), turn, moves, next });
+        }
     }
-    Ok(samples)
+
+    fn of_random_play(machine: &mut Machine) -> SearchResult<Vec<Self>> {
+        let mut random = Random::seed_from_u64(0);
+        let mut samples = Vec::new();
+        while samples.len() < TESTED_STEPS {
+            let mut steps = samples.len()..TESTED_STEPS;
+            let choose = |machine: &mut Machine, state: &State, turn: &Turn| {
+                steps.next().map(|_| machine.random_joint(state, turn, &mut random)).transpose()
+            };
+            samples.extend(Self::of_match(machine, machine.game().initial_state(), choose)?);
+        }
+        Ok(samples)
+    }
 }
 
 #[derive(PartialEq)]
@@ -86,6 +104,7 @@ pub struct Symmetry {
     /// The image of each, if the circuit has it.
     facts: Vec<Option<u16>>,
     actions: Vec<Option<u16>>,
+    pub is_proved: bool,
 }
 
 impl Symmetry {
@@ -94,7 +113,9 @@ impl Symmetry {
         let [facts, actions] = [&features.facts, &features.actions]
             .map(|texts| texts.iter().map(|text| Spelling::of(text)).collect::<Vec<_>>());
         let Some(grid) = Grid::find(&facts) else { return Ok(Vec::new()) };
-        let samples = sample(machine)?;
+        let samples = Sample::of_random_play(machine)?;
+        let encoding = Encoding::new(&features.game);
+        let moves = encoding.player_moves().map(|each| (features.actions_of(each), each)).collect();
         let mut found = Vec::new();
         for number in 1..if grid.axes[0].len() == grid.axes[1].len() { 8 } else { 4 } {
             let mut last = None;
@@ -107,16 +128,32 @@ impl Symmetry {
                 let candidate = Self {
                     facts: transform.permutation(&grid, &facts),
                     actions: transform.permutation(&grid, &actions),
+                    is_proved: false,
                 };
-                let mut holds_in = |sample| candidate.holds_in(sample, features, machine).is_some();
-                if last.as_ref() != Some(&candidate) && samples.iter().all(&mut holds_in) {
-                    found.push(candidate);
+                if last.as_ref() != Some(&candidate) && candidate.holds_in_all(&samples, features, machine) {
+                    found.push(Self { is_proved: candidate.can_be_proved(features, &moves), ..candidate });
                     break;
                 }
                 last = Some(candidate);
             }
         }
         Ok(found)
+    }
+
+    /// `moves` are the players', by their actions.
+    fn can_be_proved(&self, features: &Features, moves: &FxHashMap<Actions, Move>) -> bool {
+        let of_move = |action: Move| match features.actions_of(action) {
+            Actions::NONE => Some(action),
+            actions => moves.get(&self.of_actions(actions)?).copied(),
+        };
+        features
+            .game
+            .ground_logic()
+            .is_some_and(|logic| logic.proves_symmetry(|fact| self.of_fact(fact), of_move))
+    }
+
+    pub fn holds_in_all(&self, samples: &[Sample], features: &Features, machine: &mut Machine) -> bool {
+        samples.iter().all(|sample| self.holds_in(sample, features, machine).is_some())
     }
 
     #[inline(always)]

@@ -37,4 +37,9 @@ pub trait Channel: Send {
     fn exchange(&mut self, message: &str, deadline: Instant) -> Result<String, PlayerFault>;
 
     fn close(&mut self) {}
+
+    /// What the player has printed, by the number of the message, from 0.
+    fn take_output(&mut self) -> Vec<(usize, String)> {
+        Vec::new()
+    }
 }

@@ -1,10 +1,15 @@
 // Gives a Gamemaster player as much of a browser as it needs, and carries its messages.
 // Each line of input is JSON: first the scripts, then one message a line. Each message gets a line of output.
+// What the player prints goes to standard error, with a mark after each message's part.
 (() => {
   const { readSync, writeSync } = require('node:fs');
   const { builtinModules } = require('node:module');
+  const { format } = require('node:util');
   const { runInThisContext } = require('node:vm');
-  const [{ exit }, { parse, stringify }, { concat, alloc }] = [process, JSON, Buffer];
+  const END_OF_MESSAGE = '\x1e';
+  const LIBRARIES = ['epilog.js', 'localstorage.js', 'general.js', 'onload'];
+  const MAX_FRAMES = 20;
+  const [{ exit }, { parse, stringify }, { concat, alloc, from: encode }] = [process, JSON, Buffer];
   const page = /** @type {Record<string, any>} */ (globalThis);
   let unread = alloc(0);
 
@@ -19,6 +24,21 @@
     const line = unread.subarray(0, unread.indexOf(10));
     unread = unread.subarray(line.length + 1);
     return parse(line.toString());
+  }
+
+  /**
+   * @param {number} descriptor
+   * @param {string} text
+   */
+  function write(descriptor, text) {
+    for (let rest = encode(text); rest.length > 0;) {
+      try {
+        rest = rest.subarray(writeSync(descriptor, rest));
+      } catch (error) {
+        // Once a player has used `process.stdout`, a full pipe no longer waits.
+        if (/** @type {{code?: string}} */ (error).code !== 'EAGAIN') exit(1);
+      }
+    }
   }
 
   /** @param {number} speed */
@@ -37,7 +57,11 @@
     };
   }
 
-  const { sources, speed, maxReply } = receive();
+  /** @type {{sources: [string, string][], linesBefore: number[], speed: number, maxReply: number}} */
+  const { sources, linesBefore, speed, maxReply } = receive();
+  const files = sources.map(([name]) => name);
+  const print = (/** @type {unknown[]} */ ...values) => write(2, `${format(...values)}\n`);
+  const printers = ['log', 'info', 'warn', 'error', 'debug', 'dir', 'table', 'trace'];
   /** @type {{type: string, listener: Function}[]} */
   const listeners = [];
   /** @type {Record<string, any>} */
@@ -49,8 +73,8 @@
   Object.assign(page, {
     window: page,
     self: page,
-    alert: ignore,
-    console: new Proxy({}, { get: () => ignore }),
+    alert: print,
+    console: new Proxy({}, { get: (_, name) => (printers.includes(String(name)) ? print : ignore) }),
     document: { getElementById: element, createElement: element, addEventListener: ignore, body: element() },
     /** @type {(type: string, listener: Function) => void} */
     addEventListener: (type, listener) => void listeners.push({ type, listener }),
@@ -61,6 +85,25 @@
   storage.setItem = (/** @type {string} */ key, /** @type {string} */ value) => { storage[key] = value; };
   storage.getItem = (/** @type {string} */ key) => storage[key] ?? null;
   if (speed !== 1) speedUpClocks(speed);
+  Error.stackTraceLimit = MAX_FRAMES;
+
+  /**
+   * @param {unknown} error
+   * @returns {{summary: string, trace: string}} a line with its place in the player's own code, and its stack
+   */
+  function describe(error) {
+    const text = error instanceof Error ? String(error) : format('%s was thrown', error);
+    const lines = error instanceof Error ? String(error.stack).split('\n') : [];
+    // A syntax error has its place in a line before the message.
+    const places = lines.flatMap((line) => {
+      const [, path, number] = /^\s+at (?:.*? \()?(.+):(\d+):\d+\)?$/.exec(line) ?? /^(.+):(\d+)$/.exec(line) ?? [];
+      return files.includes(path) ? [{ line, path, number }] : [];
+    });
+    const place = places.find(({ path }) => !LIBRARIES.includes(path)) ?? places[0];
+    const frames = places.filter(({ line }) => /^\s+at /.test(line)).map(({ line }) => line);
+    const summary = `${text.slice(0, 200)}${place ? ` (${place.path}, line ${place.number})` : ''}`;
+    return { summary, trace: [summary, ...frames].join('\n') };
+  }
 
   /**
    * @param {number} id
@@ -80,22 +123,30 @@
   for (;;) {
     const { id, message, limit } = receive();
     const timeout = Math.min(limit, 2 ** 31 - 1);
-    for (const [filename, code] of [...sources.splice(0), ...(id === 1 ? [['load', 'anygameDispatch({ type: "load" }); window.onload?.()']] : [])]) {
+    const traces = [];
+    const loading = id === 1 ? [...sources, ['load', 'anygameDispatch({ type: "load" }); window.onload?.()']] : [];
+    for (const [place, [filename, code]] of loading.entries()) {
       try {
-        runInThisContext(code, { filename, timeout });
+        runInThisContext(code, { filename, lineOffset: linesBefore[place] ?? 0, timeout });
       } catch (error) {
         // As in a browser, the later scripts still run.
-        loadError ||= `${filename}: ${error}`;
+        const { summary, trace } = describe(error);
+        loadError ||= `${filename}: ${summary}`;
+        traces.push(trace);
       }
     }
     let answer;
     try {
       if (!listeners.some(({ type }) => type === 'storage')) throw new Error('the page does not listen for storage events');
-      answer = { id, reply: deliver(id, message, timeout) };
+      answer = { reply: deliver(id, message, timeout) };
     } catch (error) {
       if (/** @type {{code?: string}} */ (error)?.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') exit(1);
-      answer = { id, error: `${loadError && `${loadError}; then `}${error}`.slice(0, 1000) };
+      const { summary, trace } = describe(error);
+      answer = { error: `${loadError && `${loadError}; then `}${summary}` };
+      traces.push(trace);
     }
-    writeSync(1, `${stringify(answer)}\n`);
+    write(2, END_OF_MESSAGE);
+    // It starts on a line of its own, whatever the player has written there.
+    write(1, `\n${stringify({ id, ...answer, trace: traces.join('\n') || undefined })}\n`);
   }
 })();

@@ -2,8 +2,10 @@
 
 pub mod address;
 mod channel;
+mod listener;
 mod news;
 pub mod node;
+mod output;
 pub mod player;
 pub mod process;
 pub mod python;

@@ -1,13 +1,16 @@
 //! Runs a Gamemaster script in Node.
 
-use std::process::{Command, Stdio};
+use std::io;
+use std::path::PathBuf;
+use std::process::Command;
 use std::sync::OnceLock;
 
 use serde_json::{Value, json};
 
 use crate::remote::channel::MAX_REPLY_BYTES;
-use crate::remote::process::Launcher;
+use crate::remote::process::{Launcher, try_sandbox};
 use crate::remote::script::Script;
+use crate::sandbox::{Breach, Limits, Program};
 
 const HARNESS: &str = include_str!("harness.cjs");
 
@@ -35,6 +38,39 @@ pub fn permission_flag() -> Result<&'static str, NoNode> {
     FLAG.get_or_init(find).clone()
 }
 
+/// The file itself, since what is on the path may be a version manager's script.
+fn executable() -> io::Result<PathBuf> {
+    static PATH: OnceLock<Result<PathBuf, String>> = OnceLock::new();
+    let find = || {
+        let output = Command::new("node").args(["--print", "process.execPath"]).output();
+        Ok(String::from_utf8_lossy(&output.map_err(|error| error.to_string())?.stdout).trim().into())
+    };
+    PATH.get_or_init(find).clone().map_err(io::Error::other)
+}
+
+fn args(permission_flag: &str, heap_mb: u32) -> Vec<String> {
+    let heap = format!("--max-old-space-size={heap_mb}");
+    [permission_flag, "--no-warnings", &heap, "--eval", HARNESS].map(String::from).into()
+}
+
+fn program(limits: Limits) -> io::Result<Program> {
+    let executable = executable()?;
+    Ok(Program {
+        // With room beside the heap, garbage is collected before the sandbox's limit is reached.
+        args: args(permission_flag().map_err(io::Error::other)?, limits.memory_mb / 4 * 3),
+        environment: Vec::new(),
+        visible: executable.ancestors().nth(2).map(|prefix| prefix.join("lib")).into_iter().collect(),
+        executable,
+    })
+}
+
+/// Fails with the reason if Node does not run in a sandbox here.
+pub fn require_sandbox() -> Result<(), String> {
+    static OUTCOME: OnceLock<Result<(), String>> = OnceLock::new();
+    let attempt = || program(Limits::default()).and_then(try_sandbox).map_err(|error| error.to_string());
+    OUTCOME.get_or_init(attempt).clone()
+}
+
 pub struct Node {
     script: Script,
     permission_flag: &'static str,
@@ -49,32 +85,32 @@ impl Node {
 impl Launcher for Node {
     const NAME: &str = "Node";
     const HAS_IDS: bool = false;
+    const IS_ECHOED: bool = false;
 
     fn command(&self) -> Command {
         let mut command = Command::new("node");
         command.env_clear().envs(
             ["PATH", "SystemRoot"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))),
         );
-        let memory = format!("--max-old-space-size={}", self.script.memory);
-        command.args([self.permission_flag, &memory, "--eval", HARNESS]).stderr(Stdio::piped());
+        command.args(args(self.permission_flag, self.script.memory));
         command
     }
 
-    fn greeting(&self) -> Value {
-        json!({ "sources": self.script.sources, "speed": self.script.speed, "maxReply": MAX_REPLY_BYTES })
+    fn program(&self, limits: Limits) -> io::Result<Program> {
+        program(limits)
+    }
+
+    fn greeting(&self, _: Option<Limits>) -> Value {
+        let Script { sources, lines_before, speed, .. } = &self.script;
+        json!({ "sources": sources, "linesBefore": lines_before, "speed": speed, "maxReply": MAX_REPLY_BYTES })
     }
 
     fn speed(&self) -> f64 {
         self.script.speed
     }
 
-    fn cause_of_end(&self, complaints: &str) -> Option<String> {
-        if complaints.contains("out of memory") {
-            return Some(format!("it ran out of its {} MB of memory", self.script.memory));
-        }
-        // Node warns that its permission model is experimental.
-        let mut lines =
-            complaints.lines().filter(|line| !line.contains("Warning") && !line.contains("--trace-warnings"));
-        lines.find(|line| !line.trim().is_empty()).map(|line| format!("its process ended: {line}"))
+    fn breach_in(&self, last_words: &str, limits: Option<Limits>) -> Option<Breach> {
+        let megabytes = limits.map_or(self.script.memory, |limits| limits.memory_mb);
+        last_words.contains("out of memory").then_some(Breach::Memory(megabytes))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
 use anygame_engine::{Game, Machine, Move, Observation, Role, State};
-use anygame_players::{Player, PlayerError};
+use anygame_players::{Player, PlayerError, Printout};
 use anygame_referee::notation::{Unmatched, find_move};
 use anygame_referee::{FaultKind, PlayerFault};
 use anygame_rules::Dialect;
@@ -73,7 +73,6 @@ impl<C: Channel> RemotePlayer<C> {
     fn read_move(&mut self, reply: &str, legal: &[Move]) -> Result<Move, PlayerFault> {
         let machine = self.machine.as_mut().ok_or_else(PlayerFault::illegal_move)?;
         find_move(machine, legal, reply).map_err(|unmatched| match unmatched {
-            _ if reply.trim().is_empty() => PlayerFault::new(FaultKind::Unparsable, "it gave no move"),
             Unmatched::Unparsable(error) => PlayerFault::new(FaultKind::Unparsable, error.message),
             Unmatched::Illegal { variable: Some(name), .. } => {
                 PlayerFault::new(FaultKind::Illegal, format!("`{name}` is a variable"))
@@ -137,6 +136,9 @@ impl<C: Channel> Player for RemotePlayer<C> {
 
     fn choose_unseen(&mut self, legal: &[Move], deadline: Instant) -> Result<Move, PlayerError> {
         let reply = self.tell("play", deadline)?;
+        if reply.trim().is_empty() {
+            return Err(PlayerFault::no_move().into());
+        }
         Ok(self.read_move(&reply, legal).map_err(|fault| fault.with_reply(&reply))?)
     }
 
@@ -166,5 +168,11 @@ impl<C: Channel> Player for RemotePlayer<C> {
         let deadline = Instant::now() + FAREWELL.min(self.play_clock);
         let _ = if is_complete { self.tell("stop", deadline) } else { self.say("abort", &[], deadline) };
         self.channel.close();
+    }
+
+    /// After `start`, it gets one message in each step.
+    fn take_output(&mut self) -> Vec<Printout> {
+        let printout = |(message, text): (usize, _)| Printout { step: message.checked_sub(1), text };
+        self.channel.take_output().into_iter().map(printout).collect()
     }
 }

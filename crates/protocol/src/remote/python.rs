@@ -1,15 +1,21 @@
 //! A Python player, read from its file: `python:FILE,class=NAME`. It runs in a process of its own, for one match.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::remote::process::Launcher;
+use crate::remote::process::{Launcher, try_sandbox};
 use crate::remote::script::{ScriptError, read};
+use crate::sandbox::{DISK_MB, Limits, Program, WORKING_FOLDER};
+
+const MAIN: &str = "from anygame._process import main; main()";
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error(
@@ -55,19 +61,66 @@ pub fn require_package() -> Result<(), NoPython> {
     OUTCOME.get_or_init(attempt).clone()
 }
 
+/// What a sandbox needs of this machine's Python.
+#[derive(Clone, Deserialize)]
+struct Installation {
+    executable: PathBuf,
+    /// Its `sys.path`.
+    path: Vec<String>,
+    visible: Vec<PathBuf>,
+}
+
+fn installation() -> io::Result<Installation> {
+    static FOUND: OnceLock<Result<Installation, String>> = OnceLock::new();
+    let find = || {
+        require_package().map_err(|error| error.to_string())?;
+        let mut command = python("from anygame._sandbox import print_installation; print_installation()");
+        let output = command.stdin(Stdio::null()).output().map_err(|error| error.to_string())?;
+        serde_json::from_slice(&output.stdout).map_err(|_| "the Python package anygame is too old".to_owned())
+    };
+    FOUND.get_or_init(find).clone().map_err(io::Error::other)
+}
+
+fn program() -> io::Result<Program> {
+    let Installation { executable, path, visible } = installation()?;
+    let code = format!("import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; {MAIN}");
+    let one_thread = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"].map(|name| (name, "1"));
+    // No circuit is kept, since that would count against the player's disk.
+    let folders = [("HOME", WORKING_FOLDER), ("ANYGAME_DATA", "/nonexistent")];
+    Ok(Program {
+        executable,
+        args: ["-I", "-S", "-X", "utf8", "-c", &code].map(String::from).into_iter().chain(path).collect(),
+        environment: one_thread
+            .into_iter()
+            .chain(folders)
+            .map(|(name, value)| (name, value.to_owned()))
+            .collect(),
+        visible,
+    })
+}
+
+/// Fails with the reason if Python does not run in a sandbox here.
+pub fn require_sandbox() -> Result<(), String> {
+    static OUTCOME: OnceLock<Result<(), String>> = OnceLock::new();
+    OUTCOME.get_or_init(|| program().and_then(try_sandbox).map_err(|error| error.to_string())).clone()
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PythonFile {
     /// Where it was read. On that machine it can find the modules and data beside it.
     path: PathBuf,
     text: String,
     class: Option<String>,
+    /// By name and in Base64, the files that a sandbox has beside it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    files: BTreeMap<String, String>,
 }
 
 /// A tournament goes on with the same player after its folder has moved.
 impl PartialEq for PythonFile {
     fn eq(&self, other: &Self) -> bool {
-        (self.path.file_name(), &self.text, &self.class)
-            == (other.path.file_name(), &other.text, &other.class)
+        (self.path.file_name(), &self.text, &self.class, &self.files)
+            == (other.path.file_name(), &other.text, &other.class, &other.files)
     }
 }
 
@@ -78,20 +131,38 @@ impl PythonFile {
         let path = folder.join(file);
         let text = read(&path)?;
         let path = std::path::absolute(&path).unwrap_or(path).to_string_lossy().into_owned().into();
-        Ok(Self { path, text, class: class.map(str::to_owned) })
+        Ok(Self { path, text, class: class.map(str::to_owned), files: BTreeMap::new() })
+    }
+
+    /// For a sandbox, in which it finds `others` beside it.
+    pub fn with_files<'a>(
+        name: &str,
+        text: String,
+        others: impl Iterator<Item = (&'a str, &'a [u8])>,
+    ) -> Self {
+        let files =
+            others.map(|(name, content)| (name.to_owned(), BASE64_STANDARD.encode(content))).collect();
+        Self { path: name.into(), text, class: None, files }
     }
 }
 
 impl Launcher for PythonFile {
     const NAME: &str = "Python";
     const HAS_IDS: bool = true;
+    const IS_ECHOED: bool = true;
 
-    /// What the player prints goes to the referee's standard error.
     fn command(&self) -> Command {
-        python("from anygame._process import main; main()")
+        python(MAIN)
     }
 
-    fn greeting(&self) -> Value {
-        json!(self)
+    fn program(&self, _: Limits) -> io::Result<Program> {
+        program()
+    }
+
+    fn greeting(&self, limits: Option<Limits>) -> Value {
+        let mut greeting = json!(self);
+        greeting["sandbox"] =
+            json!(limits.map(|limits| json!({ "memory_mb": limits.memory_mb, "disk_mb": DISK_MB })));
+        greeting
     }
 }

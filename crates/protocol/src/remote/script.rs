@@ -6,17 +6,29 @@ use anygame_rules::html::{Piece, attribute, pieces};
 use anygame_rules::text::decode;
 use serde::{Deserialize, Serialize};
 
+const DEFAULT_MEMORY_MB: u32 = 2048;
+const MAX_SOURCES: usize = 200;
 const MAX_FILE_BYTES: u64 = 16 << 20;
 /// What a bare script can count on, as the usual player page loads it.
 const USUAL_LIBRARIES: [&str; 3] = ["epilog.js", "localstorage.js", "general.js"];
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Script {
     /// In the order in which they run.
     pub(super) sources: Vec<Source>,
-    pub(super) speed: f64,
+    /// For each source, how many lines of its page come before it.
+    #[serde(default)]
+    pub(super) lines_before: Vec<usize>,
+    pub(crate) speed: f64,
     /// For its heap, in MB.
     pub(super) memory: u32,
+}
+
+/// Tournaments were stored without `lines_before`, and must still resume.
+impl PartialEq for Script {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.sources, self.speed, self.memory) == (&other.sources, other.speed, other.memory)
+    }
 }
 
 /// In JSON it is a pair, as stored tournaments and the harness have it.
@@ -54,11 +66,13 @@ pub enum ScriptError {
     NoLibraryFolder { page: PathBuf, name: String },
     #[error("in the player `js:{player}`, `{key}` must be {wanted}")]
     WrongOption { player: String, key: String, wanted: &'static str },
+    #[error("a page may have {MAX_SOURCES} scripts, of {} MB in all", MAX_FILE_BYTES >> 19)]
+    TooManySources,
     #[error("{0} has no script")]
     Empty(String),
 }
 
-pub(super) fn read(path: &Path) -> Result<String, ScriptError> {
+pub(crate) fn read(path: &Path) -> Result<String, ScriptError> {
     if path.metadata().is_ok_and(|about| !about.is_file() || about.len() > MAX_FILE_BYTES) {
         return Err(ScriptError::TooLarge(path.to_owned()));
     }
@@ -67,19 +81,17 @@ pub(super) fn read(path: &Path) -> Result<String, ScriptError> {
     Ok(decode(&bytes))
 }
 
-fn onload(text: String) -> Source {
-    Source { name: "onload".to_owned(), text }
+/// Pages name their libraries by addresses of all kinds, so only the file's name counts.
+fn file_name(address: &str) -> &str {
+    address.split(['?', '#']).next().and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or_default()
 }
 
-/// Pages name their libraries by addresses of all kinds, so only the file's name counts. The player's own come first.
-fn library(address: &str, page: &Path, folder: Option<&Path>) -> Result<Source, ScriptError> {
-    let name =
-        address.split(['?', '#']).next().and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or_default();
+/// The player's own come first.
+fn library(name: &str, page: &Path, folder: Option<&Path>) -> Result<String, ScriptError> {
     let mut places = page.parent().into_iter().chain(folder).map(|folder| folder.join(name));
-    let found = places.find(|path| path.is_file());
     let name = name.to_owned();
-    match (found, folder) {
-        (Some(path), _) => Ok(Source { name, text: read(&path)? }),
+    match (places.find(|path| path.is_file()), folder) {
+        (Some(path), _) => read(&path),
         (None, Some(folder)) => {
             Err(ScriptError::MissingLibrary { page: page.to_owned(), name, folder: folder.to_owned() })
         }
@@ -89,7 +101,8 @@ fn library(address: &str, page: &Path, folder: Option<&Path>) -> Result<Source, 
 
 impl Script {
     pub fn load(mut text: &str, folder: &Path, js_library: Option<&Path>) -> Result<Self, ScriptError> {
-        let mut script = Self { sources: Vec::new(), speed: 1.0, memory: 2048 };
+        let mut speed = 1.0;
+        let mut memory = DEFAULT_MEMORY_MB;
         // A file's name may have commas too.
         while let Some((rest, (key, value))) =
             text.rsplit_once(',').and_then(|(rest, last)| Some((rest, last.split_once('=')?)))
@@ -98,14 +111,14 @@ impl Script {
                 |wanted| ScriptError::WrongOption { player: text.to_owned(), key: key.to_owned(), wanted };
             match key.trim() {
                 "speed" => {
-                    script.speed = value
+                    speed = value
                         .parse()
                         .ok()
                         .filter(|speed| (1.0..=10_000.0).contains(speed))
                         .ok_or_else(|| wrong("from 1 to 10000"))?
                 }
                 "memory" => {
-                    script.memory = value
+                    memory = value
                         .parse()
                         .ok()
                         .filter(|&megabytes| megabytes >= 32)
@@ -117,23 +130,36 @@ impl Script {
         }
         let path = folder.join(text);
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let content = read(&path)?;
-        if !content.trim_start_matches('\u{feff}').trim_start().starts_with('<') {
-            script.sources = USUAL_LIBRARIES
-                .iter()
-                .map(|name| library(name, &path, js_library))
-                .collect::<Result<_, _>>()?;
-            script.sources.extend([Source { name, text: content }, onload("doinitialize()".to_owned())]);
+        let script = Self::assemble(&name, &read(&path)?, |name| library(name, &path, js_library))?;
+        Ok(Self { speed, memory, ..script })
+    }
+
+    /// From the text of a page or a bare script. `library` gives that of another file, by its name.
+    pub(crate) fn assemble<E: From<ScriptError>>(
+        name: &str,
+        text: &str,
+        library: impl Fn(&str) -> Result<String, E>,
+    ) -> Result<Self, E> {
+        let mut script =
+            Self { sources: Vec::new(), lines_before: Vec::new(), speed: 1.0, memory: DEFAULT_MEMORY_MB };
+        if !text.trim_start_matches('\u{feff}').trim_start().starts_with('<') {
+            for name in USUAL_LIBRARIES {
+                script.add(name, library(name)?, 0)?;
+            }
+            script.add(name, text.to_owned(), 0)?;
+            script.add("onload", "doinitialize()".to_owned(), 0)?;
             return Ok(script);
         }
         let mut onload_code = None;
-        for piece in pieces(&content) {
+        for piece in pieces(text) {
             match piece {
                 Piece::Start { name: tag, attributes, content } if tag == "script" => {
-                    script.sources.push(match attribute(attributes, "src") {
-                        Some(address) => library(&address, &path, js_library)?,
-                        None => Source { name: name.clone(), text: content.to_owned() },
-                    })
+                    if let Some(address) = attribute(attributes, "src") {
+                        script.add(file_name(&address), library(file_name(&address))?, 0)?;
+                    } else {
+                        let before = &text[..content.as_ptr().addr() - text.as_ptr().addr()];
+                        script.add(name, content.to_owned(), before.matches('\n').count())?;
+                    }
                 }
                 Piece::Start { name: tag, attributes, .. } if tag == "body" => {
                     onload_code = attribute(attributes, "onload")
@@ -142,9 +168,36 @@ impl Script {
             }
         }
         if script.sources.is_empty() {
-            return Err(ScriptError::Empty(name));
+            return Err(ScriptError::Empty(name.to_owned()).into());
         }
-        script.sources.extend(onload_code.map(|code| onload(format!("(function () {{ {code} }})()"))));
+        if let Some(code) = onload_code {
+            script.add("onload", format!("(function () {{ {code} }})()"), 0)?;
+        }
         Ok(script)
+    }
+
+    /// The names of those that a page's scripts come from. `None` if it has no script at all.
+    pub(crate) fn files_loaded_by(page: &str) -> Option<Vec<String>> {
+        let mut names = None::<Vec<_>>;
+        for piece in pieces(page) {
+            if let Piece::Start { name, attributes, .. } = piece
+                && name == "script"
+            {
+                let address = attribute(attributes, "src");
+                names.get_or_insert_default().extend(address.map(|address| file_name(&address).to_owned()));
+            }
+        }
+        names
+    }
+
+    /// A small page could name one library without end.
+    fn add(&mut self, name: &str, text: String, lines_before: usize) -> Result<(), ScriptError> {
+        let bytes = self.sources.iter().map(|source| source.text.len()).sum::<usize>() + text.len();
+        if self.sources.len() == MAX_SOURCES || bytes as u64 > 2 * MAX_FILE_BYTES {
+            return Err(ScriptError::TooManySources);
+        }
+        self.sources.push(Source { name: name.to_owned(), text });
+        self.lines_before.push(lines_before);
+        Ok(())
     }
 }

@@ -21,6 +21,7 @@ use crate::app::App;
 use crate::error::{ApiError, ApiResult, within};
 use crate::extract::{Body, Path, Query, Reply, Services};
 use crate::matches::live_match::LiveMatch;
+use crate::permits::MatchViewer;
 use crate::pool::blocking;
 use crate::scheduler::{Lease, Priority};
 
@@ -79,6 +80,7 @@ fn subject(live: &LiveMatch, viewer: Viewer, step: usize) -> ApiResult<(Game, Su
 
 pub async fn analysis(
     State(app): Services,
+    _: MatchViewer,
     Path(path): Path<StepPath>,
     Query(request): Query<AnalysisRequest>,
 ) -> Reply<AnalysisReport> {
@@ -89,6 +91,7 @@ pub async fn analysis(
 
 pub async fn hint(
     State(app): Services,
+    _: MatchViewer,
     Path(path): Path<StepPath>,
     Body(request): Body<HintRequest>,
 ) -> Reply<AnalysisReport> {

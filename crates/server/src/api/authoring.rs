@@ -21,8 +21,9 @@ use serde::{Deserialize, Serialize};
 use crate::api::games::{GameDetails, GamePath, Texts, unreadable_term};
 use crate::app::App;
 use crate::error::{ApiError, ApiResult, within};
-use crate::extract::{Body, Operator, Path, Reply, Services, Upload};
+use crate::extract::{Body, Path, Reply, Services, Upload};
 use crate::games::{GameVersion, player_named};
+use crate::permits::{Anyone, Class};
 
 const CHECK_TIME: Duration = Duration::from_millis(2500);
 const QUESTION_TIME: Duration = Duration::from_secs(5);
@@ -41,7 +42,7 @@ pub struct Draft {
     texts: Texts,
 }
 
-pub async fn template() -> Reply<Draft> {
+pub async fn template(_: Anyone) -> Reply<Draft> {
     Ok(Json(Draft { name: "mygame".to_owned(), texts: anygame_catalog::template("").into() }))
 }
 
@@ -61,7 +62,7 @@ pub struct ImportedDraft {
 
 pub async fn import(
     State(app): Services,
-    _: Operator,
+    _: Class,
     Body(file): Upload<UploadedFile>,
 ) -> Reply<ImportedDraft> {
     in_pool(app, move |_| {
@@ -89,7 +90,7 @@ fn checked(app: &App, version: &GameVersion, play_time: Option<Duration>) -> Che
     CheckReport::new(&report, &app.games.catalog.check_other_files(&version.texts, None, play_time))
 }
 
-pub async fn draft(State(app): Services, _: Operator, Body(draft): Upload<Draft>) -> Reply<LoadedDraft> {
+pub async fn draft(State(app): Services, _: Class, Body(draft): Upload<Draft>) -> Reply<LoadedDraft> {
     in_pool(app, move |app| {
         let version = app.games.load(draft.texts.named(&draft.name));
         Ok(LoadedDraft { game: GameDetails::of(app, &version)?, checked: checked(app, &version, None) })
@@ -97,14 +98,14 @@ pub async fn draft(State(app): Services, _: Operator, Body(draft): Upload<Draft>
     .await
 }
 
-pub async fn check(State(app): Services, _: Operator, Path(path): Path<GamePath>) -> Reply<CheckReport> {
+pub async fn check(State(app): Services, _: Class, Path(path): Path<GamePath>) -> Reply<CheckReport> {
     in_pool(app, move |app| Ok(checked(app, &*app.games.find(&path.game)?, Some(CHECK_TIME)))).await
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PlaytestTime {
-    /// From 0.1 to 120; by default 10.
+    /// From 0.1 to 120, or for a student to 30; by default 10.
     seconds: Option<f64>,
 }
 
@@ -118,13 +119,14 @@ pub struct PlaytestReport {
 
 pub async fn playtest(
     State(app): Services,
-    _: Operator,
+    Class(caller): Class,
     Path(path): Path<GamePath>,
     Body(time): Body<PlaytestTime>,
 ) -> Reply<PlaytestReport> {
     in_pool(app, move |app| {
         let version = app.games.find(&path.game)?;
-        let time = Duration::from_secs_f64(within("seconds", time.seconds.unwrap_or(10.0), 0.1..=120.0)?);
+        let longest = if caller.is_operator() { 120.0 } else { 30.0 };
+        let time = Duration::from_secs_f64(within("seconds", time.seconds.unwrap_or(10.0), 0.1..=longest)?);
         let game = version.rules.unshared()?;
         let game = game.compiled(&CircuitOptions::cached_in(app.store.folder())).unwrap_or(game);
         let results = anygame_author::playtest::playtest(&game, time, fresh_seed())?;
@@ -152,7 +154,7 @@ fn replay(version: &GameVersion, game: &Game, moves: &[String]) -> ApiResult<Mat
 
 pub async fn position(
     State(app): Services,
-    _: Operator,
+    _: Class,
     Path(path): Path<GamePath>,
     Body(line): Upload<Line>,
 ) -> Reply<Position> {
@@ -182,7 +184,7 @@ pub struct MoveQuestion {
 
 pub async fn why(
     State(app): Services,
-    _: Operator,
+    _: Class,
     Path(path): Path<GamePath>,
     Body(question): Upload<MoveQuestion>,
 ) -> Reply<Reason> {

@@ -18,6 +18,7 @@ use crate::extract::{Path, Services};
 use crate::matches::registry::{Slot, Update};
 use crate::matches::service::message;
 use crate::matches::view::MatchView;
+use crate::permits::MatchViewer;
 use crate::pool::blocking;
 
 const MAX_WATCHERS: usize = 10_000;
@@ -58,6 +59,7 @@ async fn subscribe(app: &Arc<App>, slot: &Arc<Slot>, key: Option<String>) -> Api
 
 pub async fn follow(
     State(app): Services,
+    _: MatchViewer,
     Path(MatchPath { id }): Path<MatchPath>,
     upgrade: WebSocketUpgrade,
 ) -> ApiResult<Response> {

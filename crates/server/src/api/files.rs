@@ -15,7 +15,8 @@ use zip::{CompressionMethod, ZipArchive};
 
 use crate::api::games::GamePath;
 use crate::error::{ApiError, ApiResult};
-use crate::extract::{Body, Download, Operator, Path, Reply, Services};
+use crate::extract::{Body, Download, Path, Reply, Services};
+use crate::permits::{Anyone, Class, Operator};
 use crate::pool::blocking;
 
 /// Of all the files of a game together.
@@ -28,20 +29,20 @@ type Files<T> = Body<T, { MAX_BYTES / 2 * 3 }>;
 #[serde(deny_unknown_fields)]
 pub struct EncodedFile {
     /// With `/` between its folders.
-    path: String,
+    pub path: String,
     /// In Base64.
     content: String,
 }
 
 impl EncodedFile {
-    fn bytes(&self) -> ApiResult<Vec<u8>> {
+    pub fn bytes(&self) -> ApiResult<Vec<u8>> {
         let not_base64 =
             |error| ApiError::refused(format!("the content of {} is not Base64: {error}", self.path));
         BASE64_STANDARD.decode(&self.content).map_err(not_base64)
     }
 }
 
-pub async fn folder(State(app): Services, Path(path): Path<GamePath>) -> ApiResult<Download> {
+pub async fn folder(State(app): Services, _: Anyone, Path(path): Path<GamePath>) -> ApiResult<Download> {
     let games = app.games.clone();
     app.pool
         .run(move || zipped(&games.catalog, &games.find(&path.game)?.texts).map_err(ApiError::failed))
@@ -52,9 +53,17 @@ fn zipped(catalog: &Catalog, texts: &GameTexts) -> ZipResult<Download> {
     let name = Some(&*texts.name).filter(|name| check_name(name).is_ok()).unwrap_or("game");
     let images = catalog.images_of(texts);
     let files = folder_contents(texts).into_iter().map(|file| (file.name, file.text.as_bytes()));
+    zipped_folder(name, files.chain(images.iter().map(|(path, bytes)| (&**path, &**bytes))))
+}
+
+/// `files` are paths within the folder, with their contents.
+pub fn zipped_folder<'a>(
+    name: &str,
+    files: impl Iterator<Item = (&'a str, &'a [u8])>,
+) -> ZipResult<Download> {
     let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
-    for (path, bytes) in files.chain(images.iter().map(|(path, bytes)| (&**path, &**bytes))) {
+    for (path, bytes) in files {
         archive.start_file(format!("{name}/{path}"), options)?;
         archive.write_all(bytes)?;
     }
@@ -72,7 +81,7 @@ pub struct UnpackedFiles {
 
 pub async fn unzip(
     State(app): Services,
-    _: Operator,
+    _: Class,
     Body(archive): Files<EncodedFile>,
 ) -> Reply<UnpackedFiles> {
     let work = move || {

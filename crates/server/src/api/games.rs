@@ -17,8 +17,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::app::App;
 use crate::error::{ApiError, ApiResult};
-use crate::extract::{Body, Operator, Path, Reply, Services, Upload};
+use crate::extract::{Body, Path, Reply, Services, Upload};
 use crate::games::GameVersion;
+use crate::ownership;
+use crate::permits::{Anyone, Owner};
 use crate::pool::blocking;
 
 const MAX_ANSWERS: usize = 10_000;
@@ -33,7 +35,7 @@ pub struct GameList {
     games: Vec<GameSummary>,
 }
 
-pub async fn list(State(app): Services) -> Reply<GameList> {
+pub async fn list(State(app): Services, _: Anyone) -> Reply<GameList> {
     blocking(move || Ok(Json(GameList { games: app.games.catalog.list()? }))).await
 }
 
@@ -143,14 +145,14 @@ async fn look_up<T: Send + 'static>(
     if needs_pool { app.pool.run(work).await } else { blocking(work).await }
 }
 
-pub async fn details(State(app): Services, Path(path): Path<GamePath>) -> Reply<GameDetails> {
+pub async fn details(State(app): Services, _: Anyone, Path(path): Path<GamePath>) -> Reply<GameDetails> {
     look_up(app, path.game, GameVersion::has_opening, GameDetails::of).await
 }
 
 /// Work in progress may be saved, faults and all.
 pub async fn save(
     State(app): Services,
-    _: Operator,
+    Owner(caller): Owner,
     Path(GamePath { game: name }): Path<GamePath>,
     Body(texts): Upload<Texts>,
 ) -> Reply<GameDetails> {
@@ -160,7 +162,7 @@ pub async fn save(
     }
     blocking(move || {
         let texts = texts.named(&name);
-        app.store.save_game(&texts)?;
+        ownership::save(&app, &caller, &texts)?;
         GameDetails::of(&app, &app.games.load(texts)).map(Json)
     })
     .await
@@ -170,8 +172,13 @@ fn not_saved(name: &str) -> ApiError {
     ApiError::not_found(format!("no game called `{name}` has been saved here"))
 }
 
-pub async fn delete(State(app): Services, _: Operator, Path(path): Path<GamePath>) -> Reply<GameList> {
+pub async fn delete(
+    State(app): Services,
+    Owner(caller): Owner,
+    Path(path): Path<GamePath>,
+) -> Reply<GameList> {
     blocking(move || {
+        ownership::ensure_may_change(&app, &caller, &path.game)?;
         if !app.store.delete_game(&path.game)? {
             return Err(not_saved(&path.game));
         }
@@ -188,15 +195,19 @@ pub struct NewName {
 
 pub async fn rename(
     State(app): Services,
-    _: Operator,
+    Owner(caller): Owner,
     Path(path): Path<GamePath>,
     Body(NewName { name }): Body<NewName>,
 ) -> Reply<GameDetails> {
     check_name(&name).map_err(ApiError::refused)?;
     blocking(move || {
+        ownership::ensure_may_change(&app, &caller, &path.game)?;
         if is_reserved(&name) || !matches!(app.games.catalog.own(&name), Ok(None)) {
             return Err(ApiError::conflict(format!("there is already a game called `{name}`")));
-        } else if !app.store.rename_game(&path.game, &name)? {
+        }
+        ownership::ensure_may_change(&app, &caller, &name)?;
+        ownership::ensure_room(&app, &caller)?;
+        if !app.store.rename_game(&path.game, &name)? {
             return Err(not_saved(&path.game));
         }
         GameDetails::of(&app, &*app.games.find(&name)?).map(Json)
@@ -204,7 +215,7 @@ pub async fn rename(
     .await
 }
 
-pub async fn sample(State(app): Services, Path(path): Path<GamePath>) -> Reply<Sample> {
+pub async fn sample(State(app): Services, _: Anyone, Path(path): Path<GamePath>) -> Reply<Sample> {
     look_up(
         app,
         path.game,
@@ -234,6 +245,7 @@ pub fn unreadable_term(text: &str, error: &Diagnostic) -> ApiError {
 
 pub async fn query(
     State(app): Services,
+    _: Anyone,
     Path(path): Path<GamePath>,
     Body(question): Body<Question>,
 ) -> Reply<Answers> {

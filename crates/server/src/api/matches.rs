@@ -2,24 +2,27 @@
 
 use std::sync::Arc;
 
+use anygame_course::new_key;
+use anygame_engine::Game;
 use anygame_referee::transcript::{MoveNote, Transcript};
 use anygame_referee::{ByRole, Event, SEATED_CHANCE, Time, Viewer, by_role};
-use anygame_store::{Clock, Occupant};
+use anygame_store::{Clock, KeyHash, Occupant, Seat};
 use axum::Json;
 use axum::extract::State;
-use axum::http::HeaderMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::app::App;
+use crate::caller::Caller;
 use crate::error::{ApiError, ApiResult, within};
 use crate::extract::{Body, Path, Query, Reply, Services};
-use crate::keys::{is_key, new_key};
 use crate::matches::listing::{MatchFilter, MatchPage};
 use crate::matches::live_match::LiveMatch;
-use crate::matches::seating::{new_seats, with_chance_seated};
+use crate::matches::seating::{has_program, new_seats, with_chance_seated};
 use crate::matches::service::NewMatch;
 use crate::matches::view::MatchView;
+use crate::ownership::charge_for_draft;
+use crate::permits::{Anyone, MatchViewer};
 use crate::pool::blocking;
 
 #[derive(Deserialize, JsonSchema)]
@@ -27,8 +30,12 @@ pub struct MatchPath {
     pub id: i64,
 }
 
-pub async fn list(State(app): Services, Query(filter): Query<MatchFilter>) -> Reply<MatchPage> {
-    blocking(move || filter.page(&app.store).map(Json)).await
+pub async fn list(
+    State(app): Services,
+    Anyone(caller): Anyone,
+    Query(filter): Query<MatchFilter>,
+) -> Reply<MatchPage> {
+    blocking(move || filter.page(&app.store, &caller).map(Json)).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -43,7 +50,7 @@ pub struct Origin {
 #[serde(deny_unknown_fields)]
 pub struct MatchRequest {
     game: String,
-    /// A person, friend or computer for each role.
+    /// A person, friend, computer or program for each role.
     seats: ByRole<Occupant>,
     clock: Option<Clock>,
     /// Begin with the first steps of another match of the same rules.
@@ -62,7 +69,25 @@ pub struct CreatedMatch {
     warnings: Vec<String>,
 }
 
-fn opening(app: &App, Origin { id, step }: Origin) -> ApiResult<Transcript> {
+/// A submitted player takes a seat only against its own author, or a teacher, and within their practice time.
+fn admit_programs(app: &App, caller: &Caller, game: &Game, seats: &[Seat]) -> ApiResult<()> {
+    let account = caller.member()?;
+    let course = app.course()?;
+    for id in seats.iter().filter_map(|seat| seat.submission) {
+        let config = course.submissions().config(course.submissions().get_for(id, account)?.id)?;
+        if let Some(objection) = config.objection_to(game.rules()) {
+            return Err(ApiError::refused(format!("this player cannot play the game: {objection}")));
+        }
+    }
+    let has = |wanted: Occupant| seats.iter().any(|seat| seat.occupant == wanted);
+    if !has(Occupant::Person) || has(Occupant::Friend) {
+        return Err(ApiError::refused("a match with a program needs a person at this screen, and no friend"));
+    }
+    Ok(course.practices().ensure_time_left(account.id)?)
+}
+
+fn opening(app: &App, caller: &Caller, Origin { id, step }: Origin) -> ApiResult<Transcript> {
+    app.ensure_may_see_match(caller, id)?;
     app.matches.read(id, |live, _| {
         live.ensure_may_advise()?;
         let view = live.truth()?;
@@ -73,17 +98,24 @@ fn opening(app: &App, Origin { id, step }: Origin) -> ApiResult<Transcript> {
     })
 }
 
-pub async fn create(State(app): Services, Body(request): Body<MatchRequest>) -> Reply<CreatedMatch> {
+pub async fn create(
+    State(app): Services,
+    Anyone(caller): Anyone,
+    Body(request): Body<MatchRequest>,
+) -> Reply<CreatedMatch> {
     blocking(move || {
         let version = app.games.find(&request.game)?;
-        let seats = new_seats(version.game()?, &request.seats)?;
+        let (seats, keys) = new_seats(version.game()?, &request.seats)?;
+        if has_program(&seats) {
+            admit_programs(&app, &caller, version.game()?, &seats)?;
+        }
+        charge_for_draft(&app, &caller, &request.game, &version)?;
         if let Some(clock) = request.clock {
             within("the clock's seconds", clock.seconds, 1.0..=1e6)?;
             within("the clock's increment", clock.increment, 0.0..=1e6)?;
         }
-        let keys = seats.iter().filter_map(|seat| Some((seat.role.clone(), seat.key.clone()?))).collect();
         let creator_key = new_key()?;
-        let opening = request.from.map(|origin| opening(&app, origin)).transpose()?;
+        let opening = request.from.map(|origin| opening(&app, &caller, origin)).transpose()?;
         let warnings = with_chance_seated(version.game()?, &seats)
             .map(|_| SEATED_CHANCE.to_owned())
             .into_iter()
@@ -91,7 +123,8 @@ pub async fn create(State(app): Services, Body(request): Body<MatchRequest>) -> 
         let new = NewMatch {
             version,
             seats,
-            creator_key: Some(creator_key.clone()),
+            creator_key: Some(KeyHash::of(&creator_key)),
+            owner: caller.account_id(),
             clock: request.clock,
             opening,
         };
@@ -115,6 +148,7 @@ impl Replayed {
 
 pub async fn view(
     State(app): Services,
+    _: MatchViewer,
     Path(MatchPath { id }): Path<MatchPath>,
     Query(replayed): Query<Replayed>,
 ) -> Reply<MatchView> {
@@ -125,6 +159,7 @@ pub async fn view(
 
 pub async fn seat_view(
     State(app): Services,
+    _: MatchViewer,
     Path(path): Path<MatchPath>,
     Body(seat): Body<SeatKey>,
 ) -> Reply<MatchView> {
@@ -139,6 +174,7 @@ pub struct Keys {
 
 pub async fn seats(
     State(app): Services,
+    _: MatchViewer,
     Path(MatchPath { id }): Path<MatchPath>,
     Body(Keys { keys }): Body<Keys>,
 ) -> Reply<ByRole<String>> {
@@ -156,6 +192,7 @@ pub struct DueSeats {
 
 pub async fn due(
     State(app): Services,
+    _: MatchViewer,
     Path(MatchPath { id }): Path<MatchPath>,
     Body(Keys { keys }): Body<Keys>,
 ) -> Reply<DueSeats> {
@@ -187,6 +224,7 @@ pub struct NewMove {
 
 pub async fn play(
     State(app): Services,
+    _: MatchViewer,
     Path(path): Path<MatchPath>,
     Body(new): Body<NewMove>,
 ) -> Reply<MatchView> {
@@ -207,6 +245,7 @@ pub struct SeatKey {
 
 pub async fn take_back(
     State(app): Services,
+    _: MatchViewer,
     Path(path): Path<MatchPath>,
     Body(seat): Body<SeatKey>,
 ) -> Reply<MatchView> {
@@ -221,6 +260,7 @@ pub async fn take_back(
 
 pub async fn resign(
     State(app): Services,
+    _: MatchViewer,
     Path(path): Path<MatchPath>,
     Body(seat): Body<SeatKey>,
 ) -> Reply<MatchView> {
@@ -236,6 +276,7 @@ pub async fn resign(
 /// Whoever asks first starts it, and the others find it in the view.
 pub async fn rematch(
     State(app): Services,
+    _: MatchViewer,
     Path(path): Path<MatchPath>,
     Body(seat): Body<SeatKey>,
 ) -> Reply<MatchView> {
@@ -252,24 +293,23 @@ pub async fn rematch(
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CreatorKey {
-    /// Without it, the caller must be the operator.
+    /// Without it, the caller must be the match's owner, a teacher or the operator.
     creator_key: Option<String>,
 }
 
 pub async fn abort(
     State(app): Services,
+    MatchViewer(caller): MatchViewer,
     Path(path): Path<MatchPath>,
-    headers: HeaderMap,
     Body(CreatorKey { creator_key }): Body<CreatorKey>,
 ) -> Reply<MatchView> {
-    if creator_key.is_none() {
-        app.access.admit_operator(&headers)?;
-    }
-    let abort = move |live: &mut LiveMatch, now| match (creator_key, &live.row.creator_key) {
-        (Some(offered), key) if key.as_ref().is_none_or(|key| !is_key(key, &offered)) => {
-            Err(ApiError::forbidden("that is not the key of this match's creator"))
+    let abort = move |live: &mut LiveMatch, now| {
+        match creator_key {
+            None => caller.ensure_owns(live.row.owner)?,
+            Some(offered) if live.row.creator_key == Some(KeyHash::of(&offered)) => {}
+            Some(_) => return Err(ApiError::forbidden("that is not the key of this match's creator")),
         }
-        _ => live.apply(Event::Abort, now),
+        live.apply(Event::Abort, now)
     };
     update(app, path, None, Box::new(abort)).await
 }

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::api::games::GamePath;
 use crate::boards::{Boards, Drawing};
 use crate::extract::{Body, Path, Reply, Services, Upload};
+use crate::permits::Anyone;
 use crate::pool::blocking;
 
 #[derive(Hash, Deserialize, JsonSchema)]
@@ -33,6 +34,7 @@ pub struct PictureRequest {
 
 pub async fn picture(
     State(app): Services,
+    _: Anyone,
     Path(path): Path<GamePath>,
     Body(mut request): Upload<PictureRequest>,
 ) -> Reply<Drawing> {
@@ -50,7 +52,7 @@ pub async fn picture(
 }
 
 /// The front page asks for every game's, which must not push the games that are being played out of memory.
-pub async fn preview(State(app): Services, Path(path): Path<GamePath>) -> Reply<Drawing> {
+pub async fn preview(State(app): Services, _: Anyone, Path(path): Path<GamePath>) -> Reply<Drawing> {
     let games = Arc::clone(&app.games);
     let texts = blocking(move || games.texts(&path.game)).await?;
     let draw = |texts: anygame_store::GameTexts| {
@@ -65,7 +67,11 @@ pub struct GuessedBoard {
     text: String,
 }
 
-pub async fn automatic_board(State(app): Services, Path(path): Path<GamePath>) -> Reply<GuessedBoard> {
+pub async fn automatic_board(
+    State(app): Services,
+    _: Anyone,
+    Path(path): Path<GamePath>,
+) -> Reply<GuessedBoard> {
     let games = Arc::clone(&app.games);
     let work = move || {
         let version = games.find(&path.game)?;

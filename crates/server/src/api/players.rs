@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use anygame_course::player_config;
 use axum::Json;
 use axum::extract::State;
 use schemars::JsonSchema;
@@ -9,9 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::app::App;
 use crate::error::ApiError;
-use crate::extract::{Body, Operator, Path, Reply, Services};
+use crate::extract::{Body, Path, Reply, Services};
+use crate::permits::Operator;
 use crate::pool::blocking;
-use crate::tournaments::player_config;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct PlayerPath {
@@ -41,7 +42,7 @@ pub struct Registration {
 
 pub async fn register(
     State(app): Services,
-    _: Operator,
+    Operator(caller): Operator,
     Path(PlayerPath { name }): Path<PlayerPath>,
     Body(Registration { player }): Body<Registration>,
 ) -> Reply<Players> {
@@ -52,7 +53,7 @@ pub async fn register(
     }
     player_config(&player)?;
     blocking(move || {
-        app.store.register_player(&name, &player)?;
+        app.store.register_player(&name, &player, caller.account_id())?;
         players(&app)
     })
     .await

@@ -1,22 +1,24 @@
-//! Looking back at a match: its positions and its trace.
+//! Looking back at a match: its positions, its players' output and its trace.
 
 use std::sync::Arc;
 
 use anygame_referee::position::Position;
-use anygame_referee::transcript::Transcript;
+use anygame_referee::transcript::{OutputNote, Transcript};
 use anygame_referee::{trace, verify};
 use anygame_store::{MatchRow, Occupant, Seat, StoredMatch};
 use axum::Json;
 use axum::extract::State;
-use axum::http::HeaderMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::api::matches::{MatchPath, Replayed, SeatKey};
 use crate::app::App;
+use crate::caller::Caller;
 use crate::error::{ApiError, ApiResult};
 use crate::extract::{Body, Download, Path, Query, Reply, Services, Upload};
 use crate::matches::live_match::LiveMatch;
+use crate::ownership::charge_for_draft;
+use crate::permits::{Anyone, MatchViewer};
 use crate::pool::blocking;
 
 const MAX_IMPORTED: usize = 200;
@@ -31,6 +33,7 @@ pub struct StepPath {
 
 pub async fn position(
     State(app): Services,
+    _: MatchViewer,
     Path(StepPath { id, step }): Path<StepPath>,
     Query(replayed): Query<Replayed>,
 ) -> Reply<Position> {
@@ -41,6 +44,7 @@ pub async fn position(
 
 pub async fn seat_position(
     State(app): Services,
+    _: MatchViewer,
     Path(StepPath { id, step }): Path<StepPath>,
     Body(seat): Body<SeatKey>,
 ) -> Reply<Position> {
@@ -48,7 +52,41 @@ pub async fn seat_position(
     blocking(move || app.matches.read(id, look).map(Json)).await
 }
 
-pub async fn export(State(app): Services, Path(MatchPath { id }): Path<MatchPath>) -> ApiResult<Download> {
+#[derive(Serialize, JsonSchema)]
+pub struct MatchOutput {
+    /// Step by step. A student gets that of their own versions, and a visitor none.
+    output: Vec<OutputNote>,
+}
+
+pub async fn output(
+    State(app): Services,
+    MatchViewer(caller): MatchViewer,
+    Path(MatchPath { id }): Path<MatchPath>,
+) -> Reply<MatchOutput> {
+    blocking(move || {
+        let row = app.store.match_row(id)?.ok_or_else(|| ApiError::not_found("there is no such match"))?;
+        let mut own_roles = Vec::new();
+        for seat in &row.seats {
+            let author = seat
+                .submission
+                .map(|id| app.store.submission(id))
+                .transpose()?
+                .flatten()
+                .map(|own| own.account);
+            own_roles.extend(caller.ensure_owns(author).ok().map(|()| &seat.role));
+        }
+        let mut output = if own_roles.is_empty() { Vec::new() } else { app.store.output_of(id)? };
+        output.retain(|note| own_roles.contains(&&note.role));
+        Ok(Json(MatchOutput { output }))
+    })
+    .await
+}
+
+pub async fn export(
+    State(app): Services,
+    _: MatchViewer,
+    Path(MatchPath { id }): Path<MatchPath>,
+) -> ApiResult<Download> {
     let look = move |live: &mut LiveMatch, _| {
         Ok(Download {
             name: format!("{}-{id}.jsonl", live.row.game),
@@ -73,19 +111,19 @@ pub struct StoredMatches {
 
 pub async fn import(
     State(app): Services,
-    headers: HeaderMap,
+    Anyone(caller): Anyone,
     Body(upload): Upload<Trace>,
 ) -> Reply<StoredMatches> {
-    let is_operator = app.access.admit_operator(&headers).is_ok();
     Arc::clone(&app)
         .pool
-        .run(move || Ok(Json(StoredMatches { ids: store_trace(&app, &upload, is_operator)? })))
+        .run(move || Ok(Json(StoredMatches { ids: store_trace(&app, &upload, &caller)? })))
         .await
 }
 
-fn store_trace(app: &App, upload: &Trace, is_operator: bool) -> ApiResult<Vec<i64>> {
+fn store_trace(app: &App, upload: &Trace, caller: &Caller) -> ApiResult<Vec<i64>> {
     let version = app.games.find(&upload.game)?;
     let game = version.game()?;
+    charge_for_draft(app, caller, &upload.game, &version)?;
     let mut transcripts = Vec::new();
     verify::replay(game, &upload.trace, |view| transcripts.push(Transcript::of(view)))
         .map_err(ApiError::refused)?;
@@ -98,13 +136,14 @@ fn store_trace(app: &App, upload: &Trace, is_operator: bool) -> ApiResult<Vec<i6
         } else {
             Occupant::Recorded { name: "from a trace".to_owned() }
         };
-        Seat { role: game.role_name(role), occupant, key: None }
+        Seat::new(game.role_name(role), occupant)
     };
     let row = MatchRow {
         game: version.texts.name.clone(),
         version: app.games.stored_id(&version)?,
         seats: game.roles().map(seat).collect(),
         created: anygame_store::now(),
+        owner: caller.account_id(),
         ..MatchRow::default()
     };
     let with_row = |mut transcript: Transcript| {
@@ -113,7 +152,7 @@ fn store_trace(app: &App, upload: &Trace, is_operator: bool) -> ApiResult<Vec<i6
         StoredMatch { row: row.clone(), transcript }
     };
     let matches: Vec<_> = transcripts.into_iter().map(with_row).collect();
-    Ok(if is_operator {
+    Ok(if caller.is_operator() {
         app.store.add_matches(&matches)
     } else {
         app.store.add_transient_matches(&matches, VISITORS_MATCHES_KEPT)

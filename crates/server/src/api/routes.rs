@@ -13,10 +13,11 @@ use axum::routing::get;
 use schemars::generate::SchemaSettings;
 
 use crate::api::{
-    analysis, authoring, feed, files, games, matches, pictures, players, replay, tournaments, training,
+    analysis, assignments, authoring, class, feed, files, games, ladder, matches, owners, pictures, players,
+    practice, replay, sessions, submissions, tournaments, training,
 };
 use crate::app::App;
-use crate::extract::OPERATOR_SCHEME;
+use crate::permits::OPERATOR_SCHEME;
 
 fn about(summary: &'static str) -> impl FnOnce(TransformOperation<'_>) -> TransformOperation<'_> {
     move |operation| operation.summary(summary)
@@ -37,6 +38,10 @@ fn games() -> ApiRouter<Arc<App>> {
         .api_route(
             "/api/games/{game}/rename",
             post_with(games::rename, about("Give a saved game another name")),
+        )
+        .api_route(
+            "/api/games/{game}/ownership",
+            get_with(owners::ownership, about("Who owns a game, its matches and the registered players")),
         )
         .api_route(
             "/api/games/{game}/folder.zip",
@@ -123,13 +128,14 @@ fn matches() -> ApiRouter<Arc<App>> {
         .api_route("/api/matches/{id}/moves", post_with(matches::play, about("Make a move, which is stored before this answers")))
         .api_route("/api/matches/{id}/take-back", post_with(matches::take_back, about("Undo this seat's last move, and all after it")))
         .api_route("/api/matches/{id}/resign", post_with(matches::resign, about("Resign")))
-        .api_route("/api/matches/{id}/abort", post_with(matches::abort, about("End a match without a result, as its creator or the operator")))
+        .api_route("/api/matches/{id}/abort", post_with(matches::abort, about("End a match without a result, as its creator, its owner or the operator")))
         .api_route("/api/matches/{id}/rematch", post_with(matches::rematch, about("Start the next match, with the seats shifted and the same keys")))
         .api_route("/api/matches/{id}/steps/{step}", get_with(replay::position, about("A past position")))
         .api_route("/api/matches/{id}/steps/{step}/analysis", get_with(analysis::analysis, about("The computer's value for each move in a position")))
         .api_route("/api/matches/{id}/steps/{step}", post_with(replay::seat_position, about("A past position as one seat sees it")))
         .api_route("/api/matches/{id}/steps/{step}/analysis", post_with(analysis::hint, about("The same analysis from what one seat knows")))
         .api_route("/api/matches/{id}/trace", get_with(replay::export, about("A match as a trace")))
+        .api_route("/api/matches/{id}/output", get_with(replay::output, about("What the caller's players printed in a match")))
         .api_route("/api/traces", post_with(replay::import, about("Store the matches of a trace")))
 }
 
@@ -177,8 +183,129 @@ fn tournaments() -> ApiRouter<Arc<App>> {
             get_with(tournaments::csv, about("The standings for a spreadsheet")),
         )
         .api_route(
+            "/api/tournaments/{id}/bracket",
+            get_with(tournaments::bracket, about("A knockout's ties, and its live boards")),
+        )
+        .api_route(
             "/api/leaderboard",
-            get_with(tournaments::leaderboard, about("Ratings over all tournaments")),
+            get_with(tournaments::leaderboard, about("Ratings over all public tournaments")),
+        )
+}
+
+fn accounts() -> ApiRouter<Arc<App>> {
+    ApiRouter::new()
+        .api_route("/api/session", get_with(sessions::current, about("Who is signed in")))
+        .api_route("/api/session", post_with(sessions::sign_in, about("Sign in, which sets a cookie")))
+        .api_route("/api/session", delete_with(sessions::sign_out, about("Sign out")))
+        .api_route(
+            "/api/invitation",
+            post_with(sessions::invited, about("Whose a link is, without using it up")),
+        )
+        .api_route("/api/join", post_with(sessions::join, about("Set a password by a link, and sign in")))
+        .api_route(
+            "/api/account/password",
+            put_with(sessions::change_password, about("Change one's password")),
+        )
+        .api_route(
+            "/api/account/token",
+            post_with(sessions::new_token, about("Replace one's token for the command line")),
+        )
+        .api_route("/api/accounts", get_with(class::list, about("List the accounts")))
+        .api_route("/api/accounts", post_with(class::add, about("Add an account, and give its link")))
+        .api_route(
+            "/api/accounts/{id}",
+            put_with(class::change, about("Rename, promote or deactivate an account")),
+        )
+        .api_route(
+            "/api/accounts/{id}",
+            delete_with(class::delete, about("Delete an account that has never joined")),
+        )
+        .api_route(
+            "/api/accounts/{id}/link",
+            post_with(class::new_link, about("Replace an account's link, to join or to reset its password")),
+        )
+        .api_route("/api/class-list", post_with(class::import, about("Add the students in a CSV file")))
+        .api_route(
+            "/api/invitations",
+            post_with(class::invite_the_rest, about("Further links for all students who have not joined")),
+        )
+}
+
+fn course() -> ApiRouter<Arc<App>> {
+    ApiRouter::new()
+        .api_route(
+            "/api/sandbox",
+            get_with(submissions::sandbox, about("Which languages this server can run in its sandbox")),
+        )
+        .api_route(
+            "/api/submissions",
+            post_with(submissions::upload, about("Upload a version of one's player")),
+        )
+        .api_route(
+            "/api/accounts/{id}/submissions",
+            get_with(submissions::list, about("List an account's versions")),
+        )
+        .api_route(
+            "/api/submissions/{id}",
+            get_with(submissions::details, about("A version with its source")),
+        )
+        .api_route(
+            "/api/submissions/{id}/files.zip",
+            get_with(submissions::download, about("A version's files")),
+        )
+        .api_route("/api/assignments", get_with(assignments::list, about("List the assignments")))
+        .api_route("/api/assignments", post_with(assignments::add, about("Set an assignment")))
+        .api_route(
+            "/api/assignments/{id}",
+            get_with(assignments::details, about("An assignment, with the caller's grade")),
+        )
+        .api_route(
+            "/api/assignments/{id}",
+            put_with(assignments::change, about("Change its name, deadline or thresholds")),
+        )
+        .api_route(
+            "/api/assignments/{id}",
+            delete_with(assignments::delete, about("Delete an assignment with its matches")),
+        )
+        .api_route(
+            "/api/assignments/{id}/hand-in",
+            post_with(assignments::hand_in, about("Hand in a version that is uploaded already")),
+        )
+        .api_route(
+            "/api/assignments/{id}/retry",
+            post_with(assignments::retry, about("Play its failed matches again")),
+        )
+        .api_route("/api/assignments/{id}/grades", get_with(assignments::grades, about("The class's grades")))
+        .api_route(
+            "/api/assignments/{id}/grades/{account}",
+            get_with(assignments::grade, about("One grade with its matches")),
+        )
+        .api_route(
+            "/api/assignments/{id}/grades.csv",
+            get_with(assignments::students_csv, about("The grades for a spreadsheet")),
+        )
+        .api_route(
+            "/api/assignments/{id}/matches.csv",
+            get_with(assignments::matches_csv, about("The matches behind the grades")),
+        )
+        .api_route(
+            "/api/practice",
+            get_with(practice::status, about("One's waiting practice matches, and time left")),
+        )
+        .api_route("/api/practice", post_with(practice::start, about("Ask for a practice match")))
+        .api_route("/api/practice/{id}", delete_with(practice::cancel, about("Cancel a practice match")))
+        .api_route("/api/ladder", get_with(ladder::page, about("The class's ratings")))
+        .api_route(
+            "/api/ladder",
+            post_with(ladder::start, about("Start a ladder, in place of any earlier one")),
+        )
+        .api_route(
+            "/api/ladder",
+            put_with(ladder::change, about("Pause or resume it, or change its number of matches")),
+        )
+        .api_route(
+            "/api/knockouts",
+            post_with(tournaments::start_knockout, about("Start a knockout of the class's players")),
         )
 }
 
@@ -192,7 +319,7 @@ fn describe(document: TransformOpenApi<'_>) -> TransformOpenApi<'_> {
     document
         .title("anygame")
         .version(env!("CARGO_PKG_VERSION"))
-        .description("A {game} is a name, @ID for a stored version, or the id of a draft.")
+        .description("A {game} is a name, @ID for a stored version, or the id of a draft. Each route's x-access says who may use it.")
         .security_scheme(OPERATOR_SCHEME, bearer)
 }
 
@@ -206,6 +333,8 @@ pub fn router() -> Router<Arc<App>> {
         .merge(authoring())
         .merge(matches())
         .merge(tournaments())
+        .merge(accounts())
+        .merge(course())
         .finish_api_with(&mut document, describe);
     let document = Bytes::from(serde_json::to_vec(&document).unwrap_or_default());
     router.route(

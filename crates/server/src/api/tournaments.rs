@@ -1,7 +1,8 @@
 //! Tournaments and the leaderboard.
 
-use anygame_store::{StoredTournament, TournamentRow};
-use anygame_tournament::{Format, Plan, Request, Standings, is_running};
+use anygame_course::NewKnockout;
+use anygame_store::{Audience, StoredTournament, TournamentRow};
+use anygame_tournament::{Format, LiveBoard, Plan, Request, Standings, Tie, is_running};
 use axum::Json;
 use axum::extract::State;
 use schemars::JsonSchema;
@@ -9,8 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::app::App;
 use crate::error::{ApiError, ApiResult};
-use crate::extract::{Body, Download, Operator, Path, Reply, Services};
+use crate::extract::{Body, Download, Path, Reply, Services};
 use crate::matches::view::withholds_seeds;
+use crate::permits::{Anyone, Operator, TournamentViewer};
 use crate::pool::blocking;
 use crate::tournaments::Remarks;
 
@@ -21,7 +23,7 @@ pub struct TournamentPath {
     id: i64,
 }
 
-pub async fn leaderboard(State(app): Services) -> Reply<Standings> {
+pub async fn leaderboard(State(app): Services, _: Anyone) -> Reply<Standings> {
     blocking(move || app.tournaments.standings(None).map(Json)).await
 }
 
@@ -30,8 +32,11 @@ pub struct TournamentList {
     tournaments: Vec<TournamentRow>,
 }
 
-pub async fn list(State(app): Services) -> Reply<TournamentList> {
-    blocking(move || Ok(Json(TournamentList { tournaments: app.store.tournaments(LISTED)? }))).await
+pub async fn list(State(app): Services, Anyone(caller): Anyone) -> Reply<TournamentList> {
+    blocking(move || {
+        Ok(Json(TournamentList { tournaments: app.store.tournaments(caller.audience(), LISTED)? }))
+    })
+    .await
 }
 
 fn find(app: &App, id: i64) -> ApiResult<StoredTournament<Plan>> {
@@ -48,6 +53,8 @@ pub struct TournamentDetails {
     rounds: usize,
     games: Vec<String>,
     play_clock: f64,
+    /// By game, since each may have its own.
+    play_clocks: Vec<f64>,
     /// Null until it ends, if a game of it hides information.
     seed: Option<u64>,
     /// Here, or from the command line.
@@ -58,7 +65,7 @@ pub struct TournamentDetails {
 
 fn describe(app: &App, id: i64) -> Reply<TournamentDetails> {
     // In this order, a tournament that has just ended is never shown as paused. Asking makes a file for the id.
-    let running = app.store.has_tournament(id)? && is_running(&app.store, id);
+    let running = app.store.audience_of_tournament(id)?.is_some() && is_running(&app.store, id);
     let StoredTournament { row, plan, .. } = find(app, id)?;
     let seed = (!withholds_seeds(&app.store, id)?).then_some(plan.seed);
     Ok(Json(TournamentDetails {
@@ -66,6 +73,7 @@ fn describe(app: &App, id: i64) -> Reply<TournamentDetails> {
         standings: app.tournaments.standings(Some(id))?,
         format: plan.format,
         rounds: plan.rounds,
+        play_clocks: (0..plan.games.len()).map(|game| plan.clocks(game).play.as_secs_f64()).collect(),
         games: plan.games.into_iter().map(|game| game.name).collect(),
         play_clock: plan.play_clock.as_secs_f64(),
         seed,
@@ -74,17 +82,21 @@ fn describe(app: &App, id: i64) -> Reply<TournamentDetails> {
     }))
 }
 
-pub async fn details(State(app): Services, Path(path): Path<TournamentPath>) -> Reply<TournamentDetails> {
+pub async fn details(
+    State(app): Services,
+    _: TournamentViewer,
+    Path(path): Path<TournamentPath>,
+) -> Reply<TournamentDetails> {
     blocking(move || describe(&app, path.id)).await
 }
 
-pub async fn csv(State(app): Services, Path(path): Path<TournamentPath>) -> ApiResult<Download> {
+pub async fn csv(
+    State(app): Services,
+    _: TournamentViewer,
+    Path(path): Path<TournamentPath>,
+) -> ApiResult<Download> {
     blocking(move || {
-        Ok(Download {
-            name: format!("{}.csv", find(&app, path.id)?.row.name),
-            content_type: "text/csv; charset=utf-8",
-            content: app.tournaments.standings(Some(path.id))?.csv().into_bytes(),
-        })
+        Ok(Download::csv(&find(&app, path.id)?.row.name, app.tournaments.standings(Some(path.id))?.csv()))
     })
     .await
 }
@@ -95,6 +107,38 @@ pub async fn start(
     Body(request): Body<Request>,
 ) -> Reply<TournamentDetails> {
     blocking(move || describe(&app, app.tournaments.start(&request)?)).await
+}
+
+pub async fn start_knockout(
+    State(app): Services,
+    _: Operator,
+    Body(new): Body<NewKnockout>,
+) -> Reply<TournamentDetails> {
+    blocking(move || describe(&app, app.tournaments.start(&app.course()?.knockout(&new)?)?)).await
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Bracket {
+    /// The ties of each stage, up to the final.
+    stages: Vec<Vec<Tie>>,
+    /// The positions of its latest matches, if this server has been playing them.
+    boards: Vec<LiveBoard>,
+}
+
+pub async fn bracket(
+    State(app): Services,
+    _: TournamentViewer,
+    Path(TournamentPath { id }): Path<TournamentPath>,
+) -> Reply<Bracket> {
+    blocking(move || {
+        let plan = Some(find(&app, id)?.plan).filter(|plan| plan.format == Format::Knockout);
+        let plan = plan.ok_or_else(|| ApiError::not_found("only a knockout has a bracket"))?;
+        Ok(Json(Bracket {
+            stages: anygame_tournament::bracket(&app.store, id, &plan)?,
+            boards: app.tournaments.boards(id),
+        }))
+    })
+    .await
 }
 
 pub async fn resume(
@@ -129,7 +173,7 @@ pub async fn delete(
     blocking(move || {
         app.tournaments.delete(&find(&app, path.id)?.row)?;
         app.matches.forget_recorded();
-        Ok(Json(TournamentList { tournaments: app.store.tournaments(LISTED)? }))
+        Ok(Json(TournamentList { tournaments: app.store.tournaments(Audience::Private, LISTED)? }))
     })
     .await
 }

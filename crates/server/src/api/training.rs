@@ -11,8 +11,9 @@ use serde::{Deserialize, Serialize};
 use crate::api::games::GamePath;
 use crate::app::App;
 use crate::error::{ApiError, within};
-use crate::extract::{Body, Operator, Path, Reply, Services};
+use crate::extract::{Body, Path, Reply, Services};
 use crate::games::GameVersion;
+use crate::permits::{Anyone, Operator};
 use crate::pool::blocking;
 
 const MAX_SECONDS: f64 = 86_400.0;
@@ -91,7 +92,11 @@ fn view(app: &App, version: &GameVersion) -> Reply<TrainingView> {
     }))
 }
 
-pub async fn status(State(app): Services, Path(GamePath { game }): Path<GamePath>) -> Reply<TrainingView> {
+pub async fn status(
+    State(app): Services,
+    _: Anyone,
+    Path(GamePath { game }): Path<GamePath>,
+) -> Reply<TrainingView> {
     blocking(move || view(&app, &*app.games.find(&game)?)).await
 }
 

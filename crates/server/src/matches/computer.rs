@@ -1,27 +1,29 @@
 //! The computer's moves.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use anygame_engine::{Game, Move, Observation, Role, State};
-use anygame_players::{PlayerError, PlayerSpec};
+use anygame_players::{BuiltIn, Player, PlayerError, PlayerSpec};
 use anygame_referee::driver::game_for_player;
 use anygame_referee::{Time, Viewer};
 use anygame_store::Occupant;
 
 use crate::games::GameVersion;
+use crate::matches::idle::{IdleWork, SeatKey};
 use crate::matches::live_match::LiveMatch;
 use crate::matches::seating::{DEFAULT_LEVEL, DEFAULT_SECONDS, has_person};
 use crate::scheduler::{Lease, Priority};
 
-/// For the circuit, and again for learning the game, which only a game's first move has to wait for.
+/// For the circuit, and again for choosing a method, which only a game's first move has to wait for.
 const START_CLOCK: Duration = Duration::from_secs(2);
 /// With a clock, a move takes at most this share of the time left, but no less than the least.
 const CLOCK_SHARE: f64 = 0.05;
 const LEAST_TIME: Duration = Duration::from_millis(20);
 const NO_CLOCK: Duration = Duration::from_secs(3600);
 
-/// A move that the computer owes.
+/// A move that the computer, or a submitted player, owes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct DueMove {
     pub role: Role,
@@ -32,7 +34,9 @@ pub struct DueMove {
 impl DueMove {
     pub fn of(live: &LiveMatch) -> Option<Self> {
         let is_computer = |role: &Role| {
-            live.seat(*role).is_some_and(|seat| matches!(seat.occupant, Occupant::Computer { .. }))
+            live.seat(*role).is_some_and(|seat| {
+                matches!(seat.occupant, Occupant::Computer { .. } | Occupant::Program { .. })
+            })
         };
         let role = live.awaited().into_iter().find(is_computer)?;
         Some(Self { role, step_began: live.step_began })
@@ -90,30 +94,58 @@ impl Task {
         })
     }
 
-    pub fn think(&self, game: &Game, lease: &Arc<Lease>) -> Result<Move, PlayerError> {
+    pub fn think(
+        &self,
+        game: &Game,
+        lease: &Arc<Lease>,
+        match_id: i64,
+        idle: &IdleWork,
+    ) -> Result<Move, PlayerError> {
         // No core is held while the circuit is awaited.
         let is_settled = game.await_circuit(Instant::now() + START_CLOCK).is_some();
         let game = if is_settled { game.clone() } else { game.without_circuit() }.set_like(&self.game);
         let memory = lease.begin().ok_or("the search was cancelled")?;
-        let mut spec = format!("best:threads=1,memory={memory},level={},time={}", self.level, self.seconds);
-        // A damaged model must not stop the match. The game's page says what is wrong with it.
-        if self.version.models.find(game.rules()).is_err() {
-            spec += ",model=none";
-        }
+        let spec = format!("best:threads=1,memory={memory},level={},time={}", self.level, self.seconds);
         let spec = spec.parse::<PlayerSpec>()?.with_models(&self.version.models).without_learning();
-        // A new one for each move, so that a match that waits for a person holds no tree.
-        let mut player = spec.build_sharing(Arc::clone(&self.version.profiles));
+        // A damaged model must not stop the match. The game's page says what is wrong with it.
+        let has_model = spec.model(game.rules()).is_ok_and(|model| model.is_some());
+        let spec = if has_model { spec } else { spec.without_stored_model() };
+
+        // Only a few players ponder, so that a match that waits for a person need hold no tree.
+        let seat =
+            SeatKey { match_id, role: self.role, lessons: self.version.lessons.load(Ordering::Relaxed) };
+        let mut player = idle.take_player(seat).map_or_else(|| self.new_player(&spec, &game, lease), Ok)?;
+        player.set_control(Some(Arc::clone(lease) as _));
+        lease.set_deadline(Instant::now() + self.clock.min(Duration::from_secs_f64(self.seconds)));
+        self.observations.iter().for_each(|observation| player.perceive(observation));
+        let Some(state) = &self.state else {
+            return player.choose_unseen(&self.legal, Instant::now() + self.clock);
+        };
+        let action = player.choose(state, &self.legal, Instant::now() + self.clock)?;
+
+        lease.end();
+        let compiled = game.fastest_by(Instant::now());
+        if self.priority == Priority::Interactive
+            && !spec.has_fixed_work()
+            && compiled.circuit_summary().is_some()
+        {
+            idle.ponder(seat, player, state.clone(), action);
+            if !has_model {
+                idle.learn(&self.version, &compiled);
+            }
+        }
+        Ok(action)
+    }
+
+    fn new_player(&self, spec: &PlayerSpec, game: &Game, lease: &Arc<Lease>) -> Result<BuiltIn, PlayerError> {
+        let mut player =
+            spec.build_sharing(Arc::clone(&self.version.profiles)).ok_or("it does not search")?;
         player.set_control(Some(Arc::clone(lease) as _));
         // Alone, a player would spend its start clock on the opening position.
         let ready_by = Instant::now()
             + if game.roles().len() == 1 && !game.is_hidden() { Duration::ZERO } else { START_CLOCK };
         lease.set_deadline(ready_by);
-        player.start(&game, self.role, self.seed, ready_by)?;
-        lease.set_deadline(Instant::now() + self.clock.min(Duration::from_secs_f64(self.seconds)));
-        self.observations.iter().for_each(|observation| player.perceive(observation));
-        match &self.state {
-            Some(state) => player.choose(state, &self.legal, Instant::now() + self.clock),
-            None => player.choose_unseen(&self.legal, Instant::now() + self.clock),
-        }
+        player.start(game, self.role, self.seed, ready_by)?;
+        Ok(player)
     }
 }

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use anygame_referee::Outcome;
-use anygame_store::{Filter, Occupant, Store};
+use anygame_store::{Audience, Filter, Occupant, Scope, Store};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::caller::Caller;
 use crate::error::{ApiError, ApiResult};
 use crate::matches::view::{MatchSummary, withholds_seeds};
 
@@ -19,7 +20,16 @@ const SCAN_BATCH: usize = 1000;
 #[serde(deny_unknown_fields)]
 pub struct MatchFilter {
     game: Option<String>,
+    /// Without this or one of the next three, the list has the public matches.
     tournament: Option<i64>,
+    /// Those that the caller owns.
+    #[serde(default)]
+    mine: bool,
+    /// Those in which this version of a player has had a seat.
+    submission: Option<i64>,
+    /// Those of the class's ladder.
+    #[serde(default)]
+    ladder: bool,
     /// Only those that are not over.
     #[serde(default)]
     open: bool,
@@ -47,6 +57,7 @@ fn is_called(occupant: &Occupant, wanted: &str) -> bool {
             Occupant::Person => "person",
             Occupant::Friend => "friend",
             Occupant::Computer { .. } => "computer",
+            Occupant::Program { .. } => "program",
             Occupant::Chance => "chance",
         }
 }
@@ -61,14 +72,31 @@ impl MatchFilter {
         })
     }
 
-    pub fn page(&self, store: &Store) -> ApiResult<MatchPage> {
+    /// It refuses one that the caller may not see.
+    fn scope(&self, store: &Store, caller: &Caller) -> ApiResult<Scope> {
+        match (self.tournament, self.mine, self.submission, self.ladder) {
+            (None, false, None, false) => Ok(Scope::Public),
+            (Some(id), false, None, false) => caller
+                .ensure_may_see(store.audience_of_tournament(id)?.unwrap_or_default(), None)
+                .map(|()| Scope::Tournament(id)),
+            (None, true, None, false) => Ok(Scope::Owner(caller.member()?.id)),
+            (None, false, Some(id), false) => {
+                let author = store.submission(id)?.map(|submission| submission.account);
+                caller.ensure_owns(author).map(|()| Scope::Submission(id))
+            }
+            (None, false, None, true) => caller.ensure_may_see(Audience::Class, None).map(|()| Scope::Ladder),
+            _ => Err(ApiError::refused("give only one of `tournament`, `mine`, `submission` and `ladder`")),
+        }
+    }
+
+    pub fn page(&self, store: &Store, caller: &Caller) -> ApiResult<MatchPage> {
         if self.opponent.is_some() && self.player.is_none() {
             return Err(ApiError::refused("`opponent` needs a `player`"));
         }
         let batch = if self.player.is_some() || self.result.is_some() { SCAN_BATCH } else { PAGE + 1 };
         let mut filter = Filter {
             game: self.game.clone(),
-            tournament: self.tournament,
+            scope: self.scope(store, caller)?,
             open: self.open,
             before: self.before,
         };
@@ -76,7 +104,8 @@ impl MatchFilter {
         let mut matches = Vec::<MatchSummary>::new();
         for _ in 0..MAX_SCANNED / batch {
             let rows = store.list_matches(&filter, batch)?;
-            for row in &rows {
+            // A version that is an assignment's opponent plays in other people's private matches.
+            for row in rows.iter().filter(|row| caller.ensure_may_see(row.audience, row.owner).is_ok()) {
                 let tournament = row.slot.map(|place| place.tournament);
                 if let Some(id) = tournament.filter(|id| !withheld.contains_key(id)) {
                     withheld.insert(id, withholds_seeds(store, id)?);

@@ -10,12 +10,11 @@ use anygame_referee::position::{FactsByAge, Position};
 use anygame_referee::trace::step_texts;
 use anygame_referee::transcript::{Amendment, ErrorNote, Transcript, Verdict};
 use anygame_referee::viewpoint::{Deductions, known_moves, perceived};
-use anygame_referee::{ByRole, Event, Match, Next, OpenView, Time, View, Viewer, by_role};
-use anygame_store::{ClockMarks, MatchRow, Seat, StoredMatch};
+use anygame_referee::{ByRole, Event, Match, MoveSource, Next, OpenView, Time, View, Viewer, by_role};
+use anygame_store::{ClockMarks, KeyHash, MatchRow, Seat, StoredMatch};
 
 use crate::error::{ApiError, ApiResult};
 use crate::games::{GameVersion, player_named};
-use crate::keys::is_key;
 use crate::matches::seating::{is_between_friends, seat_of, settings, with_chance_seated};
 use crate::matches::view::{MatchSummary, MatchView};
 
@@ -97,12 +96,21 @@ impl LiveMatch {
         self.game_match.referee_view().waiting()
     }
 
+    /// The last step in which the role's move came about in one of these ways.
+    pub fn last_step_of(&self, role: Role, sources: &[MoveSource]) -> Option<usize> {
+        let mut moves = self.game_match.referee_view().moves();
+        moves
+            .rfind(|record| record.role == role && sources.contains(&record.source))
+            .map(|record| record.step)
+    }
+
     pub fn seat(&self, role: Role) -> Option<&Seat> {
         seat_of(self.view(Viewer::Spectator).game(), &self.row.seats, role)
     }
 
     pub fn role_of(&self, key: &str) -> ApiResult<Role> {
-        let seat = self.row.seats.iter().find(|seat| seat.key.as_ref().is_some_and(|own| is_key(own, key)));
+        let hash = Some(KeyHash::of(key));
+        let seat = self.row.seats.iter().find(|seat| seat.key == hash);
         seat.and_then(|seat| self.view(Viewer::Spectator).game().role_named(&seat.role))
             .ok_or_else(|| ApiError::forbidden("that is not the key of a seat in this match"))
     }

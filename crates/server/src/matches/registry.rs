@@ -29,7 +29,7 @@ pub struct Activity {
     pub used_at: Time,
     pub is_under_way: bool,
     pub has_person: bool,
-    /// In a tournament.
+    /// It was played elsewhere, as in a tournament.
     pub is_recorded: bool,
 }
 

@@ -2,19 +2,20 @@
 
 use std::time::Duration;
 
+use anygame_course::new_key;
 use anygame_engine::{Game, Role};
 use anygame_players::LEVELS;
 use anygame_referee::{ByRole, SeatKind, Settings, TimeControl};
-use anygame_store::{MatchRow, Occupant, Seat};
+use anygame_store::{KeyHash, MatchRow, Occupant, Seat};
 
 use crate::error::{ApiError, ApiResult, within};
-use crate::keys::new_key;
 
 pub const DEFAULT_LEVEL: &str = "full";
 pub const DEFAULT_SECONDS: f64 = 1.0;
+pub const DEFAULT_PROGRAM_SECONDS: f64 = 5.0;
 
-/// A seat for each role, with a new key for each person.
-pub fn new_seats(game: &Game, wanted: &ByRole<Occupant>) -> ApiResult<Vec<Seat>> {
+/// A seat for each role, and a new key for each person.
+pub fn new_seats(game: &Game, wanted: &ByRole<Occupant>) -> ApiResult<(Vec<Seat>, ByRole<String>)> {
     if let Some(stranger) = wanted.keys().find(|name| game.role_named(name).is_none()) {
         return Err(ApiError::refused(format!("the game has no role called `{stranger}`")));
     }
@@ -22,7 +23,14 @@ pub fn new_seats(game: &Game, wanted: &ByRole<Occupant>) -> ApiResult<Vec<Seat>>
         |role| wanted.get(&game.role_name(role)).is_some_and(|occupant| *occupant != Occupant::Chance);
     let game =
         &game.with_chance_seated().filter(|_| game.chance().is_some_and(is_filled)).unwrap_or(game.clone());
-    game.roles().map(|role| new_seat(game, role, wanted)).collect()
+    let mut seats = game.roles().map(|role| new_seat(game, role, wanted)).collect::<ApiResult<Vec<_>>>()?;
+    let mut keys = ByRole::new();
+    for seat in seats.iter_mut().filter(|seat| matches!(seat.occupant, Occupant::Person | Occupant::Friend)) {
+        let key = new_key()?;
+        seat.key = Some(KeyHash::of(&key));
+        keys.insert(seat.role.clone(), key);
+    }
+    Ok((seats, keys))
 }
 
 /// The game with a player for the role `random`, if these seats give it one.
@@ -49,10 +57,16 @@ fn new_seat(game: &Game, role: Role, wanted: &ByRole<Occupant>) -> ApiResult<Sea
             let seconds = within("seconds", seconds.unwrap_or(DEFAULT_SECONDS), 0.01..=60.0)?;
             Occupant::Computer { level: Some(level.to_owned()), seconds: Some(seconds) }
         }
+        Some(&Occupant::Program { submission, seconds }) => {
+            let seconds = Some(within("seconds", seconds.unwrap_or(DEFAULT_PROGRAM_SECONDS), 0.1..=30.0)?);
+            return Ok(Seat {
+                submission: Some(submission),
+                ..Seat::new(name, Occupant::Program { submission, seconds })
+            });
+        }
         Some(other) => other.clone(),
     };
-    let key = matches!(occupant, Occupant::Person | Occupant::Friend).then(new_key).transpose()?;
-    Ok(Seat { role: name, occupant, key })
+    Ok(Seat::new(name, occupant))
 }
 
 /// Each occupant but chance moves on to the next role, and keeps its key.
@@ -75,6 +89,11 @@ pub fn has_person(seats: &[Seat]) -> bool {
     seats.iter().any(|seat| seat.key.is_some())
 }
 
+/// Such a match is private, and has no take-back, of which no protocol could tell the player.
+pub fn has_program(seats: &[Seat]) -> bool {
+    seats.iter().any(|seat| matches!(seat.occupant, Occupant::Program { .. }))
+}
+
 pub fn seat_of<'a>(game: &Game, seats: &'a [Seat], role: Role) -> Option<&'a Seat> {
     let name = game.role_name(role);
     seats.iter().find(|seat| seat.role == name)
@@ -84,6 +103,7 @@ pub fn settings(game: &Game, row: &MatchRow) -> Settings {
     let kind = |role| match seat_of(game, &row.seats, role).map(|seat| &seat.occupant) {
         Some(Occupant::Person | Occupant::Friend) => SeatKind::Person,
         Some(Occupant::Computer { .. }) => SeatKind::Computer,
+        Some(Occupant::Program { .. }) => SeatKind::Program,
         Some(Occupant::Chance) => SeatKind::Chance,
         Some(Occupant::Recorded { .. }) | None => SeatKind::Relayed,
     };
@@ -93,7 +113,9 @@ pub fn settings(game: &Game, row: &MatchRow) -> Settings {
             initial: Duration::from_secs_f64(clock.seconds),
             increment: Duration::from_secs_f64(clock.increment),
         }),
-        allows_take_back: has_person(&row.seats) && !is_between_friends(&row.seats),
+        allows_take_back: has_person(&row.seats)
+            && !is_between_friends(&row.seats)
+            && !has_program(&row.seats),
         seed: row.seed,
         secret: row.secret,
         ..Settings::default()

@@ -5,18 +5,20 @@ use std::time::Duration;
 
 use anygame_referee::transcript::Transcript;
 use anygame_referee::{Event, Secret, Time, Viewer, salted};
-use anygame_store::{Clock, MatchRow, Occupant, Seat, Store, StoredMatch};
+use anygame_store::{Audience, Clock, KeyHash, MatchRow, Occupant, Seat, Store, StoredMatch};
 use axum::extract::ws::Utf8Bytes;
 
 use crate::error::{ApiError, ApiResult};
 use crate::games::{GameVersion, Games};
 use crate::matches::computer::{DueMove, Search, Task};
+use crate::matches::idle::IdleWork;
 use crate::matches::live_match::LiveMatch;
+use crate::matches::program::{ProgramTask, Programs};
 use crate::matches::registry::{Registry, Slot, Update};
-use crate::matches::seating::{has_person, shifted};
+use crate::matches::seating::{has_person, has_program, shifted};
 use crate::matches::view::{MatchView, withholds_seeds};
 use crate::pool::blocking;
-use crate::scheduler::{Lease, Scheduler};
+use crate::scheduler::{Lease, Priority, Scheduler};
 
 const RETRY_DELAY: Duration = Duration::from_secs(2);
 
@@ -25,7 +27,9 @@ pub type TimeSource = Box<dyn Fn() -> Time + Send + Sync>;
 pub struct NewMatch {
     pub version: Arc<GameVersion>,
     pub seats: Vec<Seat>,
-    pub creator_key: Option<String>,
+    pub creator_key: Option<KeyHash>,
+    /// An account.
+    pub owner: Option<i64>,
     pub clock: Option<Clock>,
     /// The moves to begin with.
     pub opening: Option<Transcript>,
@@ -36,6 +40,8 @@ pub struct Matches {
     store: Arc<Store>,
     games: Arc<Games>,
     scheduler: Arc<Scheduler>,
+    idle: Arc<IdleWork>,
+    programs: Arc<Programs>,
     registry: Registry,
     /// Gives the time since 1970.
     now: TimeSource,
@@ -47,11 +53,19 @@ pub fn message(view: &MatchView) -> Utf8Bytes {
 }
 
 impl Matches {
-    pub fn new(store: &Arc<Store>, games: &Arc<Games>, scheduler: &Arc<Scheduler>, now: TimeSource) -> Self {
+    pub fn new(
+        store: &Arc<Store>,
+        games: &Arc<Games>,
+        scheduler: &Arc<Scheduler>,
+        programs: Programs,
+        now: TimeSource,
+    ) -> Self {
         Self {
             store: Arc::clone(store),
             games: Arc::clone(games),
             scheduler: Arc::clone(scheduler),
+            idle: Arc::new(IdleWork::new(scheduler)),
+            programs: Arc::new(programs),
             registry: Registry::default(),
             started: now(),
             now,
@@ -75,6 +89,8 @@ impl Matches {
             // As many bits as JSON keeps.
             seed: Secret::fresh()?.0.first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes) >> 11),
             secret: Some(Secret::fresh()?),
+            owner: new.owner,
+            audience: if has_program(&new.seats) { Audience::Private } else { Audience::Public },
             seats: new.seats,
             creator_key: new.creator_key,
             clock: new.clock,
@@ -98,6 +114,7 @@ impl Matches {
                 version: Arc::clone(&live.version),
                 seats: shifted(&live.row.seats),
                 creator_key: live.row.creator_key.clone(),
+                owner: live.row.owner,
                 clock: live.row.clock,
                 opening: None,
             };
@@ -130,6 +147,7 @@ impl Matches {
     pub fn keep_time(self: &Arc<Self>) -> ApiResult<()> {
         let now = (self.now)();
         self.registry.evict_idle(now);
+        self.programs.dismiss(None);
         for id in self.store.matches_due(now.as_millis() as i64)? {
             // One that cannot be ended now is still due next time.
             let _ = self.read(id, |_, _| Ok(()));
@@ -203,7 +221,8 @@ impl Matches {
         let mut activity = slot.activity.lock();
         activity.is_under_way = live.row.verdict.is_none();
         activity.has_person = has_person(&live.row.seats);
-        activity.is_recorded = live.row.slot.is_some();
+        activity.is_recorded =
+            live.row.seats.iter().any(|seat| matches!(seat.occupant, Occupant::Recorded { .. }));
         drop(activity);
         self.direct_computer(slot, live, now);
         if let Some(step) = first_new_step.filter(|_| slot.updates.receiver_count() > 0) {
@@ -223,10 +242,20 @@ impl Matches {
 
     /// Starts the search for a move that is due, and stops one for a position that has passed.
     fn direct_computer(self: &Arc<Self>, slot: &Arc<Slot>, live: &LiveMatch, now: Time) {
+        if live.row.verdict.is_some() {
+            self.idle.stop_pondering(slot.id);
+            self.programs.dismiss(Some(slot.id));
+        }
         let due = DueMove::of(live);
         let mut search = slot.search.lock();
         if search.as_ref().map(|search| search.due) != due {
             *search = due.and_then(|due| {
+                if let Some(task) = ProgramTask::new(live, due.role) {
+                    let (this, slot) = (Arc::clone(self), Arc::clone(slot));
+                    let event = Arc::clone(&self.programs).next_event(task);
+                    tokio::spawn(async move { this.enter(slot, due, event.await).await });
+                    return Some(Search { due, lease: self.scheduler.lease(Priority::Interactive) });
+                }
                 let task = Task::new(live, due.role, now)?;
                 let lease = self.scheduler.lease(task.priority);
                 tokio::spawn(Arc::clone(self).move_computer(Arc::clone(slot), due, task, Arc::clone(&lease)));
@@ -236,14 +265,19 @@ impl Matches {
     }
 
     async fn move_computer(self: Arc<Self>, slot: Arc<Slot>, due: DueMove, task: Task, lease: Arc<Lease>) {
-        let games = Arc::clone(&self.games);
+        let (games, idle, id) = (Arc::clone(&self.games), Arc::clone(&self.idle), slot.id);
         let search = move |lease: &Arc<Lease>| {
-            task.think(&games.for_search(&task.version)?, lease).map_err(ApiError::failed)
+            task.think(&games.for_search(&task.version)?, lease, id, &idle).map_err(ApiError::failed)
         };
         let event = match lease.run(search).await {
             Ok(action) => Event::Move(due.role, action),
             Err(error) => Event::Fail(format!("the computer could not move: {error}")),
         };
+        self.enter(slot, due, event).await;
+    }
+
+    /// Unless the position has passed meanwhile.
+    async fn enter(self: Arc<Self>, slot: Arc<Slot>, due: DueMove, event: Event) {
         let enter = move |live: &mut LiveMatch, now| {
             if DueMove::of(live) == Some(due) { live.apply(event, now) } else { Ok(()) }
         };

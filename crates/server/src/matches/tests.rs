@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
 
 use anygame_referee::{ByRole, Ending, Time};
 use anygame_store::{Clock, Occupant, Store};
@@ -10,6 +11,7 @@ use parking_lot::Mutex;
 
 use crate::games::Games;
 use crate::matches::live_match::LiveMatch;
+use crate::matches::program::Programs;
 use crate::matches::registry::MAX_UNDER_WAY;
 use crate::matches::seating::new_seats;
 use crate::matches::service::{Matches, NewMatch};
@@ -36,6 +38,7 @@ impl Harness {
             &self.store,
             &self.games,
             &Arc::new(Scheduler::new(1)),
+            Programs::new(&self.store, None, 1),
             Box::new(move || *now.lock()),
         ))
     }
@@ -49,13 +52,13 @@ impl Harness {
     fn start(&self, matches: &Arc<Matches>) -> Option<i64> {
         let version = self.games.find("tictactoe").unwrap();
         let people: ByRole<_> = ["x", "o"].map(|role| (role.to_owned(), Occupant::Person)).into();
-        let seats = new_seats(version.game().unwrap(), &people).unwrap();
+        let (seats, keys) = new_seats(version.game().unwrap(), &people).unwrap();
         let clock = Some(Clock { seconds: 3600.0, increment: 0.0 });
-        let new = NewMatch { version, seats: seats.clone(), creator_key: None, clock, opening: None };
+        let new = NewMatch { version, seats, creator_key: None, owner: None, clock, opening: None };
         let id = matches.create(new, None).ok()?;
         let open = |live: &mut LiveMatch, now| {
-            live.submit(seats[0].key.as_ref().unwrap(), 0, "mark(1,1)", now)?;
-            live.submit(seats[1].key.as_ref().unwrap(), 1, "mark(2,2)", now)
+            live.submit(&keys["x"], 0, "mark(1,1)", now)?;
+            live.submit(&keys["o"], 1, "mark(2,2)", now)
         };
         matches.update(id, None, open).unwrap();
         Some(id)
@@ -111,4 +114,31 @@ fn nobody_is_charged_for_the_time_in_which_the_server_was_down() {
     assert_eq!(harness.stored_ending(id), None);
     harness.wait(&matches, 1);
     assert_eq!(harness.stored_ending(id), Some(Ending::Timeout));
+}
+
+#[test]
+fn the_computer_turns_to_learning_after_its_move_against_a_person() {
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let _entered = runtime.enter();
+    let harness = Harness::new("idle");
+    let version = harness.games.find("tictactoe").unwrap();
+    harness.games.for_search(&version).unwrap().await_circuit(Instant::now() + Duration::from_secs(600));
+    let computer = Occupant::Computer { level: None, seconds: Some(0.01) };
+    let occupants: ByRole<_> = [("x".to_owned(), computer), ("o".to_owned(), Occupant::Person)].into();
+    let (seats, _) = new_seats(version.game().unwrap(), &occupants).unwrap();
+    let new = NewMatch {
+        version: Arc::clone(&version),
+        seats,
+        creator_key: None,
+        owner: None,
+        clock: None,
+        opening: None,
+    };
+    let matches = harness.matches();
+    matches.read(matches.create(new, None).unwrap(), |_, _| Ok(())).unwrap();
+    let has_had_lesson = |_| {
+        std::thread::sleep(Duration::from_millis(20));
+        version.lessons.load(Ordering::Relaxed) == 1
+    };
+    assert!((0..6000).any(has_had_lesson));
 }

@@ -1,25 +1,22 @@
-//! The coordinator's side: publishes jobs, and takes results until they are stored.
+//! The coordinator's side: publishes a tournament's jobs, and takes results until they are stored.
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use async_nats::HeaderMap;
-use async_nats::jetstream::Message;
-use async_nats::jetstream::consumer::PullConsumer;
-use futures_util::TryStreamExt;
-use futures_util::future::join_all;
-use tokio::runtime::Runtime;
+use anygame_players::ModelStore;
 
 use crate::error::TournamentError;
 use crate::executor::Executor;
 use crate::job::{Finished, Job};
 use crate::nats::error::NatsError;
-use crate::nats::link::{Access, JOBS, Link, PAUSE, RESULTS, TEXTS, pull, runtime, timely};
-use crate::nats::message::{Order, RemoteKinds, pack, unpack};
+use crate::nats::exchange::{Exchange, Publication};
+use crate::nats::link::{Access, PAUSE};
+use crate::nats::message::RemoteKinds;
+use crate::nats::models::{model_names, pieces};
 use crate::nats::outdated;
-use crate::nats::texts::{self, Digest, Text};
+use crate::nats::texts::Text;
+use crate::pairing::Pairing;
 use crate::plan::Plan;
-use crate::schedule::Pairing;
 use crate::stored::Tournament;
 
 /// The jobs that are out at a time, and so the most cores that one tournament can keep busy.
@@ -31,84 +28,59 @@ const PUBLISHING_TIME: Duration = Duration::from_secs(1);
 const SILENCE: Duration = Duration::from_secs(15);
 const WORKER_CHECK_INTERVAL: Duration = Duration::from_secs(2);
 
-struct Publication {
-    subject: String,
-    payload: Vec<u8>,
-}
-
 pub struct Dispatcher {
-    runtime: Runtime,
-    link: Link,
-    tag: String,
+    exchange: Exchange,
     /// In the order of the plan.
     rulesheets: Vec<Text>,
     players: Vec<Text>,
-    published_texts: HashSet<Digest>,
+    /// The pieces of all that the tournament uses.
+    models: Vec<Text>,
     /// The slots of the jobs that should be on the server. Those that an earlier run left there are not sent again.
     queued: HashSet<usize>,
-    /// `None` after an error, in case the server has forgotten it.
-    consumer: Option<PullConsumer>,
-    unconfirmed: Vec<Message>,
     heard_at: Instant,
     /// `None` once outdated workers have been told.
     workers_checked_at: Option<Instant>,
-    /// Part of each message's id, by which the server drops repeats. It changes when they are wanted.
-    generation: i64,
     warn: fn(&str),
     has_warned: bool,
 }
 
 impl Dispatcher {
-    pub fn connect(access: &Access, tournament: &Tournament, warn: fn(&str)) -> Result<Self, NatsError> {
-        let runtime = runtime()?;
-        let link = runtime.block_on(Link::connect(access))?;
+    pub fn connect(
+        access: &Access,
+        tournament: &Tournament,
+        store: &ModelStore,
+        warn: fn(&str),
+    ) -> Result<Self, NatsError> {
+        let exchange = Exchange::connect(access, &tournament.tag)?;
+        let link = &exchange.link;
         let Plan { games, players, .. } = &tournament.plan;
-        let rulesheets = games.iter().map(|game| Text::new(&game.name, &game.rulesheet, &link));
-        let players = players.iter().map(|player| Text::new(&player.name, &player.config, &link));
-        let mut this = Self {
-            rulesheets: rulesheets.collect::<Result<_, _>>()?,
-            players: players.collect::<Result<_, _>>()?,
-            runtime,
-            link,
-            tag: tournament.tag.clone(),
-            published_texts: HashSet::new(),
-            queued: HashSet::new(),
-            consumer: None,
-            unconfirmed: Vec::new(),
-            heard_at: Instant::now(),
-            workers_checked_at: Some(Instant::now()),
-            generation: anygame_store::now(),
-            warn,
-            has_warned: false,
-        };
+        let configs: Vec<_> = players.iter().map(|player| player.config.clone()).collect();
+        let names: HashSet<_> =
+            model_names(&configs).chain(games.iter().filter_map(|game| game.model.clone())).collect();
+        let models = names.iter().filter_map(|name| store.kept_by_name(name));
+        let rulesheets = games.iter().map(|game| Text::new(&game.name, &game.rulesheet, link));
+        let players = players.iter().map(|player| Text::new(&player.name, &player.config, link));
         // They may name a player's old address.
         if tournament.is_amended {
-            this.withdraw()?;
+            exchange.withdraw_all()?;
         }
-        this.queued = this.queued_slots()?;
-        Ok(this)
-    }
-
-    /// Takes the tournament's jobs off the server, also those of earlier runs. Results that are there stay.
-    pub fn withdraw(&self) -> Result<(), NatsError> {
-        self.runtime.block_on(async {
-            self.link.purge(JOBS, &self.own_jobs()).await?;
-            self.link.purge(TEXTS, &format!("{}.*", self.tag)).await
+        Ok(Self {
+            rulesheets: rulesheets.collect::<Result<_, _>>()?,
+            players: players.collect::<Result<_, _>>()?,
+            models: models.flat_map(|model| pieces(&model, link)).collect(),
+            queued: exchange.queued_slots()?,
+            exchange,
+            heard_at: Instant::now(),
+            workers_checked_at: Some(Instant::now()),
+            warn,
+            has_warned: false,
         })
     }
 
-    /// Those of the tournament's jobs that wait, or are being played.
-    pub fn queued_slots(&self) -> Result<HashSet<usize>, NatsError> {
-        self.runtime.block_on(async {
-            let stream = self.link.stream(JOBS).await?;
-            let subjects = timely(stream.info_with_subjects(JOBS.subject(&self.own_jobs()))).await?;
-            let subjects: Vec<_> = timely(subjects.try_collect()).await?;
-            Ok(subjects.iter().filter_map(|(subject, _)| subject.rsplit('.').next()?.parse().ok()).collect())
-        })
-    }
-
-    fn own_jobs(&self) -> String {
-        format!("*.{}.*", self.tag)
+    /// Takes the tournament's jobs off the server, also those of earlier runs, and gives their number.
+    pub fn withdraw(&self) -> Result<usize, NatsError> {
+        let count = self.exchange.queued_slots()?.len();
+        self.exchange.withdraw_all().map(|()| count)
     }
 
     fn wait_out(&mut self, error: &NatsError) {
@@ -121,54 +93,26 @@ impl Dispatcher {
     fn publication(&self, plan: &Plan, pairing: &Pairing) -> Publication {
         let kinds = RemoteKinds::of(pairing.seats.iter().map(|&player| &plan.players[player].config));
         let rulesheet = &self.rulesheets[pairing.game].digest;
-        let job = Job::of(plan, pairing, rulesheet, |player| &self.players[player].digest);
-        Publication {
-            subject: JOBS.subject(&format!("{}.{}.{}", kinds.subject(), self.tag, pairing.slot)),
-            payload: pack(&Order { tag: self.tag.clone(), job }),
-        }
+        self.exchange
+            .publication(kinds, Job::of(plan, pairing, rulesheet, |player| &self.players[player].digest))
     }
 
-    /// The texts go first, and one at a time, so that each is acknowledged in time over a slow link.
     fn send(&mut self, plan: &Plan, batch: &[Pairing]) -> Result<(), NatsError> {
         let batch: Vec<_> = batch.iter().filter(|pairing| !self.queued.contains(&pairing.slot)).collect();
         for pairing in &batch {
             let players = pairing.seats.iter().map(|&player| &self.players[player]);
-            for Text { digest, packed } in players.chain([&self.rulesheets[pairing.game]]) {
-                if !self.published_texts.contains(digest) {
-                    self.publish(vec![Publication {
-                        subject: texts::subject(&self.tag, digest),
-                        payload: packed.clone(),
-                    }])?;
-                    self.published_texts.insert(digest.clone());
-                }
-            }
+            self.exchange
+                .publish_texts(players.chain([&self.rulesheets[pairing.game]]).chain(&self.models))?;
         }
-        self.publish(batch.iter().map(|pairing| self.publication(plan, pairing)).collect())?;
+        self.exchange.publish(batch.iter().map(|pairing| self.publication(plan, pairing)).collect())?;
         self.queued.extend(batch.iter().map(|pairing| pairing.slot));
         Ok(())
     }
 
-    fn publish(&self, batch: Vec<Publication>) -> Result<(), NatsError> {
-        self.runtime.block_on(async {
-            let mut receipts = Vec::new();
-            for Publication { subject, payload } in batch {
-                let mut headers = HeaderMap::new();
-                headers.insert("Nats-Msg-Id", format!("{subject}-{}", self.generation));
-                receipts.push(
-                    timely(self.link.jetstream.publish_with_headers(subject, headers, payload.into()))
-                        .await?,
-                );
-            }
-            join_all(receipts.into_iter().map(|receipt| timely(receipt.into_future())))
-                .await
-                .into_iter()
-                .try_for_each(|receipt| receipt.map(drop))
-        })
-    }
-
     fn check_workers(&mut self, plan: &Plan) {
         if self.workers_checked_at.is_some_and(|time| time.elapsed() > WORKER_CHECK_INTERVAL) {
-            let found = self.runtime.block_on(outdated::notify(&self.link, &self.tag, plan)).unwrap_or(false);
+            let Exchange { runtime, link, tag, .. } = &self.exchange;
+            let found = runtime.block_on(outdated::notify(link, tag, plan)).unwrap_or(false);
             self.workers_checked_at = (!found).then(Instant::now);
             if found {
                 (self.warn)(outdated::WARNING);
@@ -189,8 +133,7 @@ impl Executor for Dispatcher {
         for batch in pairings.chunks(BATCH).take_while(|_| began.elapsed() < PUBLISHING_TIME) {
             if let Err(error) = self.send(plan, batch) {
                 self.wait_out(&error);
-                // The server may have lost its storage.
-                let _ = self.runtime.block_on(join_all([JOBS, TEXTS].map(|queue| self.link.stream(queue))));
+                self.exchange.remake_streams();
                 break;
             }
             taken += batch.len();
@@ -199,36 +142,21 @@ impl Executor for Dispatcher {
     }
 
     fn collect(&mut self) -> Result<Vec<Finished>, TournamentError> {
-        let pulled = self.runtime.block_on(async {
-            let consumer = match self.consumer.take() {
-                Some(consumer) => consumer,
-                None => self.link.consumer(RESULTS, &self.tag).await?,
-            };
-            Ok::<_, NatsError>((pull(&consumer, 4 * BATCH, true).await?, consumer))
-        });
-        match pulled {
-            Ok((messages, consumer)) => {
-                self.unconfirmed = messages;
-                self.consumer = Some(consumer);
-                self.has_warned = false;
-            }
-            Err(error) => self.wait_out(&error),
+        let pulled = self.exchange.results();
+        match &pulled {
+            Ok(_) => self.has_warned = false,
+            Err(error) => self.wait_out(error),
         }
-        if !self.unconfirmed.is_empty() {
-            self.heard_at = Instant::now();
-        }
-        let finished: Vec<Finished> =
-            self.unconfirmed.iter().filter_map(|message| unpack(&message.payload)).collect();
+        let finished = pulled.unwrap_or_default();
         for result in &finished {
+            self.heard_at = Instant::now();
             self.queued.remove(&result.slot);
         }
         Ok(finished)
     }
 
     fn confirm(&mut self) {
-        // One whose acknowledgement is lost comes again, and is ignored then.
-        let messages = std::mem::take(&mut self.unconfirmed);
-        self.runtime.block_on(async { join_all(messages.iter().map(|message| timely(message.ack()))).await });
+        self.exchange.confirm();
     }
 
     /// Jobs are lost with the server's storage, or when their result comes before their match is due.
@@ -237,28 +165,17 @@ impl Executor for Dispatcher {
             return None;
         }
         self.heard_at = Instant::now();
-        self.consumer = None;
-        let queued = self.queued_slots().ok()?;
-        self.generation = anygame_store::now();
-        if !self.queued.is_subset(&queued) {
-            self.published_texts.clear();
-        }
-        self.queued.clone_from(&queued);
-        Some(queued)
+        let queued = self.exchange.queued_slots().ok();
+        self.exchange.start_afresh(queued.as_ref().is_none_or(|queued| self.queued.is_subset(queued)));
+        self.queued.clone_from(queued.as_ref()?);
+        queued
     }
 
     fn cancel(&mut self) -> Result<(), TournamentError> {
-        Ok(self.withdraw()?)
+        Ok(self.exchange.withdraw_all()?)
     }
 
     fn close(&mut self) {
-        // What is left behind expires.
-        let _ = self.withdraw();
-        self.runtime.block_on(async {
-            if let Ok(stream) = self.link.stream(RESULTS).await {
-                let _ = timely(stream.delete_consumer(&self.tag)).await;
-            }
-            let _ = self.link.purge(RESULTS, &self.tag).await;
-        });
+        self.exchange.close();
     }
 }

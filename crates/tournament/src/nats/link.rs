@@ -137,7 +137,14 @@ impl Link {
             max_age: MAX_AGE,
             ..Config::default()
         };
-        timely(self.jetstream.get_or_create_stream(config)).await
+        match timely(self.jetstream.get_or_create_stream(config.clone())).await {
+            // Of two clients that make it at once, one may be refused.
+            Err(NatsError::Request(_)) => {
+                tokio::time::sleep(PAUSE).await;
+                timely(self.jetstream.get_or_create_stream(config)).await
+            }
+            outcome => outcome,
+        }
     }
 
     /// That of the subjects which begin with `name`.

@@ -1,6 +1,6 @@
 //! What goes over the queues.
 
-use anygame_protocol::PlayerConfig;
+use anygame_protocol::{Language, PlayerConfig};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -9,36 +9,62 @@ const FORMAT: u8 = 1;
 const MAX_UNPACKED: usize = 256 << 20;
 
 /// The outside players that a job has, or that a worker takes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct RemoteKinds {
     pub js: bool,
     pub http: bool,
     pub python: bool,
+    pub sandboxed_js: bool,
+    pub sandboxed_python: bool,
 }
 
 impl RemoteKinds {
     /// Every mix. Those that fewer workers may take come before those that they include.
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        (0..8).rev().map(|bits| Self { python: bits & 4 != 0, js: bits & 2 != 0, http: bits & 1 != 0 })
-    }
-
-    pub(crate) fn of<'a>(players: impl IntoIterator<Item = &'a PlayerConfig>) -> Self {
-        players.into_iter().fold(Self::default(), |kinds, player| Self {
-            js: kinds.js || matches!(player, PlayerConfig::Script(_)),
-            http: kinds.http || matches!(player, PlayerConfig::Http(_)),
-            python: kinds.python || matches!(player, PlayerConfig::Python(_)),
+        (0..32).rev().map(|bits| {
+            let [http, js, python, sandboxed_js, sandboxed_python] =
+                [1, 2, 4, 8, 16].map(|bit| bits & bit != 0);
+            Self { js, http, python, sandboxed_js, sandboxed_python }
         })
     }
 
+    pub(crate) fn of<'a>(players: impl IntoIterator<Item = &'a PlayerConfig>) -> Self {
+        let mut kinds = Self::default();
+        for player in players {
+            match (player, player.language()) {
+                (PlayerConfig::Http(_), _) => kinds.http = true,
+                (PlayerConfig::Sandboxed { .. }, Some(Language::JavaScript)) => kinds.sandboxed_js = true,
+                (PlayerConfig::Sandboxed { .. }, Some(Language::Python)) => kinds.sandboxed_python = true,
+                (_, Some(Language::JavaScript)) => kinds.js = true,
+                (_, Some(Language::Python)) => kinds.python = true,
+                (_, None) => {}
+            }
+        }
+        kinds
+    }
+
+    fn names(self) -> impl Iterator<Item = &'static str> {
+        let all = [
+            (self.js, "js"),
+            (self.http, "http"),
+            (self.python, "python"),
+            (self.sandboxed_js, "sandboxedjs"),
+            (self.sandboxed_python, "sandboxedpython"),
+        ];
+        all.into_iter().filter_map(|(is_there, name)| is_there.then_some(name))
+    }
+
     pub(crate) fn includes(self, other: Self) -> bool {
-        self.js >= other.js && self.http >= other.http && self.python >= other.python
+        other.names().all(|name| self.names().any(|own| own == name))
     }
 
     /// Each mix has a subject of its own, so a worker is offered only what it may run.
-    pub(crate) fn subject(self) -> &'static str {
-        const SUBJECTS: [&str; 8] =
-            ["builtin", "js", "http", "js-http", "python", "js-python", "http-python", "js-http-python"];
-        SUBJECTS[usize::from(self.js) + 2 * usize::from(self.http) + 4 * usize::from(self.python)]
+    pub(crate) fn subject(self) -> String {
+        if self == Self::default() {
+            "builtin".to_owned()
+        } else {
+            self.names().collect::<Vec<_>>().join("-")
+        }
     }
 }
 

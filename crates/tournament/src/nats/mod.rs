@@ -2,9 +2,12 @@
 
 mod dispatcher;
 pub(crate) mod error;
+mod exchange;
 mod link;
 mod message;
+mod models;
 mod outdated;
+mod pool;
 mod texts;
 mod worker;
 
@@ -12,4 +15,5 @@ pub use dispatcher::Dispatcher;
 pub use error::NatsError;
 pub use link::{Access, Identity};
 pub use message::RemoteKinds;
+pub use pool::NatsPool;
 pub use worker::work;

@@ -28,7 +28,7 @@ pub fn subject(tag: &str, digest: &str) -> String {
     TEXTS.subject(&format!("{tag}.{digest}"))
 }
 
-/// A rulesheet or a player, as the coordinator sends it.
+/// A rulesheet, a player or a piece of a model, as the coordinator sends it.
 pub struct Text {
     pub digest: Digest,
     pub packed: Vec<u8>,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use anygame_referee::FaultKind;
 use anygame_referee::transcript::Transcript;
 use async_nats::jetstream::consumer::PullConsumer;
 use async_nats::jetstream::{AckKind, Message};
@@ -20,6 +21,7 @@ use crate::nats::link::{
     ACK_WAIT, Access, FIRST_RELEASE_JOBS, JOBS, Link, PAUSE, Queue, RESULTS, pull, runtime, timely,
 };
 use crate::nats::message::{Order, RemoteKinds, pack};
+use crate::nats::models::fetch_missing;
 use crate::nats::outdated::NOTICE_SLOT;
 use crate::nats::texts::TextCache;
 use crate::runner::Runner;
@@ -68,6 +70,15 @@ fn attempt(message: &Message) -> i64 {
     message.info().map_or(1, |info| info.delivered)
 }
 
+/// In the terms that a coordinator of the first release can read.
+fn for_first_release(mut transcript: Transcript) -> Transcript {
+    transcript.output.clear();
+    for note in transcript.errors.iter_mut().filter(|note| !FaultKind::ORIGINAL.contains(&note.kind)) {
+        note.kind = FaultKind::Unparsable;
+    }
+    transcript
+}
+
 /// A message of the first consumer that has one waiting.
 async fn next(consumers: &[PullConsumer]) -> Result<Option<Message>, NatsError> {
     for consumer in consumers {
@@ -92,9 +103,11 @@ impl Worker {
     }
 
     async fn serve(&self) -> Result<std::convert::Infallible, NatsError> {
-        let consumers = self.consumers(JOBS).await?;
-        let first_release_consumers = self.consumers(FIRST_RELEASE_JOBS).await?;
-        let builtin = self.link.consumer(JOBS, RemoteKinds::default().subject()).await?;
+        let consumers = self.consumers(JOBS, self.allowed).await?;
+        let of_first_release =
+            RemoteKinds { js: self.allowed.js, http: self.allowed.http, ..RemoteKinds::default() };
+        let first_release_consumers = self.consumers(FIRST_RELEASE_JOBS, of_first_release).await?;
+        let builtin = self.link.consumer(JOBS, &RemoteKinds::default().subject()).await?;
         loop {
             if let Some(message) = next(&consumers).await? {
                 self.handle(&message).await?;
@@ -106,9 +119,10 @@ impl Worker {
         }
     }
 
-    async fn consumers(&self, queue: Queue) -> Result<Vec<PullConsumer>, NatsError> {
-        let allowed = RemoteKinds::all().filter(|&kinds| self.allowed.includes(kinds));
-        try_join_all(allowed.map(|kinds| self.link.consumer(queue, kinds.subject()))).await
+    async fn consumers(&self, queue: Queue, allowed: RemoteKinds) -> Result<Vec<PullConsumer>, NatsError> {
+        let subjects: Vec<_> =
+            RemoteKinds::all().filter(|&kinds| allowed.includes(kinds)).map(RemoteKinds::subject).collect();
+        try_join_all(subjects.iter().map(|subject| self.link.consumer(queue, subject))).await
     }
 
     async fn handle(&self, message: &Message) -> Result<(), NatsError> {
@@ -116,7 +130,10 @@ impl Worker {
             return self.refuse(message).await;
         };
         match self.texts.complete(&self.link, &tag, job).await? {
-            Some(job) => self.answer(message, &tag, job, Some(JOBS)).await,
+            Some(job) => {
+                fetch_missing(&self.link, &tag, &job.fixed_players(), &self.runner.models, self.warn).await?;
+                self.answer(message, &tag, job, Some(JOBS)).await
+            }
             // If it is still wanted, its coordinator will miss it, and send it again with its texts.
             None => timely(message.ack()).await,
         }
@@ -171,7 +188,8 @@ impl Worker {
         } else if !self.allowed.includes(RemoteKinds::of(&job.players)) {
             Err(JobError::NotAllowed)
         } else {
-            self.play(message, job, queue).await
+            let played = self.play(message, job, queue).await;
+            if queue.is_some() { played } else { played.map(for_first_release) }
         };
         let fits = |payload: Vec<u8>| {
             if payload.len() <= self.link.max_payload() { Ok(payload) } else { Err(JobError::TooLarge) }
