@@ -1,6 +1,7 @@
 // The server's API.
 import { NoAnswer } from './connection.js';
 import { button, element, form } from './dom.js';
+import { HAS_ACCOUNTS, askToSignIn } from './sign-in.js';
 
 /** What a proxy answers for a server that is down. */
 const GATEWAY_STATUSES = [502, 503, 504];
@@ -46,7 +47,9 @@ export async function api(path, body, method = body ? 'POST' : 'GET') {
     if (response.ok || GATEWAY_STATUSES.includes(response.status)) throw new NoAnswer();
     return { error: response.statusText };
   });
-  if (response.status === 401) {
+  if (response.status === 401 && HAS_ACCOUNTS) {
+    if (await signIn()) return api(path, body, method);
+  } else if (response.status === 401) {
     // Another request has been given a token since this one was sent.
     const latest = sessionStorage.getItem('token');
     if (latest && latest !== token) return api(path, body, method);
@@ -57,6 +60,11 @@ export async function api(path, body, method = body ? 'POST' : 'GET') {
   }
   if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });
   return answer;
+}
+
+/** @returns {Promise<boolean>} whether the person did */
+export function signIn() {
+  return askToSignIn((credentials) => api('session', credentials));
 }
 
 /**

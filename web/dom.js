@@ -96,3 +96,24 @@ export function table(headings, rows) {
     element('thead', {}, element('tr', {}, ...headings.map((heading) => element('th', { scope: 'col' }, heading)))),
     element('tbody', {}, ...rows.map((cells) => element('tr', {}, ...cells.map((cell) => element('td', {}, cell)))))));
 }
+
+/**
+ * @param {[value: string, label: string][]} choices
+ * @returns {HTMLOptionElement[]}
+ */
+export function options(choices) {
+  return choices.map(([value, label]) => element('option', { value }, label));
+}
+
+/** @param {...(Node | string)} children */
+export function note(...children) {
+  return element('p', { class: 'faint' }, ...children);
+}
+
+/**
+ * @param {number} value
+ * @param {Record<string, string>} [attributes]
+ */
+export function numberInput(value, attributes = {}) {
+  return element('input', { type: 'number', value: String(value), step: 'any', min: '0', required: '', ...attributes });
+}

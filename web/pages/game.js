@@ -3,9 +3,10 @@ import { parameter } from '../address.js';
 import { Alarm } from '../alarm.js';
 import { getGame } from '../api.js';
 import { Board } from '../board/board.js';
-import { card, element, field, link } from '../dom.js';
+import { card, element, field, link, note } from '../dom.js';
 import { gameAddress, splitVariant, withVariant } from '../game-names.js';
 import { listing } from '../parts/code.js';
+import { ownership } from '../parts/ownership.js';
 import { setup } from '../parts/setup.js';
 import { Tabs } from '../parts/tabs.js';
 import { training } from '../parts/training.js';
@@ -14,11 +15,12 @@ import { traits } from '../parts/traits.js';
 /** @param {GameDetails} game */
 function remarksOn({ chance, hidden }) {
   const remarks = [chance ? 'The referee plays chance.' : '', hidden ? 'Each role sees only its own view. People at one screen get a cover between their turns.' : ''];
-  return element('p', { class: 'faint' }, remarks.join(' ').trim());
+  return note(remarks.join(' ').trim());
 }
 
 /** @param {GameDetails} game */
-function textsOf({ name, hidden, description_html: html, texts, author, licence }) {
+function textsOf(game) {
+  const { name, hidden, description_html: html, texts } = game;
   const description = element('div', { class: 'prose' });
   // The server made this from Markdown, and escaped any markup of the author's.
   description.innerHTML = html || 'This game has no description.';
@@ -28,9 +30,7 @@ function textsOf({ name, hidden, description_html: html, texts, author, licence 
     ['Board', texts.board ? listing(texts.board, 'board') : element('p', {}, 'This game has no board file. The editor offers the automatic board as one to start from.')],
     ['Stylesheet', texts.stylesheet ? listing(texts.stylesheet, 'script') : element('p', {}, 'This game has no stylesheet.')],
     ['Train', training(name, hidden)],
-    ['Ownership', element('dl', {},
-      element('dt', {}, 'Author'), element('dd', {}, author ?? 'Not stated'),
-      element('dt', {}, 'Licence'), element('dd', {}, licence ?? 'Not stated'))],
+    ['Ownership', ownership(game)],
   ]).element;
 }
 

@@ -11,7 +11,7 @@ export async function page() {
   standings.show(results);
   return [
     element('h1', {}, 'Leaderboard'),
-    element('p', { class: 'lead' }, `One fit over all ${results.matches} matches of all tournaments. Different players of the same name are rated apart.`),
+    element('p', { class: 'lead' }, `One fit over all ${results.matches} matches of all public tournaments. Different players of the same name are rated apart.`),
     results.matches > 0 ? standings.element : link('/tournaments', 'Start a tournament'),
   ];
 }

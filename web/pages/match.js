@@ -12,6 +12,7 @@ import { Dice } from '../parts/dice.js';
 import { Invitations } from '../parts/invitations.js';
 import { MoveList } from '../parts/move-list.js';
 import { MoveMenu } from '../parts/move-menu.js';
+import { OutputLog } from '../parts/output.js';
 import { PerceptLog } from '../parts/percepts.js';
 import { endText, hintText, kindOf, remarkOf } from '../parts/results.js';
 import { Scores } from '../parts/scores.js';
@@ -38,7 +39,7 @@ function statusOf(view, mover) {
   const role = mover ?? view.waiting[0];
   // A view in KIF does not tell who else has a choice.
   if (role === undefined) return view.viewpoint?.role ? 'Waiting for the others…' : 'The match is under way';
-  return view.seats[role].kind === 'computer' ? `${role} is thinking…` : `${role} to move`;
+  return ['computer', 'program'].includes(view.seats[role].kind) ? `${role} is thinking…` : `${role} to move`;
 }
 
 /**
@@ -54,6 +55,7 @@ export async function page(name) {
   let keys = firstKeys;
   const people = Object.values(view.seats).filter((seat) => seat.kind === 'person' || seat.kind === 'friend');
   const allowsHelp = people.length === 1 || people.every((seat) => seat.kind === 'person');
+  const hasProgram = Object.values(view.seats).some((seat) => seat.kind === 'program');
   const isSeated = () => keys.own.size > 0;
   /** With hidden information, only the role whose view is on show acts. */
   const actsHere = (/** @type {string} */ role) => keys.own.has(role) && (!view.viewpoint || view.viewpoint.role === role);
@@ -84,6 +86,7 @@ export async function page(name) {
   const invitations = new Invitations(view.hidden);
   const dice = new Dice(game, `@${version}`);
   const percepts = new PerceptLog(game);
+  const output = new OutputLog(view);
   const cover = new Cover(live, game);
   const status = element('p', { class: 'status', role: 'status' });
   const remark = element('p', { class: 'faint remark' });
@@ -125,7 +128,9 @@ export async function page(name) {
 
   function drawRemark() {
     const ending = view.hidden ? 'Nothing is hidden any more. The replay has each role’s view.' : '';
-    remark.textContent = remarkOf(view, kind) ?? view.engine_note ?? (view.over ? ending : isSeated() ? '' : 'You are watching.');
+    const error = view.errors.filter(({ step }) => hasProgram && step !== null && step + 2 >= view.step).at(-1);
+    const slip = error && `A random move was played for ${error.role}. Its error was ${error.kind}: ${error.detail}`;
+    remark.textContent = remarkOf(view, kind) ?? slip ?? view.engine_note ?? (view.over ? ending : isSeated() ? '' : 'You are watching.');
   }
 
   function drawButtons() {
@@ -133,7 +138,7 @@ export async function page(name) {
     hint.hidden = !getsHelp || view.over || cover.isDown;
     hint.disabled = mover() === null;
     takeBack.disabled = takerBack() === undefined;
-    takeBack.hidden = !getsHelp || view.hidden || (view.over && takeBack.disabled);
+    takeBack.hidden = !getsHelp || view.hidden || hasProgram || (view.over && takeBack.disabled);
     resign.hidden = !isSeated() || view.over || cover.isDown;
     rematch.hidden = !view.over || (!isSeated() && view.rematch === null);
     rematch.textContent = view.rematch === null ? 'Rematch' : 'Go to the rematch';
@@ -148,6 +153,8 @@ export async function page(name) {
     moves.scrollTo(view.step);
     dice.show(view);
     percepts.show(view);
+    // If this fails, the next change brings it.
+    output.load().then(() => output.setCurrent(view.step), () => {});
     drawBoard();
   }
 
@@ -240,6 +247,7 @@ export async function page(name) {
       card('', status, seats.element, remark, connectionAlarm.element, matchAlarm.element, positionAlarm.element, menu.element,
         element('div', { class: 'row actions' }, rematch, hint, takeBack, resign, abort)),
       invitations.element,
+      output.element,
       percepts.element,
       movesCard)),
   ];

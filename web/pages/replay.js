@@ -3,13 +3,14 @@ import { parameter, setParameters } from '../address.js';
 import { Alarm } from '../alarm.js';
 import { api, getGame } from '../api.js';
 import { Board } from '../board/board.js';
-import { button, card, element, link, rapidButton, table } from '../dom.js';
+import { button, card, element, link, note, rapidButton, table } from '../dom.js';
 import { gameAddress } from '../game-names.js';
 import { keysOf, sideOf } from '../keys.js';
 import { Analysis } from '../parts/analysis.js';
 import { Chart } from '../parts/chart.js';
 import { Dice } from '../parts/dice.js';
 import { MoveList } from '../parts/move-list.js';
+import { OutputLog } from '../parts/output.js';
 import { PerceptLog } from '../parts/percepts.js';
 import { Recording } from '../parts/recording.js';
 import { endText, kindOf, remarkOf } from '../parts/results.js';
@@ -60,7 +61,7 @@ function adviceOf(analysis, chance) {
   return [
     shown.length > 0 ? table(['Move', 'Expects'], shown.map(({ role, name, value, proved }) =>
       [shown.every((other) => other.role === role) ? name : `${role}: ${name}`, `${value?.toFixed(1) ?? '?'}${proved ? ', proved' : ''}`])) : '',
-    line.length > 0 ? element('p', { class: 'faint' }, `Expected line: ${line.join(', ')}`) : '',
+    line.length > 0 ? note(`Expected line: ${line.join(', ')}`) : '',
   ];
 }
 
@@ -107,6 +108,7 @@ export async function page(name) {
   const scores = new Scores(game, kind, id);
   const dice = new Dice(game, reference);
   const percepts = new PerceptLog(game);
+  const output = new OutputLog(match, go);
   const slider = element('input', { type: 'range', min: '0', max: String(last), 'aria-label': 'Step' });
   const status = element('p', { class: 'status', role: 'status' });
   const [advice, playOn] = [element('div'), element('div')];
@@ -168,6 +170,7 @@ export async function page(name) {
     drawBoard(position);
     dice.show(view, step);
     percepts.show(view, step);
+    output.setCurrent(step);
     showAnalysis();
   }
 
@@ -199,8 +202,10 @@ export async function page(name) {
     event.preventDefault();
     go(wanted);
   });
+  await output.load();
   await showStep(/^#\d+$/.test(location.hash) ? Number(location.hash.slice(1)) : last);
-  // The list cannot scroll until it is in the page.
+  // The lists cannot scroll until they are in the page.
+  requestAnimationFrame(() => output.setCurrent(current));
   requestAnimationFrame(() => marksShown === '[]' && moves.scrollTo(current));
   if (isSecret) analysis.element.textContent = 'The analysis, the trace and the other views come when the match is over.';
   else analysis.run();
@@ -216,7 +221,8 @@ export async function page(name) {
       element('div', { class: 'stack' }, match.hidden && match.over ? card('', picker.element) : '', dice.element, board.element,
         card('', element('div', { class: 'stepper' },
           stepper('«', 'First step', () => 0), stepper('‹', 'Previous step', () => current - 1), slider,
-          stepper('›', 'Next step', () => current + 1), stepper('»', 'Last step', () => last)), isSecret ? '' : chart.element, analysis.element)),
+          stepper('›', 'Next step', () => current + 1), stepper('»', 'Last step', () => last)), isSecret ? '' : chart.element, analysis.element),
+        output.element),
       element('div', { class: 'stack' },
         card('', status, seats.element, element('p', { class: 'faint remark' }, remarkOf(view, kind) ?? ''), alarm.element, advice, playOnBox),
         markedCard, percepts.element, card('Moves', moves.element))),

@@ -3,11 +3,14 @@ import { action, leaveFor } from '../actions.js';
 import { Alarm } from '../alarm.js';
 import { api } from '../api.js';
 import { button, card, element, link } from '../dom.js';
+import { BracketView } from '../parts/bracket.js';
 import { MatchList } from '../parts/match-list.js';
 import { StandingsView } from '../parts/standings.js';
 import { clockText } from '../parts/words.js';
+import { poll } from '../polling.js';
 
 const REFRESH_MS = 1000;
+const BOARD_REFRESH_MS = 400;
 
 /**
  * @param {string} name the tournament's id
@@ -45,7 +48,7 @@ export async function page(name) {
     const count = `${now.matches} of ${now.scheduled} matches${now.failed > 0 ? ` (${now.failed} failed)` : ''}`;
     const isOver = now.conclusion !== null;
     const seed = now.seed === null ? 'the seed is withheld until it ends, since a game has hidden information' : `seed ${now.seed}`;
-    const terms = `${now.format}, ${now.rounds} round(s) of ${now.games.join(', ')}, at ${now.play_clock} s a move; ${seed}`;
+    const terms = `${now.format}, ${now.rounds} round(s) of ${now.games.join(', ')}, at ${[...new Set(now.play_clocks)].join(' or ')} s a move; ${seed}`;
     // Writing it again would drop a selection of the seed.
     if (lead.textContent !== terms) lead.textContent = terms;
     status.textContent = isOver ? `${now.conclusion} ${count}.` : `${now.running ? 'Running' : 'Paused'}: ${count}${now.running ? left : ''}.`;
@@ -71,7 +74,17 @@ export async function page(name) {
     setTimeout(refresh, REFRESH_MS);
   }
 
+  const bracket = first.format === 'knockout' ? new BracketView(first.id) : null;
+  let bracketShown = '';
+
+  async function refreshBracket() {
+    const wanted = listed;
+    if (isRunning || bracketShown !== wanted) await bracket?.refresh();
+    bracketShown = wanted;
+  }
+
   await show(first);
+  await refreshBracket();
   setTimeout(refresh, REFRESH_MS);
   return [
     element('h1', {}, first.name),
@@ -79,6 +92,7 @@ export async function page(name) {
     element('div', { class: 'stack' },
       card('', status, bar, connection.element, failure.element, alarm.element, warnings, element('div', { class: 'row' }, pause, resume, retry, remove,
         link(`/api/${path}/standings.csv`, 'Export as CSV'), element('a', { href: `/api/${path}`, download: `tournament-${first.id}.json` }, 'Export as JSON'))),
+      ...(bracket ? [bracket.element, poll(refreshBracket, BOARD_REFRESH_MS)] : []),
       standings.element,
       card('Matches', matches.element)),
   ];

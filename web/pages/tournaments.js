@@ -2,7 +2,7 @@
 import { action, leaveFor } from '../actions.js';
 import { Alarm } from '../alarm.js';
 import { api } from '../api.js';
-import { button, card, element, field, form, link, menu, table } from '../dom.js';
+import { button, card, element, field, form, link, menu, note, table } from '../dom.js';
 import { withVariant } from '../game-names.js';
 import { dateText } from '../parts/words.js';
 
@@ -45,7 +45,7 @@ function starter(games) {
   return form('stack', start, field('Name', name),
     boxes,
     field('Players', players),
-    element('p', { class: 'faint' }, 'One on each line: a registered name, an address, or a built-in player such as best:level=easy or uct:playouts=500.'),
+    note('One on each line: a registered name, an address, or a built-in player such as best:level=easy or uct:playouts=500.'),
     field('Format', format), field('Rounds', rounds), field('Random opening steps', openings),
     field('Start clock, s', startClock), field('Play clock, s', playClock),
     element('button', { class: 'primary' }, 'Start'), alarm.element);
@@ -94,7 +94,7 @@ export async function page() {
     element('p', { class: 'lead' }, 'Those run from the command line with the same data folder are here too.'),
     element('div', { class: 'split wide' },
       element('div', { class: 'stack' },
-        card('', rows.length > 0 ? table(['Tournament', 'State', 'Started'], rows) : element('p', { class: 'faint' }, 'No tournaments yet.')),
+        card('', rows.length > 0 ? table(['Tournament', 'State', 'Started'], rows) : note('No tournaments yet.')),
         card('', registry())),
       card('New tournament', starter(games))),
   ];

@@ -1,7 +1,7 @@
 // Has the server analyse each position of a match, and goes on past those that fail.
 import { api } from '../api.js';
 import { NoAnswer, reconnection } from '../connection.js';
-import { button, element, reasonOf } from '../dom.js';
+import { button, note, reasonOf } from '../dom.js';
 
 /** The whole match is analysed in about this time, within limits for each position. */
 const [TOTAL_SECONDS, LEAST_SECONDS, MOST_SECONDS] = [15, 0.05, 0.4];
@@ -10,7 +10,7 @@ const PAUSE_MS = 1000;
 const BUSY_STATUSES = [429, 503];
 
 export class Analysis {
-  element = element('p', { class: 'faint' });
+  element = note();
   /** @type {(AnalysisReport | undefined)[]} By step. */
   reports;
   #id;

@@ -12,10 +12,12 @@ const SYNTAX = {
   board: /(?<comment>%.*)|(?<string>"[^"]*")|(?<keyword>^(?:grid|omit|blocks|edge|space|track|link|surface|tint|label|sign|flip|pieces?|counter|message|facts|click|choice|notation|suffix|last)\b)|(?<variable>\b[A-Z_]\w*)|(?<number>\b\d+\b)|(?<operator>:-|[&|~])/g,
   kif: /(?<comment>;.*)|(?<variable>\?[^\s()]+)|(?<keyword>(?<=[\s(])(?:role|init|base|input|legal|goal|terminal|next|true|does)(?=[\s)]))|(?<number>\b\d+\b)|(?<operator><=|(?<=\()(?:not|or|distinct)\b)/g,
   script: /(?<comment>\/\/.*|\/\*.*)|(?<string>"[^"]*"|'[^']*'|`[^`]*`)|(?<keyword>\b(?:function|return|var|let|const|if|else|for|while|of|in|new|true|false|null)\b)|(?<number>\b\d+\b)/g,
+  python: /(?<comment>#.*)|(?<string>"[^"]*"|'[^']*')|(?<keyword>\b(?:def|class|return|import|from|if|elif|else|for|while|in|not|and|or|True|False|None)\b)|(?<number>\b\d+\b)/g,
+  text: /(?!)/g,
   markdown: /(?<keyword>^#.*|^[a-z]+(?=:))|(?<comment>^---$)|(?<string>`[^`]*`)|(?<operator>\*\*[^*]*\*\*)/g,
 };
 
-/** @typedef {'rules' | 'board' | 'script' | 'markdown'} Language */
+/** @typedef {'rules' | 'board' | 'script' | 'python' | 'markdown' | 'text'} Language */
 
 /**
  * @param {string} text

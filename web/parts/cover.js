@@ -2,7 +2,7 @@
 import { action } from '../actions.js';
 import { Alarm } from '../alarm.js';
 import { api } from '../api.js';
-import { button, element } from '../dom.js';
+import { button, element, note } from '../dom.js';
 import { newsAt } from './percepts.js';
 
 /** How long someone may look at what their move has shown them. */
@@ -28,7 +28,7 @@ export class Cover {
   #live;
   #game;
   element = element('section', { class: 'card cover', hidden: '' },
-    this.#heading, element('p', { class: 'faint' }, 'Everyone else, look away.'), this.#buttons, this.#outOfTurn, this.#alarm.element);
+    this.#heading, note('Everyone else, look away.'), this.#buttons, this.#outOfTurn, this.#alarm.element);
   /** It stands above a view that is on show. */
   bar = element('div', { class: 'card cover-bar', hidden: '', tabindex: '-1' }, this.#remark, button('Cover the screen', () => this.#lower()));
 

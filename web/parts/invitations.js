@@ -1,5 +1,5 @@
 // The links that seat friends.
-import { button, card, element, field } from '../dom.js';
+import { button, card, element, field, note } from '../dom.js';
 import { marksTime } from './words.js';
 
 /**
@@ -25,8 +25,8 @@ export class Invitations {
   constructor(isHidden) {
     const isLocal = ['localhost', '127.0.0.1', '[::1]'].includes(location.hostname);
     const warning = isHidden ? ', and sees its secrets, so send it on without opening it' : '';
-    const note = `Whoever has a link plays that seat${warning}. ${isLocal ? 'This address works only on this machine; serve with --host to reach others.' : ''}`;
-    this.element = card('Invite a friend', this.#links, element('p', { class: 'faint' }, note));
+    const remark = `Whoever has a link plays that seat${warning}. ${isLocal ? 'This address works only on this machine; serve with --host to reach others.' : ''}`;
+    this.element = card('Invite a friend', this.#links, note(remark));
   }
 
   /**

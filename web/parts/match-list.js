@@ -2,7 +2,7 @@
 import { action } from '../actions.js';
 import { Alarm } from '../alarm.js';
 import { api } from '../api.js';
-import { button, element, link, table } from '../dom.js';
+import { button, element, link, note, table } from '../dom.js';
 import { presentKinds, resultOf } from './results.js';
 import { dateText, nameOf, playersOf } from './words.js';
 
@@ -65,6 +65,6 @@ export class MatchList {
     const isSearch = ['player', 'result', 'open'].some((name) => name in this.#filter);
     const none = before ? 'None of the newer matches fits.' : isSearch ? 'No match fits.' : 'No matches yet.';
     const rows = matches.map((match) => row(match, kindOf(match.game)));
-    this.#rows.replaceChildren(rows.length > 0 ? table(['Match', 'Players', 'Result', 'Started'], rows) : element('p', { class: 'faint' }, none));
+    this.#rows.replaceChildren(rows.length > 0 ? table(['Match', 'Players', 'Result', 'Started'], rows) : note(none));
   }
 }

@@ -1,8 +1,10 @@
 // Ratings, the cross table and errors.
 import { parameter, setParameters } from '../address.js';
-import { card, element, field, link, menu, table } from '../dom.js';
+import { card, element, field, link, menu, note, table } from '../dom.js';
 
 const ALL = 'All games';
+/** A larger cross table could not be read, and would be slow to draw. */
+const MOST_CROSSED = 64;
 
 /** @param {Standing} player */
 function errorsOf(player) {
@@ -20,7 +22,7 @@ function caveats(players, { matches, independent_matches: independent }) {
   const notes = players.filter((player) => player.substituted_matches > 0).map((player) =>
     `* Random moves were played for ${player.name} in ${player.substituted_matches} of its ${player.matches} matches, and its rating rests on them.`);
   if (independent < matches) notes.push(`Only ${independent} of the ${matches} matches were distinct or had dice of their own, and mere repeats are no evidence.`);
-  return notes.map((note) => element('p', { class: 'faint' }, note));
+  return notes.map((text) => note(text));
 }
 
 /**
@@ -28,6 +30,7 @@ function caveats(players, { matches, independent_matches: independent }) {
  * @param {Record<string, string> | null} filter which matches the table counts, if they can be listed
  */
 function crossTable(players, filter) {
+  if (players.length > MOST_CROSSED) return note(`With more than ${MOST_CROSSED} players, only a tournament’s export has this table.`);
   /** @type {(player: Standing, rival: Standing) => HTMLElement | string} */
   const cell = (player, rival) => {
     if (!Object.hasOwn(player.against, rival.name)) return '·';
@@ -62,7 +65,7 @@ export class StandingsView {
 
   /** @param {Standings} results */
   show(results) {
-    if (results.matches === this.#results?.matches) return;
+    if (JSON.stringify(results.standings) === JSON.stringify(this.#results?.standings) && results.matches === this.#results?.matches) return;
     this.#results = results;
     const known = [...this.#game.options].map((option) => option.value);
     this.#game.append(...Object.keys(results.by_game).filter((game) => !known.includes(game)).map((game) => element('option', { value: game }, game)));

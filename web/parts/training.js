@@ -1,7 +1,7 @@
 // A game's model, the form that trains it, and the curve of its strength.
 import { Alarm } from '../alarm.js';
 import { api } from '../api.js';
-import { button, element, field, form, menu } from '../dom.js';
+import { button, element, field, form, menu, note } from '../dom.js';
 import { shape } from './chart.js';
 
 /** @type {[string, number][]} */
@@ -41,7 +41,7 @@ function curve(tests) {
       dot.append(shape('title', {}, resultOf(test)));
       return dot;
     }));
-  return [svg, element('p', { class: 'faint' }, resultOf(tests[tests.length - 1]),
+  return [svg, note(resultOf(tests[tests.length - 1]),
     ' The rating adds up such gains, in Elo points above the untrained network. It runs high, since only winners count.')];
 }
 

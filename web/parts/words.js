@@ -3,6 +3,7 @@
 /** @param {Occupant} seat */
 export function nameOf(seat) {
   if (seat.kind === 'recorded') return seat.name;
+  if (seat.kind === 'program') return 'uploaded player';
   return seat.kind === 'computer' && seat.level ? `computer, ${seat.level}` : seat.kind;
 }
 

@@ -2,7 +2,7 @@
 import { action } from '../actions.js';
 import { Alarm } from '../alarm.js';
 import { Board } from '../board/board.js';
-import { button, card, element, form } from '../dom.js';
+import { button, card, element, form, note } from '../dom.js';
 import { MoveMenu } from './move-menu.js';
 import { perceptChips } from './percepts.js';
 import { ViewPicker } from './view-picker.js';
@@ -107,7 +107,7 @@ export class Workbench {
       this.#board?.dispose();
       this.#board = game.opening && new Board(game, game.id, this.#play, onFailure);
       if (this.#board) this.#board.onNames = (names) => this.#menu.name(names);
-      this.#holder.replaceChildren(this.#board?.element ?? card('', element('p', { class: 'faint' }, `There is no board until the rules are mended: ${game.fault}`)));
+      this.#holder.replaceChildren(this.#board?.element ?? card('', note(`There is no board until the rules are mended: ${game.fault}`)));
       this.#controls.hidden = !game.opening;
       this.#draw();
     }
