@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anygame_protocol::sandbox::Limits;
-use anygame_protocol::{Language, PlayerConfig, PlayerFiles};
+use anygame_protocol::{ConfigError, Language, PlayerConfig, PlayerFiles};
 use anygame_tournament::{Entrant, Unresolved};
 
 use super::output::warn;
 
 pub struct PlayerFolder<'a> {
     pub js_library: Option<&'a Path>,
-    /// Without a wish either way, there is a sandbox if this machine has one.
-    pub sandbox: Option<bool>,
+    pub is_confined: bool,
+    /// Whether this machine plays the matches, and not workers.
+    pub plays_here: bool,
 }
 
 pub fn leave_out(reason: &str) {
@@ -40,7 +41,6 @@ impl PlayerFolder<'_> {
         paths.retain(|path| !file_name(path).starts_with('.') && !file_name(path).starts_with("__"));
         paths.sort();
         let mut entrants = Vec::new();
-        let mut unconfined = None;
         for path in &paths {
             let is_player = |path: &Path| path.is_dir() || PlayerFiles::may_be_player(&file_name(path));
             let loaded = match () {
@@ -48,7 +48,7 @@ impl PlayerFolder<'_> {
                     Err("it is a link, which could lead to any file of this machine".into())
                 }
                 () if !is_player(path) => Err("it is not a page, a script or a Python file".into()),
-                () => self.config(path, &mut unconfined),
+                () => self.config(path),
             };
             let has_namesake = paths
                 .iter()
@@ -61,23 +61,24 @@ impl PlayerFolder<'_> {
                 Err(error) => leave_out(&format!("{}: {error}", path.display())),
             }
         }
-        if let Some(reason) = unconfined {
-            warn(&format!(
-                "players in {} run with NO SANDBOX, and can do what you can. {reason}. `sandbox = true` would refuse that",
-                folder.display()
-            ));
+        for language in entrants.iter().filter_map(|entrant| entrant.config.language()) {
+            if self.is_confined
+                && self.plays_here
+                && let Err(error @ ConfigError::NoSandbox { .. }) = language.require_sandbox()
+            {
+                return Err(format!(
+                    "{error}. `sandbox = false` would run them without one, with all your rights"
+                )
+                .into());
+            }
         }
         Ok(entrants)
     }
 
-    /// `unconfined` hears why there is no sandbox, if one was looked for.
-    fn config(&self, path: &Path, unconfined: &mut Option<String>) -> Result<PlayerConfig, Unresolved> {
+    fn config(&self, path: &Path) -> Result<PlayerConfig, Unresolved> {
         let files = PlayerFiles::read(path)?;
-        let is_confined = self.sandbox.unwrap_or_else(|| {
-            files.language().require_sandbox().map_err(|error| *unconfined = Some(error.to_string())).is_ok()
-        });
         Ok(match files.language() {
-            _ if is_confined => files.config(self.js_library)?.sandboxed(Limits::default()),
+            _ if self.is_confined => files.config(self.js_library)?.sandboxed(Limits::default()),
             Language::JavaScript => files.config(self.js_library)?,
             Language::Python => {
                 let main = if path.is_dir() { path.join(files.main_name()) } else { path.to_owned() };

@@ -74,6 +74,7 @@ struct Files<'a> {
     base: &'a Path,
     js_library: Option<PathBuf>,
     sandbox: Option<bool>,
+    plays_here: bool,
     found: Vec<GameTexts>,
 }
 
@@ -100,8 +101,12 @@ impl Resolver for Files<'_> {
     }
 
     fn folder(&mut self, path: &str) -> Result<Vec<Entrant>, Unresolved> {
-        PlayerFolder { js_library: self.js_library.as_deref(), sandbox: self.sandbox }
-            .entrants(&self.base.join(path))
+        PlayerFolder {
+            js_library: self.js_library.as_deref(),
+            is_confined: self.sandbox != Some(false),
+            plays_here: self.plays_here,
+        }
+        .entrants(&self.base.join(path))
     }
 
     fn leave_out(&mut self, reason: &str) {
@@ -119,19 +124,20 @@ pub fn run(args: &Args, as_json: bool) -> CommandResult<()> {
     let request = file::parse(&text).map_err(|error| Failure::located(&origin, &text, error))?;
     let base = args.file.parent().unwrap_or("".as_ref());
     let js_library = request.js_library.as_ref().map(|folder| base.join(folder)).or(args.js_library.clone());
+    let nats = args.nats.access();
     let mut files = Files {
         catalog: args.data.catalog(),
         models: args.data.models(),
         base,
         js_library,
         sandbox: request.sandbox,
+        plays_here: nats.is_none(),
         found: Vec::new(),
     };
     // A file with mistakes makes no store.
     let earlier =
         Store::peek(&args.data.folder())?.map(|store| store.tournament_named::<Plan>(&request.name));
     let earlier = earlier.transpose()?.flatten().map(|stored| stored.plan);
-    let nats = args.nats.access();
     if let Some(access) = nats.as_ref().filter(|_| args.cancel) {
         let plan = earlier.ok_or_else(|| {
             format!("no tournament called `{}` has been begun with this data folder", request.name)

@@ -171,6 +171,37 @@ fn a_folder_is_graded_in_a_sandbox_and_exported_safely() {
     assert_eq!(["bob", "cy"].map(|name| &grade_of(&report, name)["outdated"]), [false, true]);
 }
 
+#[cfg(unix)]
+#[test]
+#[ignore = "needs Node"]
+fn without_a_sandbox_a_folder_is_refused_unless_the_file_waives_it() {
+    let scratch = Scratch::new();
+    scratch.file("pick.hrf", PICK);
+    scratch.file("in/ann.js", picker(3));
+    // A `PATH` that has Node, but not bubblewrap.
+    let node = std::process::Command::new("node").args(["-p", "process.execPath"]).output().unwrap().stdout;
+    std::fs::create_dir(scratch.path("bin")).unwrap();
+    std::os::unix::fs::symlink(String::from_utf8(node).unwrap().trim(), scratch.path("bin/node")).unwrap();
+    let run_with = |wish: &str| {
+        let rest = format!("games = ['pick.hrf']\nopponents = ['random']\nplayer_folder = 'in'\n{wish}");
+        let args = [
+            "tournament",
+            &file(&scratch, &rest),
+            "--data",
+            &scratch.path("data"),
+            "--js-library",
+            &library(&scratch),
+        ];
+        let output = crate::anygame().args(args).env("PATH", scratch.path("bin")).output().unwrap();
+        (output.status.success(), String::from_utf8(output.stderr).unwrap())
+    };
+    let (has_run, error) = run_with("");
+    assert!(!has_run && error.contains("t.toml:7:") && error.contains("`sandbox = false` would"), "{error}");
+    assert!(Store::peek(scratch.path("data").as_ref()).unwrap().is_none());
+    let (has_run, error) = run_with("sandbox = false");
+    assert!(has_run, "{error}");
+}
+
 #[test]
 #[ignore = "needs Node and bubblewrap"]
 fn the_file_in_the_docs_runs() {
