@@ -6,6 +6,7 @@ mod alphabeta;
 mod analysis;
 mod approach;
 mod beam;
+mod bits;
 mod built_in;
 mod choice;
 mod control;

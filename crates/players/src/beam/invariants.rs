@@ -5,8 +5,8 @@ use anygame_engine::{Encoding, Machine};
 use rand_core::SeedableRng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::bits::{has_bit, set_bits};
 use crate::limits::Limits;
-use crate::network::features::set_bits;
 use crate::network::spelling::Spelling;
 use crate::search::SearchResult;
 
@@ -70,7 +70,7 @@ impl Invariants {
             }
             let moves = machine.random_joint(&state, &turn, &mut random)?;
             state = machine.advance(&state, &moves)?;
-            let gone = held.iter().filter(|&&fact| state.words()[fact / 64] >> (fact % 64) & 1 == 0);
+            let gone = held.iter().filter(|&&fact| !has_bit(state.words(), fact));
             deleted_shapes.extend(gone.map(|&fact| &facts[fact].shape));
         }
         Ok(Self {

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::invariants::Invariants;
 use super::lookahead_solver::Solver;
+use crate::bits::has_bit;
 use crate::limits::Limits;
 use crate::search::{SearchResult, unless_interrupted};
 
@@ -35,7 +36,7 @@ impl Target {
         else {
             return Ok(None);
         };
-        let holds = |&fact: &usize| root.words()[fact / 64] >> (fact % 64) & 1 == 1;
+        let holds = |&fact: &usize| has_bit(root.words(), fact);
         let variables: FxHashMap<_, _> = facts.iter().copied().zip(0..).collect();
         let variable = |fact: usize| variables.get(&fact).copied();
         let mutexes =

@@ -7,9 +7,10 @@ use anygame_engine::{in_huge_pages, prefetch};
 use smallvec::SmallVec;
 
 use super::example::{Example, ReplayBuffer, SAMPLED_MOVES};
+use crate::bits::set_bits;
 use crate::math::{exp, sigmoid};
 use crate::network::evaluator::Network;
-use crate::network::features::{Actions, BIAS_ROW, Features, set_bits};
+use crate::network::features::{Actions, BIAS_ROW, Features};
 use crate::network::row::{MAX_WEIGHT, Row, WIDTH};
 use crate::network::symmetry::Symmetry;
 

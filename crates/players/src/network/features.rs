@@ -65,15 +65,6 @@ pub struct Features {
     moves: Vec<Actions>,
 }
 
-/// The places of the bits that are set.
-#[inline(always)]
-pub fn set_bits(words: &[u64]) -> impl Iterator<Item = usize> {
-    words.iter().enumerate().flat_map(|(word, &bits)| {
-        let rest = std::iter::successors(Some(bits), |&bits| Some(bits & bits.wrapping_sub(1)));
-        rest.take_while(|&bits| bits != 0).map(move |bits| 64 * word + bits.trailing_zeros() as usize)
-    })
-}
-
 impl Features {
     /// Whether the game is of a kind that can have features.
     pub fn check(game: &Game) -> Result<CircuitSummary, Unlearnable> {

@@ -8,9 +8,10 @@ use anygame_engine::{Encoding, JointMove, Machine, Move, State, Turn};
 use rand_core::SeedableRng;
 use rustc_hash::FxHashMap;
 
-use super::features::{Actions, Features, set_bits};
+use super::features::{Actions, Features};
 use super::grid::{Coordinates, Grid};
 use super::spelling::Spelling;
+use crate::bits::set_bits;
 use crate::search::SearchResult;
 
 const TESTED_STEPS: usize = 600;
