@@ -129,7 +129,7 @@ test('a move is not sent again while it is in flight', async (t) => {
 });
 
 test('Play makes one match, however slow the answer and the next page, and works again after Back', async (t) => {
-  const browser = await launch({ ignoreDefaultArgs: ['--disable-back-forward-cache'] });
+  const browser = await launch({ cachesPages: true });
   const page = await app.open(t, 'games/tictactoe', { browser });
   t.after(() => browser.close());
   const newest = async () => (await app.api('matches')).matches[0]?.id ?? 0;

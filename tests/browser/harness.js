@@ -25,8 +25,12 @@ export const OFFLINE = { allowed: /WebSocket|ERR_CONNECTION|ERR_EMPTY|ERR_FAILED
 // Desktops set BROWSER too, to a program of any name.
 export const IS_FIREFOX = /firefox/.test(process.env.BROWSER);
 
+const WHOLE_CHROMIUM = ['chromium', 'chromium-browser', 'google-chrome'];
+/** The headless shell makes no window for each test, and so does half the work. It has no back-forward cache. */
+const ANY_CHROMIUM = ['chromium-headless-shell', ...WHOLE_CHROMIUM];
+
 function findBrowser(variable, names) {
-  const paths = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+  const paths = names.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)));
   return process.env[variable] ?? paths.find(existsSync) ?? assert.fail(`none of ${names.join(', ')} is on the PATH; set ${variable}`);
 }
 
@@ -34,11 +38,12 @@ function findBrowser(variable, names) {
 const NO_DISK = { 'toolkit.storage.synchronous': 0, 'browser.cache.disk.enable': false, 'places.history.enabled': false };
 
 /** Each browser divides pages among processes as it does for its users, which decides what a hang freezes. */
-export function launch(options) {
+export function launch({ cachesPages = false } = {}) {
+  const options = cachesPages ? { ignoreDefaultArgs: ['--disable-back-forward-cache'] } : {};
   // This channel drives a stock Firefox over WebDriver BiDi. Playwright 1.66 sends a command that ESR 153 lacks.
   return IS_FIREFOX
     ? firefox.launch({ channel: 'moz-firefox', executablePath: findBrowser('FIREFOX', ['firefox-esr', 'firefox']), firefoxUserPrefs: NO_DISK, ...options })
-    : chromium.launch({ executablePath: findBrowser('CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']), args: ['--site-per-process'], ...options });
+    : chromium.launch({ executablePath: findBrowser('CHROMIUM', cachesPages ? WHOLE_CHROMIUM : ANY_CHROMIUM), args: ['--site-per-process'], ...options });
 }
 
 /** Runs before a page's own scripts, and hides from them the extra click of `secondClick`. */

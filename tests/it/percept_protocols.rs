@@ -102,7 +102,7 @@ fn our_player_follows_our_referee_in_every_form_without_an_error() {
 
 #[test]
 fn our_player_understands_capitals_repeats_and_a_game_without_percepts() {
-    let player = Service::of(&["player", "--port", "0"]);
+    let player = Service::of(&["player", "best:playouts=20000", "--port", "0"]);
     let say = |message: &str| player.request("POST /", "", message);
     let doors =
         std::fs::read_to_string(test_game("doors.kif")).unwrap().split_once('\n').unwrap().1.to_uppercase();
