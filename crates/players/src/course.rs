@@ -72,6 +72,12 @@ impl Course {
         Ok(Self { trainer, machines, description, seed })
     }
 
+    /// Gives its tests and trials other openings.
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
     pub fn network(&self) -> &Arc<Network> {
         &self.trainer.network
     }

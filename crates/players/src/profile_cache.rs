@@ -26,9 +26,12 @@ impl ProfileCache {
         Self { strategies: Arc::clone(strategies), warm_ups: Arc::clone(warm_ups), ..Self::default() }
     }
 
-    /// Learns more of a game on this thread, as in a start clock.
+    /// Learns more of a game on this thread, as in a start clock. It keeps no examples, since a server has a cache for
+    /// each of many games.
     pub fn learn(&self, game: &Game, memory: usize, limits: Limits<'_>, seed: u64) -> SearchResult {
-        self.warm_ups.learn(game, Resources::alone(memory), None, limits, seed)
+        let outcome = self.warm_ups.learn(game, Resources::alone(memory), None, limits, seed);
+        self.warm_ups.forget_examples();
+        outcome
     }
 
     /// One player measures at a time. Others neither wait nor slow it down, but do without meanwhile.

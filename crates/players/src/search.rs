@@ -14,7 +14,7 @@ pub type SearchResult<T = ()> = Result<T, Diagnostic>;
 pub const PLAYOUT_LIMIT: usize = 1000;
 
 /// What a player's searches have between them.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Resources {
     pub threads: usize,
     /// In bytes.

@@ -23,7 +23,7 @@ use crate::player::{Player, PlayerError};
 use crate::profile::GameProfile;
 use crate::profile_cache::ProfileCache;
 use crate::proof::Proof;
-use crate::search::{MoveStats, Search, SearchResult};
+use crate::search::{MoveStats, Resources, Search, SearchResult};
 use crate::shuffle::shuffle;
 use crate::uct::Uct;
 use crate::worker::{Pondering, Worker, search_together};
@@ -104,7 +104,7 @@ impl SearchPlayer {
             return Ok(());
         }
         self.method = self.method_for(&game, profile_until)?;
-        let resources = self.options.resources();
+        let resources = self.search_resources();
         let searches: Vec<Box<dyn Search>> = match self.method {
             Method::AlphaBeta => {
                 let search = AlphaBeta::new(self.profile(&game, profile_until)?, role, resources.memory);
@@ -117,6 +117,10 @@ impl SearchPlayer {
         let workers = searches.into_iter().map(|search| self.worker(&game, search)).collect();
         self.replace_workers(workers);
         Ok(())
+    }
+
+    fn search_resources(&self) -> Resources {
+        self.knowledge.profiles.warm_ups.spare(self.options.resources())
     }
 
     fn worker(&mut self, game: &Game, search: Box<dyn Search>) -> Worker {
@@ -135,8 +139,8 @@ impl SearchPlayer {
             (_, measured) => measured,
         };
         let searches = match approach {
-            Approach::Unguided => unguided_searches(game, self.options.resources()),
-            _ => approach.searches(&model.network(game).ok()?, self.options.resources()),
+            Approach::Unguided => unguided_searches(game, self.search_resources()),
+            _ => approach.searches(&model.network(game).ok()?, self.search_resources()),
         };
         self.method = match approach {
             Approach::AlphaBeta => Method::AlphaBeta,

@@ -1,5 +1,6 @@
 //! Learning in the start clock, for a game that has no model. Each match goes on from what the last one learnt.
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -12,7 +13,8 @@ use crate::approach::is_puzzle;
 use crate::course::{Course, TrainingError};
 use crate::limits::Limits;
 use crate::mcts::rounds::Mcts;
-use crate::model::file::Model;
+use crate::memory::drop_in_background;
+use crate::model::file::{Description, Model};
 use crate::model::key::rules_key;
 use crate::search::{Resources, Search, SearchResult, unless_interrupted};
 
@@ -29,22 +31,72 @@ const TRAINING_SHARE: f64 = 0.85;
 /// Kept back for making the model and the searches.
 const FINISHING_TIME: Duration = Duration::from_millis(200);
 const GAMES_KEPT: usize = 8;
+/// The examples may take one part in so many of a player's memory.
+const MEMORY_PARTS: usize = 4;
 
-/// What players have learnt, the latest last.
-#[derive(Debug, Default)]
-pub struct WarmUps(Mutex<Vec<Arc<Model>>>);
+/// What players have learnt.
+#[derive(Default)]
+pub struct WarmUps(Mutex<Learnt>);
+
+#[derive(Default)]
+struct Learnt {
+    /// The latest last.
+    models: Vec<Arc<Model>>,
+    /// That of the latest model, and what it was given. Going on from a model alone means playing for new examples
+    /// before any can be fitted, which soon takes all of a start clock.
+    course: Option<(Course, Resources)>,
+}
+
+impl fmt::Debug for WarmUps {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("WarmUps").finish_non_exhaustive()
+    }
+}
 
 impl WarmUps {
     pub fn known(&self, game: &Game) -> Option<Arc<Model>> {
         let key = rules_key(game.rules());
-        self.0.lock().iter().find(|model| model.description().rules_key == key).cloned()
+        self.0.lock().models.iter().find(|model| model.description().rules_key == key).cloned()
+    }
+
+    /// What the kept examples leave for a search.
+    pub fn spare(&self, resources: Resources) -> Resources {
+        let taken = self.0.lock().course.as_ref().map_or(0, |_| resources.memory / MEMORY_PARTS);
+        Resources { memory: resources.memory - taken, ..resources }
+    }
+
+    /// Frees their memory, and keeps the models.
+    pub fn forget_examples(&self) {
+        drop_in_background(self.0.lock().course.take());
+    }
+
+    /// Takes the kept course if it can go on, and otherwise drops it to make room for another.
+    fn resume(&self, game: &Game, resources: Resources) -> Option<Course> {
+        let (course, given) = self.0.lock().course.take()?;
+        if given == resources && course.description.rules_key == rules_key(game.rules()) {
+            return Some(course);
+        }
+        drop_in_background(course);
+        None
+    }
+
+    fn keep(&self, course: Course, resources: Resources) {
+        let description = Description { experience: course.experience(), ..course.description.clone() };
+        let model = Arc::new(Model::new(course.network(), description));
+        let learnt = &mut *self.0.lock();
+        learnt.models.retain(|other| other.description().rules_key != model.description().rules_key);
+        learnt.models.push(model);
+        learnt.models.drain(..learnt.models.len().saturating_sub(GAMES_KEPT));
+        if let Some(other_players) = learnt.course.replace((course, resources)) {
+            drop_in_background(other_players);
+        }
     }
 
     /// Learns more of the game, if there is time and it needs that.
     pub fn learn(
         &self,
         game: &Game,
-        Resources { threads, memory }: Resources,
+        resources: Resources,
         move_time: Option<Duration>,
         limits: Limits<'_>,
         seed: u64,
@@ -62,22 +114,18 @@ impl WarmUps {
             return Ok(());
         }
         let limits = Limits { stop_at: began + time - FINISHING_TIME, ..limits };
-        let mut course = match Course::new(game, known.as_deref(), threads, memory / 4, seed, limits) {
-            Ok(course) => course,
+        let Resources { threads, memory } = resources;
+        let begin = || Course::new(game, known.as_deref(), threads, memory / MEMORY_PARTS, seed, limits);
+        let mut course = match self.resume(game, resources).map_or_else(begin, Ok) {
+            Ok(course) => course.with_seed(seed),
             Err(TrainingError::Rules(error)) => return unless_interrupted::<()>(Err(error)).map(drop),
             Err(_) => return Ok(()),
         };
         course.train(limits.with_time_share(TRAINING_SHARE))?;
         let network = Arc::clone(course.network());
         course.choose_approach(&network, limits)?;
-        course.description.experience = course.experience();
         if course.experience().steps > 0 {
-            let learnt = Arc::new(Model::new(&network, course.description));
-            let mut models = self.0.lock();
-            models.retain(|model| model.description().rules_key != learnt.description().rules_key);
-            models.push(learnt);
-            let excess = models.len().saturating_sub(GAMES_KEPT);
-            models.drain(..excess);
+            self.keep(course, resources);
         }
         Ok(())
     }
@@ -105,9 +153,11 @@ mod tests {
 
     use super::*;
 
+    const CONNECT_FOUR: &str = include_str!("../../../games/connectfour/rules.hrf");
+
     /// The matches of self-play that are known of the game after one more start clock.
-    fn learn(warm_ups: &WarmUps, source: &str, move_time: Duration) -> Option<u64> {
-        let game = Game::new(&Rules::parse(source).unwrap()).unwrap();
+    fn learn(warm_ups: &WarmUps, move_time: Duration) -> Option<u64> {
+        let game = Game::new(&Rules::parse(CONNECT_FOUR).unwrap()).unwrap();
         let limits = Limits::until(Instant::now() + Duration::from_secs(100_000), None);
         warm_ups.learn(&game, Resources::alone(1 << 28), Some(move_time), limits, 1).unwrap();
         warm_ups.known(&game).map(|model| model.description().experience.matches)
@@ -115,13 +165,35 @@ mod tests {
 
     #[test]
     fn each_start_clock_goes_on_from_the_last_unless_moves_are_to_be_quick() {
-        let source = include_str!("../../../games/connectfour/rules.hrf");
         let warm_ups = WarmUps::default();
         let enough = MIN_TIME / MAX_MOVES;
-        assert_eq!(learn(&warm_ups, source, enough / 2), None);
-        let first = (0..10).find_map(|_| learn(&warm_ups, source, enough));
+        assert_eq!(learn(&warm_ups, enough / 2), None);
+        let first = (0..10).find_map(|_| learn(&warm_ups, enough));
         assert!(first.is_some());
-        assert_eq!(learn(&warm_ups, source, enough / 2), first);
-        assert!((0..10).any(|_| learn(&warm_ups, source, enough) > first));
+        assert_eq!(learn(&warm_ups, enough / 2), first);
+        assert!((0..10).any(|_| learn(&warm_ups, enough) > first));
+    }
+
+    #[test]
+    fn examples_are_kept_for_the_same_game_and_resources_and_count_as_memory() {
+        let [game, other] = [CONNECT_FOUR, include_str!("../../../games/tictactoe/rules.hrf")]
+            .map(|source| Game::new(&Rules::parse(source).unwrap()).unwrap());
+        let limits = Limits::until(Instant::now() + Duration::from_secs(100_000), None);
+        let resources = Resources::alone(4000);
+        let warm_ups = WarmUps::default();
+        let keep = || warm_ups.keep(Course::new(&game, None, 1, 1000, 1, limits).unwrap(), resources);
+
+        keep();
+        assert_eq!(warm_ups.spare(resources).memory, 3000);
+        assert!(warm_ups.resume(&game, resources).is_some());
+        assert!(warm_ups.resume(&game, resources).is_none(), "a second player must not have it too");
+        keep();
+        assert!(warm_ups.resume(&other, resources).is_none());
+        keep();
+        assert!(warm_ups.resume(&game, Resources { threads: 2, ..resources }).is_none());
+        keep();
+        warm_ups.forget_examples();
+        assert_eq!(warm_ups.spare(resources).memory, 4000);
+        assert!(warm_ups.known(&game).is_some());
     }
 }
